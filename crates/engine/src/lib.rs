@@ -1,0 +1,1 @@
+//! Evaluates networks and loss terms with their gradients, natively or on libtorch.

@@ -1,0 +1,1 @@
+//! Formulas for PDEs: parsing, differentiation and compilation.

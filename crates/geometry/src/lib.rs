@@ -1,0 +1,1 @@
+//! Shapes, set operations, named faces and the interfaces between subdomains.

@@ -1,0 +1,1 @@
+//! Neural networks as data: layers, bases, initialisation and derivative channels.

@@ -1,0 +1,1 @@
+//! The PDE problem model, its YAML form and the built-in problems.

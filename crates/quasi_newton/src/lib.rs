@@ -1,0 +1,1 @@
+//! Optimizers over slices: Adam, the self-scaled Broyden family, L-BFGS.

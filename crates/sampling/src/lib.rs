@@ -1,0 +1,1 @@
+//! Scattered points and tensor grids on shapes.

@@ -1,0 +1,1 @@
+//! Gradient surgery for multi-term losses: PCGrad, Norm-PCGrad, ConFIG and IMTL-G.

@@ -1,0 +1,1 @@
+//! Trains domain-decomposed physics-informed networks on a problem.
