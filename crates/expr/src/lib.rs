@@ -1,1 +1,22 @@
-//! Formulas for PDEs: parsing, differentiation and compilation.
+#![doc = include_str!("../README.md")]
+
+mod calculus;
+mod expr;
+mod graph;
+mod language;
+mod operator;
+mod program;
+mod separate;
+mod simplify;
+mod terms;
+mod var;
+
+pub use expr::Expr;
+pub use language::{
+    Equation, Error, MAX_DEPTH, MAX_LENGTH, MAX_NESTING, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS, Scope, names_in,
+};
+pub use operator::{Binary, Unary};
+pub use program::{Instruction, Program};
+pub use separate::MAX_PRODUCTS;
+pub use terms::LinearForm;
+pub use var::{Field, MAX_AXES, Partial, Var};

@@ -1,0 +1,313 @@
+//! From a syntax tree to a formula, with names, sums and differential operators expanded.
+
+use super::function::Function;
+use super::lexer::{Comparison, Infix};
+use super::parser::{Kind, Syntax};
+use super::value::{Flux, Value, dot};
+use super::{Error, MAX_DEPTH, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS, Result, Scope, Span};
+use crate::{Binary, Expr, MAX_AXES, Unary, Var};
+
+pub(super) struct Expander<'a> {
+    scope: &'a Scope,
+    text: &'a str,
+    /// The indices of the enclosing sums, innermost last.
+    indices: Vec<(&'a str, f64)>,
+    /// False in a branch that a constant test rules out, where `1/0` does no harm.
+    reachable: bool,
+    operations: usize,
+}
+
+impl<'a> Expander<'a> {
+    pub(super) fn new(scope: &'a Scope, text: &'a str) -> Result<Self> {
+        let count = scope.coordinates.len();
+        if count > MAX_AXES {
+            let message = format!("there are {count} coordinates; the limit is {MAX_AXES}");
+            return Err(Error::new(&(0..text.len()), message));
+        }
+        Ok(Self { scope, text, indices: Vec::new(), reachable: true, operations: 0 })
+    }
+
+    /// A whole formula, or one side of an equation.
+    pub(super) fn whole(&mut self, syntax: &Syntax<'a>) -> Result<(Expr, Option<Flux>)> {
+        let (expr, flux) = self.value(syntax)?.into_scalar(&syntax.span)?;
+        if expr.depth() > MAX_DEPTH {
+            let message = format!("the formula expands to a chain of over {MAX_DEPTH} operations");
+            return Err(Error::new(&syntax.span, message));
+        }
+        self.check_size(expr.size())?;
+        Ok((expr, flux))
+    }
+
+    fn value(&mut self, syntax: &Syntax<'a>) -> Result<Value> {
+        self.spend(1)?;
+        let span = &syntax.span;
+        let value = match &syntax.kind {
+            Kind::Number(value) => Expr::constant(*value).into(),
+            Kind::Name(name) => self.name(name, span)?.into(),
+            Kind::Negate(operand) => self.value(operand)?.combine(Binary::Mul, Expr::constant(-1.0).into(), span)?,
+            Kind::Not(operand) => not(&self.test(operand)?).into(),
+            Kind::Chain(first, rest) => match rest[0].0 {
+                Infix::Arithmetic(_) => self.arithmetic(first, rest)?,
+                Infix::Compare(_) => self.comparisons(first, rest)?.into(),
+                Infix::And | Infix::Or => self.logic(first, rest)?.into(),
+            },
+            Kind::Call { name, name_span, arguments } => {
+                let function = Function::named(name);
+                let function = function.ok_or_else(|| self.unknown_function(name, name_span))?;
+                self.call(function, name, arguments, span)?
+            }
+            Kind::Vector(components) => self.vector_literal(components, span)?,
+        };
+        self.check_finite(&value, span)?;
+        Ok(value)
+    }
+
+    fn scalar(&mut self, syntax: &Syntax<'a>) -> Result<Expr> {
+        Ok(self.value(syntax)?.into_scalar(&syntax.span)?.0)
+    }
+
+    fn test(&mut self, syntax: &Syntax<'a>) -> Result<Expr> {
+        require_test(self.scalar(syntax)?, &syntax.span)
+    }
+
+    fn vector(&mut self, syntax: &Syntax<'a>) -> Result<Vec<Expr>> {
+        match self.value(syntax)? {
+            Value::Vector(components) => Ok(components),
+            Value::Scalar(..) => Err(Error::new(&syntax.span, "expected a vector, found a number")
+                .help("`grad(f)` and `[a, b]` are vectors")),
+        }
+    }
+
+    /// A scalar that matters only where `guard` holds. Its names are checked regardless.
+    fn guarded(&mut self, guard: &Expr, syntax: &Syntax<'a>) -> Result<Expr> {
+        let outer = self.reachable;
+        self.reachable &= !guard.is_zero();
+        let expr = self.scalar(syntax);
+        self.reachable = outer;
+        expr
+    }
+
+    fn name(&mut self, name: &str, span: &Span) -> Result<Expr> {
+        if let Some(&(_, value)) = self.indices.iter().rfind(|index| index.0 == name) {
+            return Ok(value.into());
+        }
+        let (stem, axes) = self.scope.resolve(name, span)?;
+        axes.into_iter().try_fold(stem, |expr, axis| self.diff(&expr, axis, span))
+    }
+
+    fn vector_literal(&mut self, components: &[Syntax<'a>], span: &Span) -> Result<Value> {
+        let (expected, found) = (self.scope.coordinates.len(), components.len());
+        if found != expected {
+            let message = format!("expected one component a coordinate ({expected}), found {found}");
+            return Err(Error::new(span, message).help("`[` makes a vector; group with `(`"));
+        }
+        let components = components.iter().map(|component| self.scalar(component));
+        Ok(Value::Vector(components.collect::<Result<_>>()?))
+    }
+
+    fn arithmetic(&mut self, first: &Syntax<'a>, rest: &[(Infix, Syntax<'a>)], whole: &Span) -> Result<Value> {
+        let mut result = self.value(first)?;
+        for (position, (infix, operand)) in rest.iter().enumerate() {
+            let &Infix::Arithmetic(op) = infix else { unreachable!("a chain has one precedence") };
+            let end = if position + 1 == rest.len() { whole.end } else { operand.span.end };
+            let span = whole.start..end;
+            let right = self.value(operand)?;
+            let by_zero = op == Binary::Div && matches!(&right, Value::Scalar(b, _) if b.is_zero());
+            if by_zero && self.reachable {
+                return Err(self.numeric_error(&span, "divides by zero"));
+            }
+            result = result.combine(op, right, &span)?;
+            self.check_finite(&result, &span)?;
+        }
+        Ok(result)
+    }
+
+    /// `a < b < c` is `a < b and b < c`.
+    fn comparisons(&mut self, first: &Syntax<'a>, rest: &[(Infix, Syntax<'a>)]) -> Result<Expr> {
+        let mut left = self.scalar(first)?;
+        let mut all = Expr::constant(1.0);
+        for (infix, operand) in rest {
+            let &Infix::Compare(op) = infix else { unreachable!("a chain has one precedence") };
+            let right = self.guarded(&all, operand)?;
+            all = all * compare(op, &left, &right, self.scope.tolerance);
+            left = right;
+        }
+        Ok(all)
+    }
+
+    fn logic(&mut self, first: &Syntax<'a>, rest: &[(Infix, Syntax<'a>)]) -> Result<Expr> {
+        let mut result = self.test(first)?;
+        for (infix, operand) in rest {
+            let is_and = *infix == Infix::And;
+            let undecided = if is_and { result.clone() } else { not(&result) };
+            let right = require_test(self.guarded(&undecided, operand)?, &operand.span)?;
+            result = if is_and { result * right } else { result.select(&1.0.into(), &right) };
+        }
+        Ok(result)
+    }
+
+    fn call(&mut self, function: Function, name: &str, arguments: &[Syntax<'a>], span: &Span) -> Result<Value> {
+        let expr = match (function, arguments) {
+            (Function::Primitive(op), [a]) => self.scalar(a)?.apply(op),
+            (Function::OfOne(f), [a]) => f(&self.scalar(a)?),
+            (Function::OfTwo(f), [a, b]) => f(&self.scalar(a)?, &self.scalar(b)?),
+            (Function::OfMany(op), [first, rest @ ..]) if !rest.is_empty() => {
+                let first = self.scalar(first)?;
+                rest.iter().try_fold(first, |all, a| Ok(all.combine(op, &self.scalar(a)?)))?
+            }
+            (Function::If, [test, a, b]) => {
+                let test = self.test(test)?;
+                test.select(&self.guarded(&test, a)?, &self.guarded(&not(&test), b)?)
+            }
+            (Function::Sum, [term, index, first, last]) => self.sum(term, index, [first, last])?,
+            (Function::Diff, [f, coordinate]) => {
+                let f = self.scalar(f)?;
+                self.diff(&f, self.axis(coordinate)?, span)?
+            }
+            (Function::Dot, [a, b]) => dot(&self.vector(a)?, &self.vector(b)?),
+            (Function::Dn, [f]) => {
+                self.scope.require_boundary(name, span)?;
+                let slopes = self.gradient(f, span)?.into_iter().enumerate();
+                slopes.map(|(axis, slope)| slope * Expr::var(Var::Normal(axis))).sum()
+            }
+            (Function::Grad, [f]) => return self.gradient(f, span).map(Value::Vector),
+            (Function::Div, [vector]) => {
+                let components = self.vector(vector)?;
+                return self.divergence(Flux { components, written_as_div: true }, span);
+            }
+            (Function::Lap, [f]) => {
+                let components = self.gradient(f, span)?;
+                return self.divergence(Flux { components, written_as_div: false }, span);
+            }
+            _ => return Err(wrong_arguments(function, name, arguments.len(), span)),
+        };
+        Ok(expr.into())
+    }
+
+    fn sum(&mut self, term: &Syntax<'a>, index: &Syntax<'a>, [first, last]: [&Syntax<'a>; 2]) -> Result<Expr> {
+        let Kind::Name(name) = index.kind else {
+            return Err(Error::new(&index.span, "expected a name for the sum's index")
+                .help(format!("write `sum({})`", Function::Sum.parameters())));
+        };
+        if let Some(meaning) = self.scope.fixed_meaning(name) {
+            let message = format!("`{name}` is {meaning}, so it cannot be a sum's index");
+            return Err(Error::new(&index.span, message));
+        }
+        let start = self.whole_number(first)?;
+        let count = (self.whole_number(last)? - start + 1.0).max(0.0) as usize;
+        if count > MAX_SUM_TERMS {
+            let message = format!("the sum has more than {MAX_SUM_TERMS} terms");
+            return Err(Error::new(&(first.span.start..last.span.end), message));
+        }
+        // The term of an empty sum is expanded once, to check it.
+        let has_terms = Expr::constant(f64::from(count > 0));
+        let terms = (0..count.max(1)).map(|step| {
+            self.indices.push((name, start + step as f64));
+            let term = self.guarded(&has_terms, term);
+            self.indices.pop();
+            term
+        });
+        Ok(has_terms.select(&terms.sum::<Result<Expr>>()?, &0.0.into()))
+    }
+
+    fn whole_number(&mut self, syntax: &Syntax<'a>) -> Result<f64> {
+        let found = match self.scalar(syntax)?.as_constant() {
+            Some(value) if value.fract() == 0.0 => return Ok(value),
+            Some(value) => value.to_string(),
+            None => "a formula that varies".to_owned(),
+        };
+        Err(Error::new(&syntax.span, format!("expected a whole number, found {found}")))
+    }
+
+    fn axis(&self, syntax: &Syntax) -> Result<usize> {
+        let text = &self.text[syntax.span.clone()];
+        self.scope.axis(text).ok_or_else(|| {
+            Error::new(&syntax.span, format!("expected a coordinate, found `{text}`"))
+                .help(self.scope.list_coordinates())
+        })
+    }
+
+    fn gradient(&mut self, f: &Syntax<'a>, span: &Span) -> Result<Vec<Expr>> {
+        let f = self.scalar(f)?;
+        (0..self.scope.coordinates.len()).map(|axis| self.diff(&f, axis, span)).collect()
+    }
+
+    fn divergence(&mut self, flux: Flux, span: &Span) -> Result<Value> {
+        let terms = flux.components.iter().enumerate().map(|(axis, f)| self.diff(f, axis, span));
+        let divergence = terms.sum::<Result<Expr>>()?;
+        Ok(Value::Scalar(divergence, flux.components.iter().any(Expr::has_fields).then_some(flux)))
+    }
+
+    fn diff(&mut self, expr: &Expr, axis: usize, span: &Span) -> Result<Expr> {
+        self.spend(expr.size())?;
+        let derivative = expr.diff(axis);
+        let too_high = |var| matches!(var, Var::Field(field) if field.partial.order() > MAX_ORDER);
+        if derivative.has_fields() && derivative.vars().into_iter().any(too_high) {
+            let message = format!("a field is differentiated more than {MAX_ORDER} times");
+            return Err(Error::new(span, message).help("make a lower derivative a field too"));
+        }
+        Ok(derivative)
+    }
+
+    fn spend(&mut self, operations: usize) -> Result<()> {
+        self.operations += operations;
+        self.check_size(self.operations)
+    }
+
+    fn check_size(&self, size: usize) -> Result<()> {
+        let message = || format!("the formula expands to more than {MAX_SIZE} operations");
+        if size > MAX_SIZE { Err(Error::new(&(0..self.text.len()), message())) } else { Ok(()) }
+    }
+
+    fn check_finite(&self, value: &Value, span: &Span) -> Result<()> {
+        let mut constants = value.components().iter().filter_map(Expr::as_constant);
+        match constants.find(|value| self.reachable && !value.is_finite()) {
+            Some(value) if value.is_nan() => Err(self.numeric_error(span, "is not a real number")),
+            Some(_) => Err(self.numeric_error(span, "is infinite, or too large to represent")),
+            None => Ok(()),
+        }
+    }
+
+    fn numeric_error(&self, span: &Span, fault: &str) -> Error {
+        let indices = self.indices.iter().map(|(name, value)| format!(" for {name} = {value}"));
+        Error::new(span, format!("this {fault}{}", indices.collect::<Vec<_>>().join(" and")))
+    }
+
+    fn unknown_function(&self, name: &str, span: &Span) -> Error {
+        let is_index = self.indices.iter().any(|index| index.0 == name);
+        if is_index || self.scope.resolve(name, span).is_ok() {
+            return Error::new(span, format!("`{name}` is not a function"))
+                .help(format!("write `{name}` alone for its value, or `{name}*(...)` to multiply"));
+        }
+        let error = Error::new(span, format!("unknown function `{name}`"));
+        error.suggest(Function::known_elsewhere_as(name).unwrap_or(name), Function::names())
+    }
+}
+
+pub(super) fn require_test(expr: Expr, span: &Span) -> Result<Expr> {
+    if expr.is_test() {
+        return Ok(expr);
+    }
+    Err(Error::new(span, "expected a test, found a number").help("compare it, as in `x > 0`"))
+}
+
+fn wrong_arguments(function: Function, name: &str, count: usize, span: &Span) -> Error {
+    let (parameters, plural) = (function.parameters(), if count == 1 { "" } else { "s" });
+    Error::new(span, format!("expected `{name}({parameters})`, found {count} argument{plural}"))
+}
+
+fn not(test: &Expr) -> Expr {
+    test.select(&0.0.into(), &1.0.into())
+}
+
+fn compare(op: Comparison, a: &Expr, b: &Expr, tolerance: f64) -> Expr {
+    let equal = || (a - b).apply(Unary::Abs).combine(Binary::LessEqual, &tolerance.into());
+    match op {
+        Comparison::Less => a.combine(Binary::Less, b),
+        Comparison::LessEqual => a.combine(Binary::LessEqual, b),
+        Comparison::Greater => b.combine(Binary::Less, a),
+        Comparison::GreaterEqual => b.combine(Binary::LessEqual, a),
+        Comparison::Equal => equal(),
+        Comparison::NotEqual => not(&equal()),
+    }
+}

@@ -1,0 +1,35 @@
+//! From text to formulas: `lexer`, then `parser`, then `expand` against a `scope`.
+
+mod error;
+mod expand;
+mod function;
+mod lexer;
+mod parser;
+mod scope;
+mod value;
+
+pub use error::Error;
+pub use lexer::names_in;
+pub use scope::{Equation, Scope};
+
+/// The most bytes in the text of a formula.
+pub const MAX_LENGTH: usize = 100_000;
+
+/// The most brackets, calls, signs and exponents that may lie inside one another.
+pub const MAX_NESTING: usize = 64;
+
+/// The most terms in one `sum`.
+pub const MAX_SUM_TERMS: usize = 10_000;
+
+/// The most operations that a formula may expand to, with its sums, derivatives and parameters.
+/// Those that only an intermediate result needs count too.
+pub const MAX_SIZE: usize = 500_000;
+
+/// The longest chain of operations in an expanded formula.
+pub const MAX_DEPTH: usize = 10_000;
+
+/// The highest order of a field's derivative.
+pub const MAX_ORDER: usize = 4;
+
+type Span = std::ops::Range<usize>;
+type Result<T> = std::result::Result<T, Error>;

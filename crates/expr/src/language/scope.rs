@@ -1,0 +1,243 @@
+//! The names that a formula may use, and the entry points of the language.
+
+use std::collections::BTreeMap;
+use std::f64::consts::PI;
+
+use super::expand::Expander;
+use super::function::Function;
+use super::lexer::{Token, advice_on, first_token};
+use super::parser::{parse_equation, parse_formula};
+use super::value::Flux;
+use super::{Error, Result, Span};
+use crate::{Binary, Expr, Field, Partial, Var};
+
+const NORMALS: [&str; 3] = ["nx", "ny", "nz"];
+const SPELLINGS_OF_PI: [&str; 2] = ["pi", "π"];
+
+/// `left = right`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Equation {
+    /// The side before the `=`.
+    pub left: Expr,
+    /// The side after the `=`.
+    pub right: Expr,
+    /// The vector whose normal component an interface should match: the sum of `c*F` over the
+    /// residual's addends `c*div(F)` that have fields in `F`, or `None` without such an addend.
+    /// Beside one, `lap(u)` counts as `div(grad(u))`.
+    pub flux: Option<Vec<Expr>>,
+}
+
+impl Equation {
+    /// `left - right`.
+    pub fn residual(&self) -> Expr {
+        &self.left - &self.right
+    }
+}
+
+/// The names that a formula may use.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub(super) coordinates: Vec<String>,
+    fields: Vec<String>,
+    parameters: BTreeMap<String, Expr>,
+    allows_fields: bool,
+    allows_normals: bool,
+    pub(super) tolerance: f64,
+}
+
+impl Scope {
+    /// A scope with these coordinates and fields, numbered in order. With more than
+    /// [`MAX_AXES`](crate::MAX_AXES) coordinates it refuses every formula.
+    pub fn new(coordinates: &[String], fields: &[String]) -> Self {
+        Self {
+            coordinates: coordinates.to_vec(),
+            fields: fields.to_vec(),
+            parameters: BTreeMap::new(),
+            allows_fields: true,
+            allows_normals: false,
+            tolerance: 0.0,
+        }
+    }
+
+    /// Names a formula, in place of any parameter of that name.
+    pub fn define(&mut self, name: impl Into<String>, value: Expr) {
+        self.parameters.insert(name.into(), value);
+    }
+
+    /// This scope on a boundary, where `dn`, `nx`, `ny` and `nz` have a meaning.
+    #[must_use]
+    pub fn with_normals(&self) -> Self {
+        Self { allows_normals: true, ..self.clone() }
+    }
+
+    /// This scope with `a == b` meaning `abs(a - b) <= tolerance`. The default is zero.
+    #[must_use]
+    pub fn with_tolerance(&self, tolerance: f64) -> Self {
+        Self { tolerance, ..self.clone() }
+    }
+
+    /// This scope for formulas that must be known before solving, in which a field is an error.
+    #[must_use]
+    pub fn without_fields(&self) -> Self {
+        Self { allows_fields: false, ..self.clone() }
+    }
+
+    /// Checks that `name` is an identifier with no meaning yet. An error's span is all of `name`.
+    pub fn check_name(&self, name: &str) -> Result<()> {
+        let span = 0..name.len();
+        if first_token(name) != (Token::Name(name), name.len()) {
+            return Err(Error::new(&span, format!("`{name}` cannot be a name"))
+                .help("a name is a letter, then letters, digits or `_`, and is not `and`, `or` or `not`"));
+        }
+        let parameter = self.parameters.contains_key(name).then_some("a parameter");
+        match self.fixed_meaning(name).or(parameter) {
+            Some(meaning) => Err(Error::new(&span, format!("`{name}` is already {meaning}"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Parses a formula. A test counts as 1 where it holds, and 0 elsewhere.
+    pub fn formula(&self, text: &str) -> Result<Expr> {
+        let syntax = parse_formula(text)?;
+        Ok(Expander::new(self, text)?.whole(&syntax)?.0)
+    }
+
+    /// Parses a test such as `x == 0 and y > 0.5`, to a formula that is 1 where it holds, else 0.
+    pub fn test(&self, text: &str) -> Result<Expr> {
+        super::expand::require_test(self.formula(text)?, &(0..text.len()))
+    }
+
+    /// Parses `left = right`.
+    pub fn equation(&self, text: &str) -> Result<Equation> {
+        let [left, right] = parse_equation(text)?;
+        let mut expander = Expander::new(self, text)?;
+        let (left, left_flux) = expander.whole(&left)?;
+        let (right, right_flux) = expander.whole(&right)?;
+        let flux = Flux::add(Binary::Sub, left_flux, right_flux)
+            .filter(|flux| flux.written_as_div && flux.components.iter().any(Expr::has_fields));
+        Ok(Equation { left, right, flux: flux.map(|flux| flux.components) })
+    }
+
+    /// What `name` is, if that is something that a parameter or a sum's index may not hide.
+    pub(super) fn fixed_meaning(&self, name: &str) -> Option<&'static str> {
+        let is_field = |name: &str| position(&self.fields, name).is_some();
+        let meanings = [
+            (Function::named(name).is_some(), "a function"),
+            (SPELLINGS_OF_PI.contains(&name), "a constant"),
+            (NORMALS.contains(&name), "a component of the normal"),
+            (self.axis(name).is_some(), "a coordinate"),
+            (is_field(name), "a field"),
+            (self.split_derivative(name, is_field).is_some(), "a derivative of a field"),
+        ];
+        meanings.into_iter().find_map(|(applies, meaning)| applies.then_some(meaning))
+    }
+
+    pub(super) fn axis(&self, name: &str) -> Option<usize> {
+        position(&self.coordinates, name)
+    }
+
+    /// The formula that `name` is made from, and the axes along which its suffix differentiates it.
+    pub(super) fn resolve(&self, name: &str, span: &Span) -> Result<(Expr, Vec<usize>)> {
+        let is_known = |stem: &str| self.lookup(stem).is_some();
+        let (stem, axes) = match self.split_derivative(name, is_known) {
+            Some(derivative) if !is_known(name) => derivative,
+            _ => (name, Vec::new()),
+        };
+        let expr = self.lookup(stem).ok_or_else(|| self.unknown_name(name, span))?;
+        if expr.has_fields() && !self.allows_fields {
+            let message = format!("`{stem}` is not known before solving, so it cannot appear here");
+            return Err(Error::new(span, message));
+        }
+        if NORMALS.contains(&stem) {
+            self.require_boundary(stem, span)?;
+        }
+        Ok((expr, axes))
+    }
+
+    pub(super) fn require_boundary(&self, name: &str, span: &Span) -> Result<()> {
+        let error = || Error::new(span, format!("`{name}` has a meaning only on a boundary"));
+        if self.allows_normals { Ok(()) } else { Err(error()) }
+    }
+
+    pub(super) fn lookup(&self, name: &str) -> Option<Expr> {
+        let field = |index| Var::Field(Field { side: 0, index, partial: Partial::VALUE });
+        let normal = NORMALS.iter().take(self.coordinates.len()).position(|&other| other == name);
+        let var = (self.axis(name).map(Var::Coordinate))
+            .or_else(|| position(&self.fields, name).map(field))
+            .or(normal.map(Var::Normal));
+        var.map(Expr::var)
+            .or_else(|| self.parameters.get(name).cloned())
+            .or_else(|| SPELLINGS_OF_PI.contains(&name).then(|| PI.into()))
+    }
+
+    /// Reads `name` as a stem, `_`, and the names of coordinates.
+    fn split_derivative<'a>(&self, name: &'a str, is_stem: impl Fn(&str) -> bool) -> Option<(&'a str, Vec<usize>)> {
+        let cuts = name.rmatch_indices('_').map(|(cut, _)| (&name[..cut], &name[cut + 1..]));
+        cuts.filter(|&(stem, suffix)| !suffix.is_empty() && is_stem(stem))
+            .find_map(|(stem, suffix)| Some((stem, self.spell_with_coordinates(suffix)?)))
+    }
+
+    /// The axes whose names, joined, are `suffix`. Taking the longest name each time is not enough:
+    /// with `r`, `rh` and `ho`, it would miss that `rho` is `r` and `ho`.
+    fn spell_with_coordinates(&self, suffix: &str) -> Option<Vec<usize>> {
+        let length = |axis: usize| self.coordinates[axis].len();
+        // The axis that starts a spelling of each tail of the suffix.
+        let mut first = vec![None; suffix.len()];
+        for (start, _) in suffix.char_indices().rev() {
+            let fits = |&axis: &usize| {
+                suffix[start..].starts_with(&self.coordinates[axis])
+                    && first.get(start + length(axis)).is_none_or(Option::is_some)
+            };
+            first[start] = (0..self.coordinates.len()).filter(fits).max_by_key(|&i| length(i));
+        }
+        let (mut axes, mut start) = (Vec::new(), 0);
+        while let Some(&axis) = first.get(start) {
+            axes.push(axis?);
+            start += length(axis?);
+        }
+        Some(axes)
+    }
+
+    /// The coordinates, as a help line lists them.
+    pub(super) fn list_coordinates(&self) -> String {
+        match self.coordinates.as_slice() {
+            [] => "there are no coordinates here".to_owned(),
+            names => format!("the coordinates are `{}`", names.join("`, `")),
+        }
+    }
+
+    fn unknown_name(&self, name: &str, span: &Span) -> Error {
+        if let Some(function) = Function::named(name) {
+            return Error::new(span, format!("`{name}` is a function"))
+                .help(format!("write `{name}({})`", function.parameters()));
+        }
+        let error = Error::new(span, format!("unknown name `{name}`"));
+        let names = || {
+            let own = self.coordinates.iter().chain(&self.fields).chain(self.parameters.keys());
+            own.map(String::as_str).chain(SPELLINGS_OF_PI)
+        };
+        let is_known = |name: &str| self.lookup(name).is_some();
+        let product = names().find_map(|left| {
+            let right = name.strip_prefix(left).filter(|right| is_known(right))?;
+            let is_derivative = position(&self.fields, left).and(self.axis(right)).is_some();
+            Some(format!("did you mean `{left}{}{right}`?", if is_derivative { '_' } else { '*' }))
+        });
+        let fallback = match name.split_once('_') {
+            Some((stem, _)) if is_known(stem) => {
+                let coordinates = self.list_coordinates();
+                let error = error.help(format!("a derivative ends in coordinates; {coordinates}"));
+                let parameters = self.parameters.keys().map(String::as_str);
+                return error.suggest(name, parameters.filter(|other| other.contains('_')));
+            }
+            _ if name == "e" => Some("write `exp(1)`, or `exp(x)` for `e^x`".to_owned()),
+            _ if name.len() == 1 || NORMALS.contains(&name) => Some(self.list_coordinates()),
+            _ => name.chars().next().and_then(advice_on).map(String::from),
+        };
+        let error = Error { help: fallback, ..error }.suggest(name, names());
+        Error { help: product.or(error.help), ..error }
+    }
+}
+
+fn position(names: &[String], name: &str) -> Option<usize> {
+    names.iter().position(|other| other == name)
+}

@@ -1,0 +1,54 @@
+//! The variables that a formula depends on.
+
+/// The most coordinates that a problem may have: three of space and one of time.
+pub const MAX_AXES: usize = 4;
+
+/// How often a function is differentiated along each axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Partial(pub [u8; MAX_AXES]);
+
+impl Partial {
+    /// The function itself.
+    pub const VALUE: Self = Self([0; MAX_AXES]);
+
+    /// The first derivative along `axis`, which must be below [`MAX_AXES`].
+    pub const fn along(axis: usize) -> Self {
+        Self::VALUE.then(axis)
+    }
+
+    /// This derivative, differentiated once more along `axis`.
+    #[must_use]
+    pub const fn then(mut self, axis: usize) -> Self {
+        self.0[axis] += 1;
+        self
+    }
+
+    /// The number of derivatives along all axes together.
+    pub fn order(self) -> usize {
+        self.0.into_iter().map(usize::from).sum()
+    }
+}
+
+/// An unknown function, or one of its partial derivatives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Field {
+    /// 0 in a parsed formula. An interface term uses 1 for the neighbour's network.
+    pub side: usize,
+    /// The position in the problem's list of fields.
+    pub index: usize,
+    /// Which derivative.
+    pub partial: Partial,
+}
+
+/// A value that changes from point to point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Var {
+    /// The coordinate along an axis.
+    Coordinate(usize),
+    /// The outward normal's component along an axis; constant under [`diff`](crate::Expr::diff).
+    Normal(usize),
+    /// An unknown function or its derivative.
+    Field(Field),
+    /// A column that the caller supplies; constant under [`diff`](crate::Expr::diff).
+    Column(usize),
+}
