@@ -105,12 +105,11 @@ impl<'a> Expander<'a> {
         Ok(Value::Vector(components.collect::<Result<_>>()?))
     }
 
-    fn arithmetic(&mut self, first: &Syntax<'a>, rest: &[(Infix, Syntax<'a>)], whole: &Span) -> Result<Value> {
+    fn arithmetic(&mut self, first: &Syntax<'a>, rest: &[(Infix, Syntax<'a>)]) -> Result<Value> {
         let mut result = self.value(first)?;
-        for (position, (infix, operand)) in rest.iter().enumerate() {
+        for (infix, operand) in rest {
             let &Infix::Arithmetic(op) = infix else { unreachable!("a chain has one precedence") };
-            let end = if position + 1 == rest.len() { whole.end } else { operand.span.end };
-            let span = whole.start..end;
+            let span = first.span.start..operand.span.end;
             let right = self.value(operand)?;
             let by_zero = op == Binary::Div && matches!(&right, Value::Scalar(b, _) if b.is_zero());
             if by_zero && self.reachable {
