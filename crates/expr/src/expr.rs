@@ -112,6 +112,11 @@ impl Expr {
         Arc::as_ptr(&self.0).cast()
     }
 
+    /// Equality in constant time, which misses two large formulas that were built separately.
+    pub(crate) fn is_plainly(&self, other: &Self) -> bool {
+        self.identity() == other.identity() || (self.0.tree_size <= SMALL_TREE && self == other)
+    }
+
     pub(crate) fn structural_hash(&self) -> u64 {
         self.0.hash
     }

@@ -35,14 +35,14 @@ impl Expr {
             (Mul, _, Some(factor)) => a.scaled(factor),
             (Div, Some(0.0), _) => Self::constant(0.0),
             (Pow, _, Some(0.0)) | (Pow, Some(1.0), _) => Self::constant(1.0),
-            (Min | Max, ..) if a == b => a.clone(),
+            (Min | Max, ..) if a.is_plainly(b) => a.clone(),
             (Add | Sub, ..) => {
                 let (op, b) = match b.node() {
                     Node::Unary(Unary::Neg, b) => (if op == Add { Sub } else { Add }, b),
                     _ => (op, b),
                 };
-                let negates_b = matches!(a.node(), Node::Unary(Unary::Neg, a) if a == b);
-                let cancels = if op == Sub { a == b } else { negates_b };
+                let negates_b = matches!(a.node(), Node::Unary(Unary::Neg, a) if a.is_plainly(b));
+                let cancels = if op == Sub { a.is_plainly(b) } else { negates_b };
                 if cancels { Self::constant(0.0) } else { raw(op, a, b) }
             }
             // A fixed order makes x*y equal to y*x.
@@ -56,7 +56,7 @@ impl Expr {
     pub fn select(&self, then: &Expr, otherwise: &Expr) -> Self {
         match self.as_constant() {
             Some(test) => select(test, then, otherwise).clone(),
-            None if then == otherwise => then.clone(),
+            None if then.is_plainly(otherwise) => then.clone(),
             None => Self::raw(Node::Select(self.clone(), then.clone(), otherwise.clone())),
         }
     }

@@ -50,7 +50,8 @@ const OPERATORS: &[(&[&str], Infix)] = &[
 ];
 
 /// The identifiers in `text`, each once, in order of appearance. Functions are among them, and a
-/// derivative such as `exact_xx` appears as it is written.
+/// derivative such as `exact_xx` appears as it is written;
+/// [`Scope::dependencies`](crate::Scope::dependencies) sees through it.
 pub fn names_in(text: &str) -> Vec<&str> {
     let mut seen = FxHashSet::default();
     let names = tokens(text).into_iter().filter_map(|(token, _)| match token {

@@ -16,7 +16,8 @@ pub use scope::{Equation, Scope};
 pub const MAX_LENGTH: usize = 100_000;
 
 /// The most brackets, calls, signs and exponents that may lie inside one another.
-pub const MAX_NESTING: usize = 64;
+/// Parsing recurses on them, and this many fit a 2 MB stack even without optimisation.
+pub const MAX_NESTING: usize = 32;
 
 /// The most terms in one `sum`.
 pub const MAX_SUM_TERMS: usize = 10_000;

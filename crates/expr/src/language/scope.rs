@@ -1,11 +1,11 @@
 //! The names that a formula may use, and the entry points of the language.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::PI;
 
-use super::expand::Expander;
+use super::expand::{Expander, require_test};
 use super::function::Function;
-use super::lexer::{Token, advice_on, first_token};
+use super::lexer::{Token, advice_on, first_token, names_in};
 use super::parser::{parse_equation, parse_formula};
 use super::value::Flux;
 use super::{Error, Result, Span};
@@ -96,6 +96,14 @@ impl Scope {
         }
     }
 
+    /// Those of `parameters` that `text` mentions, directly or in a derivative such as `exact_xx`.
+    /// They are the ones to define before parsing it.
+    pub fn dependencies<'a>(&self, text: &'a str, parameters: &[&str]) -> BTreeSet<&'a str> {
+        let is_parameter = |name: &str| parameters.contains(&name);
+        let stems = names_in(text).into_iter().map(|name| self.stem_and_axes(name, is_parameter).0);
+        stems.filter(|stem| is_parameter(stem)).collect()
+    }
+
     /// Parses a formula. A test counts as 1 where it holds, and 0 elsewhere.
     pub fn formula(&self, text: &str) -> Result<Expr> {
         let syntax = parse_formula(text)?;
@@ -104,7 +112,7 @@ impl Scope {
 
     /// Parses a test such as `x == 0 and y > 0.5`, to a formula that is 1 where it holds, else 0.
     pub fn test(&self, text: &str) -> Result<Expr> {
-        super::expand::require_test(self.formula(text)?, &(0..text.len()))
+        require_test(self.formula(text)?, &(0..text.len()))
     }
 
     /// Parses `left = right`.
@@ -127,7 +135,7 @@ impl Scope {
             (NORMALS.contains(&name), "a component of the normal"),
             (self.axis(name).is_some(), "a coordinate"),
             (is_field(name), "a field"),
-            (self.split_derivative(name, is_field).is_some(), "a derivative of a field"),
+            (self.stem_and_axes(name, is_field).0 != name, "a derivative of a field"),
         ];
         meanings.into_iter().find_map(|(applies, meaning)| applies.then_some(meaning))
     }
@@ -138,11 +146,7 @@ impl Scope {
 
     /// The formula that `name` is made from, and the axes along which its suffix differentiates it.
     pub(super) fn resolve(&self, name: &str, span: &Span) -> Result<(Expr, Vec<usize>)> {
-        let is_known = |stem: &str| self.lookup(stem).is_some();
-        let (stem, axes) = match self.split_derivative(name, is_known) {
-            Some(derivative) if !is_known(name) => derivative,
-            _ => (name, Vec::new()),
-        };
+        let (stem, axes) = self.stem_and_axes(name, |stem| self.lookup(stem).is_some());
         let expr = self.lookup(stem).ok_or_else(|| self.unknown_name(name, span))?;
         if expr.has_fields() && !self.allows_fields {
             let message = format!("`{stem}` is not known before solving, so it cannot appear here");
@@ -170,11 +174,13 @@ impl Scope {
             .or_else(|| SPELLINGS_OF_PI.contains(&name).then(|| PI.into()))
     }
 
-    /// Reads `name` as a stem, `_`, and the names of coordinates.
-    fn split_derivative<'a>(&self, name: &'a str, is_stem: impl Fn(&str) -> bool) -> Option<(&'a str, Vec<usize>)> {
+    /// Reads `name` as the longest known stem, then `_` and the names of coordinates. If it is known
+    /// itself, or has no such reading, it is its own stem.
+    fn stem_and_axes<'a>(&self, name: &'a str, is_known: impl Fn(&str) -> bool) -> (&'a str, Vec<usize>) {
         let cuts = name.rmatch_indices('_').map(|(cut, _)| (&name[..cut], &name[cut + 1..]));
-        cuts.filter(|&(stem, suffix)| !suffix.is_empty() && is_stem(stem))
+        cuts.filter(|&(stem, suffix)| !suffix.is_empty() && is_known(stem) && !is_known(name))
             .find_map(|(stem, suffix)| Some((stem, self.spell_with_coordinates(suffix)?)))
+            .unwrap_or((name, Vec::new()))
     }
 
     /// The axes whose names, joined, are `suffix`. Taking the longest name each time is not enough:
