@@ -1,1 +1,22 @@
-//! The PDE problem model, its YAML form and the built-in problems.
+#![doc = include_str!("../README.md")]
+
+mod builtins;
+mod diagnostics;
+mod limits;
+mod problem;
+mod read;
+mod selector;
+mod settings;
+mod source;
+pub mod table;
+mod yaml;
+
+pub use builtins::{Builtin, builtins};
+pub use diagnostics::{Diagnostic, Diagnostics, Location};
+pub use problem::{BoundaryRule, PointCondition, Problem, Reference, Subdomain};
+pub use selector::Selector;
+pub use settings::{
+    AdamSettings, Basis, Coupling, GridSettings, InterfaceSettings, InteriorSampling, NetKind, NetSettings, Optimizer,
+    Phase, Precision, SamplingSettings, Scaling, Sequence, SurfaceSampling, Training, Weights,
+};
+pub use source::Source;

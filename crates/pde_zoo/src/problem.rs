@@ -18,7 +18,8 @@ pub struct Problem {
     pub fields: Vec<String>,
     /// The regions, their boundaries and their interfaces.
     pub geometry: Decomposition,
-    /// In file order, as the geometry's regions. A lone domain is named `domain`.
+    /// In file order, as the geometry's regions. A lone domain is named `domain`, and the cells of
+    /// a `split` are named like `x0-y1`.
     pub subdomains: Vec<Subdomain>,
     /// What to score a solution against.
     pub reference: Option<Reference>,
@@ -57,7 +58,7 @@ pub struct Subdomain {
 pub struct BoundaryRule {
     /// The part, less whatever an earlier rule takes.
     pub selector: Selector,
-    /// What holds there.
+    /// What holds there; empty where the file leaves the boundary free.
     pub conditions: Vec<Equation>,
 }
 

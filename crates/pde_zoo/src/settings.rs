@@ -1,6 +1,7 @@
 //! How a problem is to be solved. Whatever the file leaves out is `None`, for the solver to choose.
 
 use seamline_expr::Expr;
+pub use seamline_sampling::Sequence;
 use seamline_surgery::Method;
 
 /// The network of one subdomain.
@@ -84,15 +85,6 @@ pub enum SurfaceSampling {
     Scattered(usize),
     /// This many points along each axis of each flat face.
     Grid(usize),
-}
-
-/// How scattered points are drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sequence {
-    /// Independently and uniformly.
-    Uniform,
-    /// From a low-discrepancy sequence.
-    LowDiscrepancy,
 }
 
 /// What ties neighbouring subdomains together.

@@ -1,0 +1,32 @@
+//! Sizes past which input is refused at once. `docs/problem-file.md` lists them.
+
+pub(crate) const FILE_BYTES: usize = 1 << 20;
+pub(crate) const YAML_NODES: usize = 100_000;
+pub(crate) const YAML_DEPTH: usize = 64;
+pub(crate) const EXTENDS_DEPTH: usize = 16;
+pub(crate) const DIAGNOSTICS: usize = 20;
+
+pub(crate) const FIELDS: usize = 16;
+pub(crate) const PARAMETERS: usize = 1000;
+pub(crate) const SUBDOMAINS: usize = 256;
+/// Of `boundary` and of `points`, each.
+pub(crate) const RULES: usize = 1000;
+/// In one list of equations or couplings.
+pub(crate) const CONDITIONS: usize = 64;
+pub(crate) const REFERENCE_ROWS: usize = 10_000_000;
+
+pub(crate) const LAYERS: usize = 16;
+/// Of a hidden layer, and the rank.
+pub(crate) const WIDTH: usize = 2048;
+/// Of a KAN's basis, and of `features`.
+pub(crate) const BASIS_FUNCTIONS: usize = 256;
+
+pub(crate) const SCATTERED_POINTS: usize = 10_000_000;
+pub(crate) const AXIS_POINTS: usize = 16_384;
+/// In all the blocks of one subdomain, on one face or in one overlap.
+pub(crate) const GRID_POINTS: usize = 1 << 27;
+/// Blocks along one axis, and grids in a pool.
+pub(crate) const GRIDS: usize = 1024;
+
+pub(crate) const PHASES: usize = 100;
+pub(crate) const STEPS: usize = 1_000_000_000;

@@ -1,0 +1,185 @@
+//! From a YAML tree to a [`Problem`]: one module for each part of the file, then the checks that
+//! need them all.
+
+mod checks;
+mod conditions;
+mod formulas;
+mod layers;
+mod layout;
+mod names;
+mod net;
+mod reference;
+mod sampling;
+mod shapes;
+mod training;
+mod values;
+
+use std::path::Path;
+
+use self::layers::Layers;
+use self::layout::{Layout, Section};
+use self::names::Names;
+use self::values::Map;
+use crate::diagnostics::{Diagnostics, Report, all};
+use crate::limits;
+use crate::problem::{Problem, Subdomain};
+use crate::settings::Training;
+use crate::yaml::{self, Entry, Node, Value};
+
+const KEYS: [&str; 16] = [
+    "name",
+    "extends",
+    "coordinates",
+    "fields",
+    "parameters",
+    "domain",
+    "subdomains",
+    "split",
+    "equations",
+    "boundary",
+    "points",
+    "reference",
+    "interfaces",
+    "net",
+    "sampling",
+    "training",
+];
+const UNSUPPORTED_KEYS: [&str; 5] = ["time", "initial", "periodic", "unknowns", "data"];
+
+pub(crate) fn problem(root: &Node) -> Result<Problem, Diagnostics> {
+    let report = Report::default();
+    let problem = File::new(root, &report).and_then(|file| file.problem());
+    report.finish(problem)
+}
+
+/// The top level of a problem file.
+struct File<'a> {
+    report: &'a Report,
+    root: Map<'a>,
+    coordinates: Vec<String>,
+    fields: Vec<String>,
+    /// The top-level parameters.
+    parameters: Vec<&'a Entry>,
+    /// The entries of `subdomains`, or one that stands for the whole domain.
+    sections: Vec<Section<'a>>,
+}
+
+/// Reads values with the parameters of one section, or of the top level.
+struct Reader<'a> {
+    report: &'a Report,
+    file: &'a File<'a>,
+    names: Names,
+}
+
+impl<'a> File<'a> {
+    fn new(root: &'a Node, report: &'a Report) -> Option<Self> {
+        let map = report.map(root, &[&KEYS[..], &UNSUPPORTED_KEYS].concat())?;
+        // The rest of such a file would only add errors that follow from these.
+        let unsupported = UNSUPPORTED_KEYS.iter().filter_map(|key| root.entry(key));
+        all(unsupported.map(|entry| report.unsupported::<()>(&entry.place, &entry.key)))?;
+        if let Some(entry) = root.entry("extends") {
+            report.add(entry.error("`extends` belongs in a file, and cannot be set"));
+        }
+
+        let coordinates = names::coordinates(&map, report)?;
+        let fields = names::fields(&map, &coordinates, report);
+        let parameters = names::parameters(root, report);
+        let sections = layout::sections(&map, report);
+        let (fields, parameters, sections) = (fields?, parameters?, sections?);
+        Some(Self { report, root: map, coordinates, fields, parameters, sections })
+    }
+
+    fn problem(&self) -> Option<Problem> {
+        let top = self.reader(None, 0.0);
+        let layout = self.layout(&top);
+        let tolerance = layout.as_ref().map_or(0.0, |layout| layout.geometry.tolerance());
+        let readers: Vec<_> = self.sections.iter().map(|s| self.reader(Some(s), tolerance)).collect();
+
+        let pairs = readers.iter().zip(&self.sections);
+        let drafts = all(pairs.map(|(reader, section)| reader.draft(section, layout.as_ref())));
+        let points = top.points(&readers, layout.as_ref());
+        let interfaces = self.interfaces(&readers, layout.as_ref());
+        let reference = self.reference(layout.as_ref());
+        let training = self.root.get("training").map_or(Some(Training::default()), |n| top.training(n));
+        let name = self.name();
+
+        let (layout, drafts) = (layout?, drafts?);
+        let place = |(name, section): &(String, usize)| Subdomain { name: name.clone(), ..drafts[*section].clone() };
+        let mut subdomains: Vec<_> = layout.subdomains.iter().map(place).collect();
+        self.check(&layout, &subdomains);
+        for (subdomain, point) in points? {
+            subdomains[subdomain].points.push(point);
+        }
+        Some(Problem {
+            text: self.portable_text(name.as_deref()?),
+            name: name?,
+            coordinates: self.coordinates.clone(),
+            fields: self.fields.clone(),
+            geometry: layout.geometry,
+            subdomains,
+            reference: reference?,
+            interfaces: interfaces?,
+            training: training?,
+        })
+    }
+
+    fn name(&self) -> Option<String> {
+        if let Some(name) = self.root.get("name") {
+            return self.report.text(name, "a name").map(str::to_owned);
+        }
+        let label = Path::new(&self.root.node.place.document().label);
+        Some(label.file_stem().unwrap_or_default().to_string_lossy().into_owned())
+    }
+
+    /// The file, less anything that depends on where it lies.
+    fn portable_text(&self, name: &str) -> String {
+        let mut root = self.root.node.clone();
+        if root.get("reference").is_some_and(|reference| reference.get("file").is_some()) {
+            root.remove("reference");
+        }
+        root.remove("name");
+        if let Value::Map(entries) = &mut root.value {
+            let node = Node { value: Value::Text(name.to_owned()), place: root.place.clone() };
+            entries.insert(0, Entry { key: "name".to_owned(), place: root.place.clone(), node });
+        }
+        yaml::to_text(&root)
+    }
+
+    /// The top-level value of a key, and the section's.
+    fn layers(&self, section: &Section<'a>, key: &str) -> Layers<'a> {
+        Layers { shared: self.root.get(key), own: section.get(key) }
+    }
+
+    /// The list of equations that holds in a section.
+    fn equations(&self, section: &Section<'a>) -> Option<&'a Node> {
+        section.get("equations").or_else(|| self.root.require("equations"))
+    }
+}
+
+impl Reader<'_> {
+    /// What the subdomains of a section have in common: all but their names and point conditions.
+    fn draft(&self, section: &Section<'_>, layout: Option<&Layout>) -> Option<Subdomain> {
+        let file = self.file;
+        let equations = file.equations(section).and_then(|node| self.equations(node));
+        let boundary = file.root.get("boundary").map_or(Some(Vec::new()), |node| {
+            self.report.list(node, "rules", 0..=limits::RULES, |rule| self.rule(rule, layout))
+        });
+        let exact = self.exact();
+        let net = self.net(file.layers(section, "net"));
+        let sampling = self.sampling(file.layers(section, "sampling"));
+        Some(Subdomain {
+            name: String::new(),
+            scope: self.names.scope.clone(),
+            equations: equations?,
+            boundary: boundary?,
+            points: Vec::new(),
+            net,
+            sampling,
+            exact: exact?,
+        })
+    }
+
+    fn axes(&self) -> Vec<&str> {
+        self.file.coordinates.iter().map(String::as_str).collect()
+    }
+}

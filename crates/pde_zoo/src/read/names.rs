@@ -1,0 +1,136 @@
+//! The names that formulas may use: coordinates, fields, and parameters in any order.
+
+use std::collections::BTreeMap;
+
+use seamline_expr::Scope;
+
+use super::layout::Section;
+use super::values::Map;
+use super::{File, Reader};
+use crate::diagnostics::Report;
+use crate::limits;
+use crate::yaml::{Entry, Node};
+
+/// The parameters of one section, or of the top level.
+pub(super) struct Names {
+    pub(super) scope: Scope,
+    /// The parameters that are numbers.
+    pub(super) constants: Vec<(String, f64)>,
+    /// The file's other parameters, which have no value here.
+    pub(super) absent: BTreeMap<String, Absence>,
+    /// Where these names hold, to end a sentence.
+    pub(super) whereabouts: String,
+}
+
+#[derive(Clone)]
+pub(super) enum Absence {
+    /// Its formula has a fault, which has been reported.
+    Faulty,
+    /// It is or needs this parameter, which only other subdomains define.
+    Foreign(String),
+}
+
+pub(super) fn coordinates(root: &Map<'_>, report: &Report) -> Option<Vec<String>> {
+    declare(root.require("coordinates")?, 3, report, |earlier| Scope::new(earlier, &[]))
+}
+
+pub(super) fn fields(root: &Map<'_>, coordinates: &[String], report: &Report) -> Option<Vec<String>> {
+    match root.get("fields") {
+        Some(node) => declare(node, limits::FIELDS, report, |earlier| Scope::new(coordinates, earlier)),
+        None if coordinates.iter().any(|name| name == "u") => root.lacks("`fields`"),
+        None => Some(vec!["u".to_owned()]),
+    }
+}
+
+/// A list of names, each of which must be free in the scope that the earlier ones make.
+fn declare(node: &Node, most: usize, report: &Report, scope: impl Fn(&[String]) -> Scope) -> Option<Vec<String>> {
+    let mut names = Vec::new();
+    report.list(node, "names", 1..=most, |item| {
+        let name = report.text(item, "a name")?;
+        report.formula(&item.place, scope(&names).check_name(name))?;
+        names.push(name.to_owned());
+        Some(())
+    })?;
+    Some(names)
+}
+
+/// The entries of the `parameters` of the file or of a subdomain.
+pub(super) fn parameters<'a>(owner: &'a Node, report: &Report) -> Option<Vec<&'a Entry>> {
+    let entries = |node| report.named(node, "parameters", limits::PARAMETERS);
+    owner.get("parameters").map_or(Some(Vec::new()), entries)
+}
+
+impl File<'_> {
+    /// Evaluates the parameters as a section sees them, with `==` to within the tolerance.
+    pub(super) fn reader(&self, section: Option<&Section<'_>>, tolerance: f64) -> Reader<'_> {
+        let own = section.into_iter().flat_map(|section| &section.parameters);
+        let definitions: BTreeMap<&str, &Entry> =
+            self.parameters.iter().chain(own).map(|&entry| (entry.key.as_str(), entry)).collect();
+        let foreign = (self.sections.iter().flat_map(|section| &section.parameters))
+            .filter(|entry| !definitions.contains_key(entry.key.as_str()))
+            .map(|entry| (entry.key.clone(), Absence::Foreign(entry.key.clone())));
+        let names = Names {
+            scope: Scope::new(&self.coordinates, &self.fields).with_tolerance(tolerance),
+            constants: Vec::new(),
+            absent: foreign.collect(),
+            whereabouts: match section.and_then(|section| section.entry) {
+                Some(entry) => format!("in the subdomain `{}`", entry.key),
+                None => "outside the subdomains".to_owned(),
+            },
+        };
+        let absent: Vec<String> = names.absent.keys().cloned().collect();
+        let known = definitions.keys().copied().chain(absent.iter().map(String::as_str)).collect();
+        let mut resolver = Resolver { report: self.report, names, known, pending: definitions, chain: Vec::new() };
+        while let Some((_, entry)) = resolver.pending.pop_first() {
+            resolver.define(entry);
+        }
+        Reader { report: self.report, file: self, names: resolver.names }
+    }
+}
+
+/// Defines parameters depth first, each after those that it uses.
+struct Resolver<'a> {
+    report: &'a Report,
+    names: Names,
+    known: Vec<&'a str>,
+    pending: BTreeMap<&'a str, &'a Entry>,
+    /// The parameters being defined, each waiting for the next.
+    chain: Vec<&'a str>,
+}
+
+impl<'a> Resolver<'a> {
+    fn define(&mut self, entry: &'a Entry) {
+        self.chain.push(&entry.key);
+        if let Err(absence) = self.try_define(entry) {
+            self.names.absent.insert(entry.key.clone(), absence);
+        }
+        self.chain.pop();
+    }
+
+    fn try_define(&mut self, entry: &'a Entry) -> Result<(), Absence> {
+        let Entry { key, place, node } = entry;
+        // A name that is refused keeps its old meaning, so its uses are read as usual.
+        if self.report.formula(place, self.names.scope.check_name(key)).is_none() {
+            return Ok(());
+        }
+        let text = self.report.text(node, "a number or a formula").ok_or(Absence::Faulty)?;
+        for used in self.names.scope.dependencies(text, &self.known) {
+            if let Some(start) = self.chain.iter().position(|&name| name == used) {
+                let cycle = self.chain[start..].join(" -> ");
+                self.report.add(entry.error(format!("the parameters form a cycle: {cycle} -> {used}")));
+                return Err(Absence::Faulty);
+            }
+            if let Some(dependency) = self.pending.remove(used) {
+                self.define(dependency);
+            }
+            if let Some(absence) = self.names.absent.get(used) {
+                return Err(absence.clone());
+            }
+        }
+        let value = self.report.formula(&node.place, self.names.scope.formula(text));
+        let value = value.ok_or(Absence::Faulty)?;
+        self.names.constants.extend(value.as_constant().map(|number| (key.clone(), number)));
+        self.names.scope.define(key, value);
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! The `reference` key.
+
+use std::fs;
+use std::path::Path;
+
+use seamline_expr::Expr;
+use seamline_sampling::Cloud;
+
+use super::layout::Layout;
+use super::{File, Reader};
+use crate::diagnostics::{all, quoted};
+use crate::limits;
+use crate::problem::Reference;
+use crate::table::{Table, TableError};
+use crate::yaml::Node;
+
+const KINDS: [&str; 2] = ["exact", "file"];
+
+/// Why a table is no use as a reference.
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error(transparent)]
+    Table(#[from] TableError),
+    #[error("expected a column for a field ({0}), found none")]
+    NoField(String),
+    #[error("expected at most {} rows, found more", limits::REFERENCE_ROWS)]
+    TooLong,
+    #[error("it has no point in the domain")]
+    NoPoints,
+}
+
+impl File<'_> {
+    /// `Some(None)` for a file that has no reference.
+    pub(super) fn reference(&self, layout: Option<&Layout>) -> Option<Option<Reference>> {
+        let Some(node) = self.root.get("reference") else { return Some(None) };
+        if node.as_text() == Some("fem") {
+            return self.report.unsupported(&node.place, "reference: fem");
+        }
+        let entry = self.report.map(node, &KINDS)?.one_of(&KINDS)?;
+        if entry.key == "exact" {
+            return Some(Some(Reference::Exact));
+        }
+        let name = self.report.text(&entry.node, "a path")?;
+        let path = entry.node.place.document().directory.join(name);
+        let report = |fault| self.report.add(entry.node.error(format!("`{}`: {fault}", path.display())));
+        self.table(&path, layout?).map(Some).map_err(report).ok()
+    }
+
+    /// The map from fields to their exact solutions.
+    pub(super) fn exact(&self) -> Option<&Node> {
+        self.root.get("reference")?.get("exact")
+    }
+
+    fn table(&self, path: &Path, layout: &Layout) -> Result<Reference, Fault> {
+        let fields = self.field_names();
+        let bytes = fs::File::open(path).map_err(TableError::from)?;
+        let mut table = Table::new(bytes, &self.coordinates, &fields)?;
+        let mut values: Vec<_> = fields.iter().map(|field| table.has(field).then(Vec::new)).collect();
+        if values.iter().all(Option::is_none) {
+            return Err(Fault::NoField(quoted(&fields)));
+        }
+        let mut points = Cloud { coordinates: vec![Vec::new(); self.coordinates.len()], normals: Vec::new() };
+        while let Some(row) = table.next_row()? {
+            if points.len() == limits::REFERENCE_ROWS {
+                return Err(Fault::TooLong);
+            }
+            let columns = points.coordinates.iter_mut().chain(values.iter_mut().flatten());
+            columns.zip(row).for_each(|(column, &value)| column.push(value));
+        }
+        if (0..points.len()).all(|i| layout.geometry.locate(&points.point(i)).is_none()) {
+            return Err(Fault::NoPoints);
+        }
+        Ok(Reference::Table { points, values })
+    }
+
+    fn field_names(&self) -> Vec<&str> {
+        self.fields.iter().map(String::as_str).collect()
+    }
+}
+
+impl Reader<'_> {
+    /// The exact solution, by field.
+    pub(super) fn exact(&self) -> Option<Vec<Option<Expr>>> {
+        let fields = self.file.field_names();
+        let Some(node) = self.file.exact() else { return Some(vec![None; fields.len()]) };
+        let map = self.report.map(node, &fields)?;
+        if fields.iter().all(|field| map.get(field).is_none()) {
+            return map.lacks("the formula of a field");
+        }
+        let scope = self.names.scope.without_fields();
+        all(fields.iter().map(|field| match map.get(field) {
+            Some(node) => self.parse(node, "a formula", |text| scope.formula(text)).map(Some),
+            None => Some(None),
+        }))
+    }
+}

@@ -1,0 +1,77 @@
+//! The `sampling` key.
+
+use super::{Layers, Reader};
+use crate::diagnostics::Report;
+use crate::limits;
+use crate::settings::{GridSettings, InteriorSampling, SamplingSettings, Sequence, SurfaceSampling};
+use crate::yaml::Node;
+
+const SEQUENCES: [(&str, Sequence); 2] =
+    [("uniform", Sequence::Uniform), ("low-discrepancy", Sequence::LowDiscrepancy)];
+
+impl Reader<'_> {
+    pub(super) fn sampling(&self, layers: Layers<'_>) -> SamplingSettings {
+        layers.check(self.report, &["interior", "boundary", "interface", "sequence"]);
+        if let Some(entry) = layers.own.and_then(|own| own.entry("interface")) {
+            let error = entry.error("the points of an interface belong to both its subdomains");
+            self.report.add(error.with_help("move this to the top-level `sampling`"));
+        }
+        let interface = layers.shared.and_then(|shared| shared.get("interface"));
+        SamplingSettings {
+            interior: layers.get("interior").and_then(|node| self.interior(node)),
+            boundary: layers.get("boundary").and_then(|node| self.surface(node)),
+            interface: interface.and_then(|node| self.surface(node)),
+            sequence: layers.get("sequence").and_then(|node| self.report.choice(node, "sequence", &SEQUENCES)),
+        }
+    }
+
+    fn interior(&self, node: &Node) -> Option<InteriorSampling> {
+        if !node.is_map() {
+            return self.count(node, 1..=limits::SCATTERED_POINTS).map(InteriorSampling::Scattered);
+        }
+        let map = self.report.map(node, &["grid", "blocks", "pool", "batch"])?;
+        let dimension = self.axes().len();
+        let points = map.require("grid").and_then(|grid| match grid.as_text() {
+            Some(_) => self.axis_points(grid).map(|count| vec![count; dimension]),
+            None => self.report.list(grid, "counts", dimension..=dimension, |n| self.axis_points(n)),
+        });
+        let blocks = match map.get("blocks") {
+            Some(blocks) => self.counts_by_axis(blocks, limits::GRIDS),
+            None => Some(vec![1; dimension]),
+        };
+        let pool = map.get("pool").and_then(|pool| self.count(pool, 1..=limits::GRIDS));
+        let batch = map.get("batch").and_then(|batch| {
+            map.require("pool")?;
+            self.count(batch, 1..=pool?)
+        });
+        let grid = GridSettings { points: points?, blocks: blocks?, pool, batch };
+        self.report.limit_grid(node, grid.points.iter().chain(&grid.blocks).copied())?;
+        Some(InteriorSampling::Grid(grid))
+    }
+
+    fn surface(&self, node: &Node) -> Option<SurfaceSampling> {
+        if !node.is_map() {
+            return self.count(node, 1..=limits::SCATTERED_POINTS).map(SurfaceSampling::Scattered);
+        }
+        let grid = self.report.map(node, &["grid"])?.require("grid")?;
+        let count = self.axis_points(grid)?;
+        self.report.limit_grid(grid, std::iter::repeat_n(count, self.axes().len() - 1))?;
+        Some(SurfaceSampling::Grid(count))
+    }
+
+    /// A grid includes both its ends.
+    fn axis_points(&self, node: &Node) -> Option<usize> {
+        self.count(node, 2..=limits::AXIS_POINTS)
+    }
+}
+
+impl Report {
+    pub(super) fn limit_grid(&self, node: &Node, factors: impl Iterator<Item = usize>) -> Option<()> {
+        let (total, most) = (factors.map(|n| n as u128).product::<u128>(), limits::GRID_POINTS);
+        if total > most as u128 {
+            let message = format!("expected a grid of at most {most} points, found {total}");
+            return self.refuse(node.error(message));
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,85 @@
+//! Bytes to rows of cells.
+
+use std::io::{self, Read};
+
+use csv::{ByteRecord, ReaderBuilder, Terminator};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum Separator {
+    Tab = b'\t',
+    Semicolon = b';',
+    Comma = b',',
+    /// Any run of spaces and tabs.
+    Spaces = b' ',
+}
+
+/// The rows that are neither blank nor comments.
+pub(super) struct Rows<'a> {
+    reader: csv::Reader<Box<dyn Read + 'a>>,
+    record: ByteRecord,
+    separator: Separator,
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn new(bytes: impl Read + 'a, separator: Separator, line_end: u8) -> Self {
+        // The csv crate counts line feeds. With one after every row, its count gives the row's line.
+        let fed = Normalised { bytes, separator, line_end }.chain(&b"\n"[..]);
+        let reader = ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(separator as u8)
+            .terminator(Terminator::Any(b'\n'))
+            .from_reader(Box::new(fed) as Box<dyn Read>);
+        Self { reader, record: ByteRecord::new(), separator }
+    }
+
+    /// Moves to the next row, and says whether there was one.
+    pub(super) fn advance(&mut self) -> io::Result<bool> {
+        while self.reader.read_byte_record(&mut self.record)? {
+            // A mark with no space after it may start a value, such as `#N/A`.
+            let first = self.cells().next().unwrap_or_default();
+            if self.width() > 0 && !matches!(first, [b'#' | b'%'] | [b'#' | b'%', b' ', ..]) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub(super) fn cells(&self) -> impl Iterator<Item = &[u8]> {
+        let keeps_empty = self.separator != Separator::Spaces;
+        self.record.iter().map(<[u8]>::trim_ascii).filter(move |cell| keeps_empty || !cell.is_empty())
+    }
+
+    /// The number of cells, up to the last that is not empty.
+    pub(super) fn width(&self) -> usize {
+        self.cells().zip(1..).filter(|(cell, _)| !cell.is_empty()).last().map_or(0, |(_, n)| n)
+    }
+
+    /// The line on which the row ends, counted from 1.
+    pub(super) fn line(&self) -> u64 {
+        self.reader.position().line() - 1
+    }
+}
+
+/// Ends lines with a line feed and, where spaces separate cells, turns tabs into spaces.
+struct Normalised<R> {
+    bytes: R,
+    separator: Separator,
+    line_end: u8,
+}
+
+impl<R: Read> Read for Normalised<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.bytes.read(buffer)?;
+        let tab = if self.separator == Separator::Spaces { b' ' } else { b'\t' };
+        for byte in &mut buffer[..length] {
+            *byte = match *byte {
+                b'\t' => tab,
+                other if other == self.line_end => b'\n',
+                other => other,
+            };
+        }
+        Ok(length)
+    }
+}
