@@ -1,0 +1,35 @@
+//! What a caller supplies: residuals, their Jacobian, and which parameters each residual depends on.
+
+/// Consecutive residuals that depend on the same few parameter groups: a subdomain, or two on an interface.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// The number of residuals. Products are fastest with 256 to 512, a multiple of 8.
+    pub rows: usize,
+    /// Indices into [`Structure::groups`]: distinct, in any order.
+    pub groups: Vec<usize>,
+}
+
+/// The block sparsity of a Jacobian.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Structure {
+    /// The size of each group. The parameters are the groups concatenated.
+    pub groups: Vec<usize>,
+    /// The residuals are the blocks concatenated.
+    pub blocks: Vec<Block>,
+}
+
+/// A loss that is a sum of squares.
+pub trait Problem {
+    /// Why an evaluation failed. A non-finite residual is not a failure.
+    type Error;
+
+    /// The sparsity of the Jacobian, which does not change while one solver is in use.
+    fn structure(&self) -> &Structure;
+
+    /// Writes all residuals, block after block. The loss is their sum of squares.
+    fn residuals(&mut self, x: &[f64], out: &mut [f64]) -> Result<(), Self::Error>;
+
+    /// Writes one column-major matrix a block, each 64-byte aligned: [`Block::rows`] by the parameters of its groups
+    /// in the block's order. It must overwrite every entry.
+    fn jacobian(&mut self, x: &[f64], blocks: &mut [&mut [f64]]) -> Result<(), Self::Error>;
+}
