@@ -1,0 +1,205 @@
+//! Faulty problems are refused with their cause, at their place.
+
+use std::fs;
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use seamline_pde_zoo::{Diagnostics, Source, builtins};
+
+const PLATE: &str = "\
+coordinates: [x, y]
+parameters: {k: 2}
+domain: {box: {x: [0, 1], y: [0, 1]}}
+equations:
+  - k*lap(u) = 1
+boundary:
+  - {where: x == 0, condition: u = 1}
+  - {condition: u = 0}
+";
+
+fn source(text: &str) -> Source {
+    Source::from_text("plate.yaml", text, "")
+}
+
+fn refusal(text: &str) -> Diagnostics {
+    source(text).load().map(|problem| problem.text).unwrap_err()
+}
+
+/// Asserts that there is one diagnostic, what it underlines, and a phrase of it.
+#[track_caller]
+fn assert_only(faults: &Diagnostics, underlined: &str, phrase: &str) {
+    let [fault] = faults.iter().collect::<Vec<_>>()[..] else { panic!("{faults}") };
+    assert_eq!(fault.location().unwrap().text(), underlined, "{faults}");
+    assert!(format!("{} {}", fault.message(), fault.help().unwrap_or("")).contains(phrase), "{faults}");
+}
+
+#[test]
+fn independent_faults_are_shown_together() {
+    let text = PLATE.replace("k*lap(u)", "k*lapp(u)").replace("where", "wehre");
+    let expected = "\
+error: unknown function `lapp`
+ --> plate.yaml:5:7
+  |
+5 |   - k*lapp(u) = 1
+  |       ^^^^
+  |
+  = help: did you mean `lap`?
+
+error: unknown key `wehre`
+ --> plate.yaml:7:6
+  |
+7 |   - {wehre: x == 0, condition: u = 1}
+  |      ^^^^^
+  |
+  = help: did you mean `where`?";
+    assert_eq!(refusal(&text).to_string(), expected);
+}
+
+#[test]
+fn faults_in_the_file_are_underlined() {
+    // What to replace, with what, the text underlined and a phrase of the diagnostic.
+    let cases = [
+        ["equations", "equatoins", "equatoins", "did you mean `equations`?"],
+        ["k*lap(u) = 1", "\"k*lap(u) = π*q\"", "q", "unknown name `q`"],
+        ["k*lap(u) = 1", ">-\n    k*lap(u)\n    = 1 + q", "q", "unknown name `q`"],
+        ["{k: 2}", "{k: 2, k: 3}", "k", "given twice"],
+        ["{k: 2}", "{k: 2*b, b: c, c: k}", "k", "cycle: b -> c -> k -> b"],
+        ["{k: 2}", "{k: 2*q}", "q", "unknown name `q`"],
+        ["{k: 2}", "{k: 2, x: 1}", "x", "already a coordinate"],
+        ["u = 1}", "u = max(x, y)}", "u = max(x", "quotes: \"u = max(x, y)\""],
+        ["u = 1}", "[u = min(x, 1, y), u_x = 0]}", "u = min(x", "\"u = min(x, 1, y)\""],
+        ["u = 1}", "x = 1}", "x = 1", "depends on no field"],
+        ["u = 1}", "u = 1/x}", "u = 1/x", "not a finite number at x = 0.0"],
+        ["x == 0", "inlet", "inlet", "no shape is named `inlet`"],
+        ["x == 0", "x == 0 and y == 0", "x == 0 and y == 0", "belongs in `points`"],
+        ["x == 0", "u > 0", "u", "not known before solving"],
+        ["  - {condition: u = 0}", "", "boundary", "no condition covers the boundary at x = "],
+        ["x: [0, 1]", "x: [1, 0]", "[1, 0]", "is empty"],
+        ["x: [0, 1]", "x: [0, 2*y]", "2*y", "expected a constant"],
+        ["box", "cylinder", "cylinder", "not supported yet"],
+        ["parameters: {k: 2}", "time: {t: [0, 1]}", "time", "not supported yet"],
+        ["  - k*lap", "\t- k*lap", "\t", "spaces, not tabs"],
+    ];
+    for [old, new, underlined, phrase] in cases {
+        assert_only(&refusal(&PLATE.replace(old, new)), underlined, phrase);
+    }
+}
+
+#[test]
+fn faults_in_an_override_point_at_the_argument() {
+    let cases = [
+        ["net.hiden=[4]", "hiden", "did you mean `hidden`?"],
+        ["net.hidden=[16, 1e9]", "1e9", "from 1 to 2048"],
+        ["net={kind: dense, rank: 4}", "rank", "no `rank`"],
+        ["net={basis: {rbf: 5}, frequency: 9}", "frequency", "no `frequency`"],
+        ["sampling.interior=1e12", "1e12", "from 1 to 10000000"],
+        ["sampling.interior={grid: 16000}", "{grid: 16000}", "at most 134217728 points"],
+        ["sampling.interior.grid=[8, 8, 8]", "[8, 8, 8]", "a list of 2"],
+        ["sampling.interior={grid: 8, pool: 2, batch: 3}", "3", "from 1 to 2"],
+        ["training.phases.0={optimizer: bfgs, surgery: pcgrad}", "surgery", "only `adam`"],
+        ["training.phases.0.optimizer=adma", "adma", "did you mean `adam`?"],
+        ["training.weights.boundary=-1", "-1", "0 or more"],
+        ["interfaces.match=[valeu]", "valeu", "did you mean `value`?"],
+        ["equations=[u_x = 0, u_y = 0]", "[u_x = 0, u_y = 0]", "for each field (`u`), found 2"],
+        ["boundary.2={where: y == 1, condition: u = 2}", "y == 1", "the first match wins"],
+        ["boundary.5.where=y == 1", "5", "a list of 2"],
+        ["points=[{at: [2, 0], condition: u = 0}]", "[2, 0]", "x = 2.0, y = 0.0 is outside"],
+        ["reference=fem", "fem", "not supported yet"],
+        ["reference.file=absent.csv", "absent.csv", "`absent.csv`"],
+        ["split={x: 100, y: 100}", "{x: 100, y: 100}", "at most 256 subdomains"],
+        ["net.rank", "net.rank", "`key.path=value`"],
+    ];
+    for [argument, underlined, phrase] in cases {
+        let faults = source(PLATE).set(argument).load().map(drop).unwrap_err();
+        assert_only(&faults, underlined, phrase);
+        assert!(faults.iter().all(|fault| fault.location().unwrap().file() == "--set"));
+    }
+}
+
+#[test]
+fn subdomains_are_checked_against_their_settings() {
+    let cases = [
+        ["sampling.interior={grid: 8}", "{grid: 8}", "`rim` is not a box"],
+        ["sampling.boundary={grid: 8}", "{grid: 8}", "boundary of `rim` is curved"],
+        ["subdomains.rim.sampling.interface=8", "interface", "top-level `sampling`"],
+        ["subdomains.extra.shape=rest", "extra", "`rim` is"],
+        ["domain=null", "rim", "there is no `domain`"],
+    ];
+    for [argument, underlined, phrase] in cases {
+        let faults = Source::open("helmholtz2d").set(argument).load().map(drop).unwrap_err();
+        assert_only(&faults, underlined, phrase);
+    }
+    let slab = include_str!("cases/two-layer-slab.yaml").replace(", parameters: {k: 400}", "");
+    let faults = refusal(&slab).to_string();
+    assert!(faults.contains("needs `k`, which has no value in the subdomain `copper`"), "{faults}");
+}
+
+#[test]
+fn ill_posed_files_are_refused_with_a_line_or_a_point() {
+    let faults = refusal(include_str!("cases/refused/empty-selection.yaml"));
+    assert_only(&faults, "x == 2", "selects no part of the boundary");
+    assert!(faults.iter().all(|fault| fault.location().unwrap().line() == 6));
+    assert_only(&refusal(include_str!("cases/refused/gap.yaml")), "subdomains", "the point (0.4");
+    let faults = refusal(include_str!("cases/refused/not-a-number.yaml"));
+    assert_only(&faults, "u_xx = sqrt(x)", "is not a finite number at x = -0.");
+}
+
+#[test]
+fn guarded_and_field_dependent_roots_are_not_refused() {
+    for equation in ["lap(u) = sqrt(u - 300)", "lap(u) = if(x > 0.5, sqrt(x - 0.5)*u, 0)"] {
+        source(PLATE).set(format!("equations.0={equation}")).load().unwrap();
+    }
+}
+
+#[test]
+fn oversized_input_is_refused() {
+    let level = |n: usize| format!("a{}: &a{} [{}]\n", n + 1, n + 1, format!("*a{n},").repeat(9));
+    let laughs = format!("a0: &a0 x\n{}", (0..12).map(level).collect::<String>());
+    let echoes = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(20_000));
+    let cases = [
+        (laughs, "limit"),
+        (echoes, "aliases expanded"),
+        (format!("a: {}", "[".repeat(500_000)), "nest more than 64"),
+        ("- ".repeat(5000), "recursion limit"),
+        ("#".repeat(2 << 20), "past the limit"),
+    ];
+    for (text, phrase) in cases {
+        let faults = refusal(&text);
+        assert!(faults.iter().all(|fault| fault.message().contains(phrase)), "{phrase}");
+    }
+}
+
+#[test]
+fn missing_and_circular_files_are_named() {
+    assert_only(&refusal("extends: poison2d"), "poison2d", "`poisson2d`");
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("loop.yaml");
+    fs::write(&file, "extends: loop.yaml").unwrap();
+    assert_only(&Source::open(file).load().map(drop).unwrap_err(), "loop.yaml", "extend itself");
+}
+
+#[test]
+fn mangled_files_load_or_get_a_diagnostic() {
+    let pieces = [
+        "", "\n", "\r", " ", "\t", "[", "]", "{", "}", "(", ")", ":", ": ", ",", "- ", "\"", "'", "#", "&a ", "*a",
+        "!", "|", ">", "?", "---\n", "null", "0", "-1", "1e308", "1e-300", ".nan", "é", "\u{feff}", "\u{2028}", "\0",
+        "x", "u", "rest", "=", "^",
+    ];
+    let mut files = vec![PLATE.to_owned(), include_str!("cases/neumann-hole.yaml").to_owned()];
+    files.extend(builtins().iter().filter(|b| b.name().starts_with("paper")).map(|b| b.text()));
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    for _ in 0..1500 {
+        let mut text: Vec<char> = files.choose(&mut rng).unwrap().chars().collect();
+        for _ in 0..rng.random_range(1..4) {
+            let start = rng.random_range(0..text.len());
+            let end = text.len().min(start + rng.random_range(0..4));
+            text.splice(start..end, pieces.choose(&mut rng).unwrap().chars());
+        }
+        let text = String::from_iter(text);
+        match source(&text).load() {
+            Ok(problem) => assert_eq!(source(&problem.text).load().unwrap().text, problem.text),
+            Err(faults) => assert!(faults.to_string().starts_with("error: "), "{text}"),
+        }
+    }
+}
