@@ -1,6 +1,7 @@
 //! How a problem is to be solved. Whatever the file leaves out is `None`, for the solver to choose.
 
 use seamline_expr::Expr;
+pub use seamline_nets::Basis;
 pub use seamline_sampling::Sequence;
 use seamline_surgery::Method;
 
@@ -28,19 +29,6 @@ pub enum NetKind {
     Separable,
     /// One network of all the coordinates.
     Dense,
-}
-
-/// The univariate functions of a network.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
-    /// An MLP with hyperbolic tangents.
-    Tanh,
-    /// An MLP with sines.
-    Sine,
-    /// A KAN on the Chebyshev polynomials up to this degree.
-    Chebyshev(usize),
-    /// A KAN on this many radial basis functions.
-    Rbf(usize),
 }
 
 /// The collocation points of one subdomain.

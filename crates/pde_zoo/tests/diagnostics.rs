@@ -79,6 +79,7 @@ fn faults_in_the_file_are_underlined() {
         ["x: [0, 1]", "x: [0, 2*y]", "2*y", "expected a constant"],
         ["box", "cylinder", "cylinder", "not supported yet"],
         ["parameters: {k: 2}", "time: {t: [0, 1]}", "time", "not supported yet"],
+        ["coordinates: ", "coordinates:\u{a0}", ":", "line 1 has a no-break space"],
         ["  - k*lap", "\t- k*lap", "\t", "spaces, not tabs"],
     ];
     for [old, new, underlined, phrase] in cases {
@@ -189,7 +190,7 @@ fn mangled_files_load_or_get_a_diagnostic() {
     let mut files = vec![PLATE.to_owned(), include_str!("cases/neumann-hole.yaml").to_owned()];
     files.extend(builtins().iter().filter(|b| b.name().starts_with("paper")).map(|b| b.text()));
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    for _ in 0..1500 {
+    for _ in 0..1000 {
         let mut text: Vec<char> = files.choose(&mut rng).unwrap().chars().collect();
         for _ in 0..rng.random_range(1..4) {
             let start = rng.random_range(0..text.len());

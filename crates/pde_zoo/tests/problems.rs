@@ -176,7 +176,8 @@ fn paths_are_relative_to_their_own_file_and_stay_out_of_the_text() {
 fn the_reference_page_s_examples_load() {
     let page = fs::read_to_string(path("../../docs/problem-file.md")).unwrap();
     let examples = page.split("```yaml").skip(1).map(|rest| rest.split("```").next().unwrap());
-    assert!(examples.map(|example| text(example).load().unwrap()).count() >= 3);
+    let problems: Vec<_> = examples.map(|example| text(example).load().unwrap()).collect();
+    assert!(problems.len() >= 3);
 }
 
 #[test]

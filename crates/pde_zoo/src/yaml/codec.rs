@@ -21,7 +21,7 @@ pub(super) fn parse(document: &Arc<Document>) -> Result<Node, Diagnostic> {
         let cause = message.split(" at line ").next().unwrap_or(&message);
         let start = offset_of(&error, document);
         let diagnostic = Diagnostic::new(format!("invalid YAML: {cause}")).at(Place::character(document, start));
-        match advice(&message, &document.text[start..]) {
+        match advice(&message, &document.text, start) {
             Some(help) => diagnostic.with_help(help),
             None => diagnostic,
         }
@@ -47,9 +47,11 @@ fn offset_of(error: &serde_yaml::Error, document: &Document) -> usize {
     (0..=offset).rev().find(|&byte| document.text.is_char_boundary(byte)).unwrap_or(0)
 }
 
-fn advice(message: &str, rest: &str) -> Option<String> {
-    if rest.starts_with('\t') {
+fn advice(message: &str, text: &str, start: usize) -> Option<String> {
+    if text[start..].starts_with('\t') {
         Some("indent with spaces, not tabs".to_owned())
+    } else if let Some(line) = text.lines().position(|line| line.contains('\u{a0}')) {
+        Some(format!("line {} has a no-break space, which YAML does not take for a space", line + 1))
     } else if message.contains("mapping values are not allowed") {
         Some("check the indentation, and quote any text that contains `: `".to_owned())
     } else {
