@@ -14,6 +14,7 @@ use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
 use crate::cache;
+use crate::workspace::require;
 
 /// The release that the workspace's `tch` binds.
 const VERSION: &str = "2.11.0";
@@ -84,9 +85,9 @@ fn install(shell: &Shell, device: Device) -> Result<PathBuf> {
         consts::ARCH,
     );
     cache::entry(&format!("libtorch-{VERSION}-{device}"), |folder| {
-        crate::require(cmd!(shell, "python3 --version"), "python3")?;
-        crate::require(cmd!(shell, "python3 -m pip --version"), "python3-pip")?;
-        crate::require(cmd!(shell, "cc --version"), "build-essential")?;
+        require(cmd!(shell, "python3 --version"), "python3")?;
+        require(cmd!(shell, "python3 -m pip --version"), "python3-pip")?;
+        require(cmd!(shell, "cc --version"), "build-essential")?;
         match device {
             Device::Cpu => install_for_cpu(shell, folder),
             Device::Cuda => pip_install(shell, folder, &[]),

@@ -1,13 +1,44 @@
-//! The project tasks.
+#![doc = include_str!("../README.md")]
+
+mod bench;
 mod cache;
 mod libtorch;
-use anyhow::{Context, Result};
+mod python;
+mod reproduce;
+mod statistics;
+mod table;
+mod test;
+mod workspace;
+
+use anyhow::Result;
 use clap::Parser;
-use xshell::{Cmd, Shell};
+use xshell::Shell;
+
+/// Seamline's development tasks.
 #[derive(Parser)]
-enum Task { Torch(libtorch::Args) }
-fn main() -> Result<()> { let Task::Torch(a) = Task::parse(); libtorch::run(&Shell::new()?, a) }
-fn require(probe: Cmd, package: &str) -> Result<()> {
-    let text = probe.to_string();
-    probe.quiet().ignore_stdout().run().with_context(|| format!("`{text}` failed: on Debian or Ubuntu, install {package}"))
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Check formatting, lints and types, and run every test on both engines.
+    Test,
+    /// Train the paper's experiments, and print our errors beside the paper's.
+    Reproduce(reproduce::Args),
+    /// Time training steps against JAX and PyTorch, and update docs/performance.md.
+    Bench(bench::Args),
+    /// Run cargo with libtorch, which is installed if it is missing.
+    Torch(libtorch::Args),
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    let shell = Shell::new()?;
+    // `torch` stands in for cargo, so the paths in its arguments are the caller's.
+    if !matches!(task, Task::Torch(_)) {
+        shell.change_dir(workspace::root());
+    }
+    match task {
+        Task::Test => test::run(&shell),
+        Task::Reproduce(args) => reproduce::run(&shell, args),
+        Task::Bench(args) => bench::run(&shell, args),
+        Task::Torch(args) => libtorch::run(&shell, args),
+    }
 }

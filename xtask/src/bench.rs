@@ -1,0 +1,169 @@
+//! `cargo xtask bench`: times training steps against the peers, and writes the table in the docs.
+
+mod results;
+mod workload;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::{fs, thread};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use xshell::{Shell, cmd};
+
+use self::results::{Measurement, PeerTime, Results};
+use self::workload::{Engine, Precision, Workload};
+use crate::libtorch::Device;
+use crate::python;
+use crate::statistics::median;
+use crate::workspace::{self, read_json};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Measure only this workload of benchmarks/workloads.yaml. May be repeated.
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// How many times each side runs. The table gives medians.
+    #[arg(long, default_value = "3")]
+    rounds: NonZeroUsize,
+}
+
+/// What `seamline bench --json` prints.
+#[derive(Deserialize)]
+struct Ours {
+    ms_per_step: f64,
+    parameters: u64,
+    gflop_per_step: f64,
+    peak_memory_mb: f64,
+}
+
+/// What `python -m peer` prints.
+#[derive(Deserialize)]
+struct Theirs {
+    ms_per_step: f64,
+    parameters: u64,
+    library: String,
+}
+
+/// The machine's best large matrix product on all threads.
+#[derive(Deserialize)]
+struct Peak {
+    f32_gflops: f64,
+    f64_gflops: f64,
+}
+
+pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
+    let all = workload::load_all()?;
+    let chosen = workspace::select(&all, &args.only, |workload| &workload.name)?;
+    let mut results = Results::load()?;
+
+    let bench = Bench::prepare(shell, &chosen, args.rounds.get())?;
+    for (index, workload) in chosen.iter().enumerate() {
+        eprintln!("[{}/{}] {}", index + 1, chosen.len(), workload.name);
+        let measurement = bench.measure(workload).with_context(|| workload.name.clone())?;
+        results.record(&workload.name, measurement, &all);
+        results.save()?;
+    }
+    println!("\n{}", results.table());
+    results.publish()
+}
+
+struct Bench<'a> {
+    shell: &'a Shell,
+    rounds: usize,
+    binaries: BTreeMap<Engine, PathBuf>,
+    interpreters: BTreeMap<Engine, PathBuf>,
+    jax_cache: PathBuf,
+    peak: Peak,
+    conditions: String,
+}
+
+impl<'a> Bench<'a> {
+    /// Does every build and download, so that none runs beside a timing.
+    fn prepare(shell: &'a Shell, workloads: &[&Workload], rounds: usize) -> Result<Self> {
+        let folder = workspace::target(shell)?.join("bench");
+        let (mut binaries, mut interpreters) = (BTreeMap::new(), BTreeMap::new());
+        for &Workload { engine, peer, .. } in workloads {
+            // The native rows use a plain build, whose memory does not include libtorch's.
+            if !binaries.contains_key(engine) {
+                let torch = (*engine == Engine::Torch).then_some(Device::Cpu);
+                binaries.insert(*engine, workspace::build(shell, torch, &folder)?);
+            }
+            if peer.is_some() && !interpreters.contains_key(engine) {
+                interpreters.insert(*engine, python::interpreter(shell, &[engine.peer_library()])?);
+            }
+        }
+        let peak_bench = || cmd!(shell, "cargo bench --package seamline-engine --bench peak");
+        peak_bench().arg("--no-run").run()?;
+        let peak: Peak = read_json(peak_bench())?;
+        let conditions = describe_conditions(shell, &peak, rounds)?;
+        let jax_cache = folder.join("jax");
+        Ok(Self { shell, rounds, binaries, interpreters, jax_cache, peak, conditions })
+    }
+
+    /// The sides take turns, so that a slow spell of the machine falls on both.
+    fn measure(&self, workload: &Workload) -> Result<Measurement> {
+        let (mut ours, mut theirs, mut on_grids) = (Vec::new(), Vec::new(), Vec::new());
+        for _ in 0..self.rounds {
+            let our_run = self.time_ours(workload, workload.steps, None)?;
+            if let Some(peer) = &workload.peer {
+                let their_run = self.time_theirs(workload, peer)?;
+                let (here, there) = (our_run.parameters, their_run.parameters);
+                ensure!(here == there, "we have {here} parameters and the peer has {there}");
+                theirs.push(their_run);
+            }
+            if let Some(steps) = workload.grid_steps {
+                on_grids.push(self.time_ours(workload, steps, Some("--no-grid-free"))?);
+            }
+            ours.push(our_run);
+        }
+
+        let time = |runs: &[Ours]| median(runs.iter().map(|run| run.ms_per_step));
+        let peak = match workload.precision {
+            Precision::F32 => self.peak.f32_gflops,
+            Precision::F64 => self.peak.f64_gflops,
+        };
+        Ok(Measurement {
+            ms: time(&ours),
+            grid_ms: workload.grid_steps.map(|_| time(&on_grids)),
+            peer: theirs.first().map(|first| PeerTime {
+                library: first.library.clone(),
+                ms: median(theirs.iter().map(|run| run.ms_per_step)),
+            }),
+            share_of_peak: median(ours.iter().map(|run| 1e3 * run.gflop_per_step / run.ms_per_step)) / peak,
+            peak_memory_mb: median(ours.iter().map(|run| run.peak_memory_mb)),
+            conditions: self.conditions.clone(),
+        })
+    }
+
+    fn time_ours(&self, workload: &Workload, steps: u64, flag: Option<&str>) -> Result<Ours> {
+        let (binary, arguments) = (&self.binaries[&workload.engine], workload.our_arguments(steps));
+        read_json(cmd!(self.shell, "{binary} bench {arguments...} {flag...} --json"))
+    }
+
+    fn time_theirs(&self, workload: &Workload, peer: &workload::Peer) -> Result<Theirs> {
+        let (python, arguments) = (&self.interpreters[&workload.engine], workload.peer_arguments(peer));
+        // A fresh environment, so that PyTorch loads its own libraries and not our pruned ones.
+        let shell = Shell::new()?;
+        shell.change_dir(workspace::root().join("benchmarks"));
+        read_json(
+            cmd!(shell, "{python} -m peer {arguments...} --timing-only")
+                .env("JAX_COMPILATION_CACHE_DIR", &self.jax_cache)
+                .env("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0"),
+        )
+    }
+}
+
+fn describe_conditions(shell: &Shell, peak: &Peak, rounds: usize) -> Result<String> {
+    let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let model = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+    let cpu = model.map_or("An unnamed CPU", |(_, name)| name.trim());
+    let threads = thread::available_parallelism()?;
+    let rustc = cmd!(shell, "rustc --version").read()?;
+    let Peak { f32_gflops, f64_gflops } = peak;
+    Ok(format!(
+        "{cpu}, {threads} threads, peak {f32_gflops:.0} GFLOP/s in f32 and {f64_gflops:.0} in f64; \
+         {rustc}; median of {rounds}."
+    ))
+}
