@@ -17,11 +17,7 @@ impl Bounds {
     /// The box with one `[lower, upper]` interval for each of at most three axes.
     pub fn from_intervals(intervals: &[[f64; 2]]) -> Self {
         let corner = |end: usize| Point::from_fn(|i, _| intervals.get(i).map_or(0.0, |x| x[end]));
-        Self {
-            lower: corner(0),
-            upper: corner(1),
-            dimension: intervals.len(),
-        }
+        Self { lower: corner(0), upper: corner(1), dimension: intervals.len() }
     }
 
     /// The middle of the box.
@@ -50,5 +46,70 @@ impl Bounds {
             return self.upper[axis];
         }
         (self.lower[axis] + fraction * self.extent(axis)).min(self.upper[axis])
+    }
+
+    /// The length, area or volume over the axes that are not flat; 1 for a single point.
+    pub fn measure(&self) -> f64 {
+        self.open_axes().map(|axis| self.extent(axis)).product()
+    }
+
+    /// Whether the closed box holds the point.
+    pub fn contains(&self, point: &Point) -> bool {
+        (0..self.dimension).all(|i| self.lower[i] <= point[i] && point[i] <= self.upper[i])
+    }
+
+    /// Maps the unit cube onto the box, using one fraction for each axis that is not flat.
+    pub fn at(&self, fractions: &[f64]) -> Point {
+        let mut point = self.lower;
+        for (axis, &fraction) in self.open_axes().zip(fractions) {
+            point[axis] = self.interpolate(axis, fraction);
+        }
+        point
+    }
+
+    /// The smallest box that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { lower: self.lower.inf(&other.lower), upper: self.upper.sup(&other.upper), ..self }
+    }
+
+    /// What the closed boxes have in common, if anything.
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let (lower, upper) = (self.lower.sup(&other.lower), self.upper.inf(&other.upper));
+        self.meets(&other).then_some(Self { lower, upper, ..self })
+    }
+
+    pub(crate) fn between(a: Point, b: Point, dimension: usize) -> Self {
+        Self { lower: a.inf(&b), upper: a.sup(&b), dimension }
+    }
+
+    pub(crate) fn around(center: Point, margin: f64, dimension: usize) -> Self {
+        Self { lower: center, upper: center, dimension }.grown(margin)
+    }
+
+    pub(crate) fn grown(self, margin: f64) -> Self {
+        let margin = Point::from_fn(|axis, _| if axis < self.dimension { margin } else { 0.0 });
+        Self { lower: self.lower - margin, upper: self.upper + margin, ..self }
+    }
+
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        (0..self.dimension).all(|i| self.lower[i] <= other.upper[i] && other.lower[i] <= self.upper[i])
+    }
+
+    pub(crate) fn interval(&self, axis: usize) -> [f64; 2] {
+        [self.lower[axis], self.upper[axis]]
+    }
+
+    pub(crate) fn with_interval(mut self, axis: usize, interval: [f64; 2]) -> Self {
+        [self.lower[axis], self.upper[axis]] = interval;
+        self
+    }
+
+    pub(crate) fn open_axes(&self) -> impl Iterator<Item = usize> {
+        (0..self.dimension).filter(|&axis| !self.is_flat(axis))
+    }
+
+    /// The greatest absolute coordinate, which sets the size of rounding errors.
+    pub(crate) fn magnitude(&self) -> f64 {
+        self.lower.amax().max(self.upper.amax())
     }
 }

@@ -1,8 +1,36 @@
-//! Shapes, set operations, named faces and the interfaces between subdomains.
+#![doc = include_str!("../README.md")]
 
+mod arrangement;
 mod bounds;
+mod decomposition;
+mod error;
+mod index;
+mod numerics;
+mod patch;
+mod primitive;
+mod region;
+mod scene;
+mod set;
+mod shape;
+mod surface;
 
 pub use bounds::Bounds;
+pub use decomposition::{Decomposition, Interface, Part};
+pub use error::Error;
+pub use region::Region;
+pub use shape::Shape;
+pub use surface::Surface;
 
 /// A position or a direction. Components past the dimension in use are zero.
 pub type Point = nalgebra::Vector3<f64>;
+
+/// The most parts in a decomposition.
+pub const MAX_PARTS: usize = 4096;
+/// The most parts that may overlap in one place.
+pub const MAX_OVERLAPPING: usize = 64;
+/// The most boxes, balls, polygons and polar curves in one shape.
+pub const MAX_PRIMITIVES: usize = 4096;
+/// The most levels of set operations in one shape.
+pub const MAX_DEPTH: usize = 128;
+/// The most vertices of a polygon.
+pub const MAX_VERTICES: usize = 10_000;

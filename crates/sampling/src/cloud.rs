@@ -14,10 +14,7 @@ pub struct Cloud {
 impl Cloud {
     /// Collects the first `dimension` (at most three) coordinates of each point.
     pub fn from_points(dimension: usize, points: impl IntoIterator<Item = Point>) -> Self {
-        Self {
-            coordinates: columns(dimension, points),
-            normals: Vec::new(),
-        }
+        Self { coordinates: columns(dimension, points), normals: Vec::new() }
     }
 
     /// The number of points.
@@ -52,11 +49,7 @@ impl Cloud {
             *self = other;
             return;
         }
-        assert_eq!(
-            self.coordinates.len(),
-            other.coordinates.len(),
-            "clouds must have the same axes"
-        );
+        assert_eq!(self.coordinates.len(), other.coordinates.len(), "clouds must have the same axes");
         extend(&mut self.coordinates, other.coordinates);
         extend(&mut self.normals, other.normals);
     }

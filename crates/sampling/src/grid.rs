@@ -34,18 +34,9 @@ impl Grid {
     ///
     /// The shifts within the cell are a Latin hypercube: along each axis, the pool has exactly one
     /// point in each of `pool` equal slices of every cell.
-    pub fn staggered(
-        bounds: &Bounds,
-        counts: &[usize],
-        pool: usize,
-        rng: &mut impl Rng,
-    ) -> Vec<Self> {
-        let shifts: Vec<_> = (0..bounds.dimension)
-            .map(|_| stratified(pool, rng))
-            .collect();
-        (0..pool)
-            .map(|member| Self::shifted(bounds, counts, |axis| shifts[axis][member]))
-            .collect()
+    pub fn staggered(bounds: &Bounds, counts: &[usize], pool: usize, rng: &mut impl Rng) -> Vec<Self> {
+        let shifts: Vec<_> = (0..bounds.dimension).map(|_| stratified(pool, rng)).collect();
+        (0..pool).map(|member| Self::shifted(bounds, counts, |axis| shifts[axis][member])).collect()
     }
 
     /// The number of points.
@@ -62,49 +53,28 @@ impl Grid {
     pub fn to_cloud(&self) -> Cloud {
         let column = |(axis, values): (usize, &Vec<f64>)| {
             let stride: usize = self.axes[axis + 1..].iter().map(Vec::len).product();
-            (0..self.len())
-                .map(|i| values[i / stride % values.len()])
-                .collect()
+            (0..self.len()).map(|i| values[i / stride % values.len()]).collect()
         };
-        Cloud {
-            coordinates: self.axes.iter().enumerate().map(column).collect(),
-            normals: Vec::new(),
-        }
+        Cloud { coordinates: self.axes.iter().enumerate().map(column).collect(), normals: Vec::new() }
     }
 
     fn shifted(bounds: &Bounds, counts: &[usize], shift: impl Fn(usize) -> f64) -> Self {
-        Self::from_fractions(bounds, counts, |axis, i| {
-            (i as f64 + shift(axis)) / counts[axis] as f64
-        })
+        Self::from_fractions(bounds, counts, |axis, i| (i as f64 + shift(axis)) / counts[axis] as f64)
     }
 
     /// Puts point `i` of an axis at `fraction(axis, i)` of the way across the bounds.
-    fn from_fractions(
-        bounds: &Bounds,
-        counts: &[usize],
-        fraction: impl Fn(usize, usize) -> f64,
-    ) -> Self {
+    fn from_fractions(bounds: &Bounds, counts: &[usize], fraction: impl Fn(usize, usize) -> f64) -> Self {
         let coordinates = |axis| {
-            let count = if bounds.is_flat(axis) {
-                1
-            } else {
-                counts[axis]
-            };
-            (0..count)
-                .map(|i| bounds.interpolate(axis, fraction(axis, i)))
-                .collect()
+            let count = if bounds.is_flat(axis) { 1 } else { counts[axis] };
+            (0..count).map(|i| bounds.interpolate(axis, fraction(axis, i))).collect()
         };
-        Self {
-            axes: (0..bounds.dimension).map(coordinates).collect(),
-        }
+        Self { axes: (0..bounds.dimension).map(coordinates).collect() }
     }
 }
 
 /// One number from each of `count` equal slices of the unit interval, in random order.
 fn stratified(count: usize, rng: &mut impl Rng) -> Vec<f64> {
-    let mut values: Vec<_> = (0..count)
-        .map(|slice| (slice as f64 + rng.random::<f64>()) / count as f64)
-        .collect();
+    let mut values: Vec<_> = (0..count).map(|slice| (slice as f64 + rng.random::<f64>()) / count as f64).collect();
     values.shuffle(rng);
     values
 }

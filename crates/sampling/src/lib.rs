@@ -1,7 +1,11 @@
-//! Scattered points and tensor grids on shapes.
+#![doc = include_str!("../README.md")]
 
 mod cloud;
 mod grid;
+mod scatter;
+mod sequence;
 
 pub use cloud::Cloud;
 pub use grid::Grid;
+pub use scatter::{Error, MAX_POINTS, interior, surface, surfaces};
+pub use sequence::Sequence;

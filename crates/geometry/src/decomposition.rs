@@ -1,0 +1,224 @@
+//! A domain divided into subdomains, with their boundaries and interfaces.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::arrangement::{self, Contact, Sorted};
+use crate::index::Index;
+use crate::scene::Scene;
+use crate::set::Set;
+use crate::shape::check_same_dimension;
+use crate::{Bounds, Error, MAX_PARTS, Point, Region, Shape, Surface};
+
+/// How a subdomain is given.
+#[derive(Clone, Debug)]
+pub enum Part {
+    /// What this shape covers of the domain.
+    Shape(Shape),
+    /// What no other part covers of the domain.
+    Rest,
+}
+
+/// Where two subdomains touch or overlap. Contact in a point, or an edge in 3D, does not count.
+#[derive(Clone, Debug)]
+pub struct Interface {
+    /// The two subdomains, ascending.
+    pub between: [usize; 2],
+    /// Where they touch without overlapping. Normals point from the first into the second.
+    pub surfaces: Vec<Surface>,
+    /// The volume that they share.
+    pub overlap: Option<Region>,
+}
+
+/// Subdomains that cover a domain.
+#[derive(Clone)]
+pub struct Decomposition {
+    bounds: Bounds,
+    tolerance: f64,
+    regions: Vec<Region>,
+    boundaries: Vec<Vec<Surface>>,
+    interfaces: Vec<Interface>,
+    index: Arc<Index>,
+}
+
+impl Decomposition {
+    /// Clips the parts to the domain, which by default is their union.
+    ///
+    /// With no parts, the domain is the one subdomain.
+    pub fn new(domain: Option<Shape>, parts: Vec<Part>) -> Result<Self, Error> {
+        if parts.is_empty() {
+            return Self::whole(domain.as_ref().ok_or(Error::NoDomain)?);
+        }
+        Layout::new(domain.as_ref(), &parts)?.finish()
+    }
+
+    /// Cuts the domain along equal boxes over its bounds, `counts[axis]` along each axis.
+    ///
+    /// Cells that miss the domain are dropped, so each subdomain's cell index is returned too.
+    /// The last axis varies fastest.
+    pub fn split(domain: Shape, counts: &[usize]) -> Result<(Self, Vec<Vec<usize>>), Error> {
+        let dimension = domain.dimension();
+        if counts.len() != dimension || counts.contains(&0) {
+            return Err(Error::SplitCounts { dimension, found: counts.to_vec() });
+        }
+        let total = counts.iter().fold(1, |total: usize, &count| total.saturating_mul(count));
+        check_count(total)?;
+        let bounds = Self::whole(&domain)?.bounds;
+        let layout = |cells: &[Vec<usize>]| {
+            let parts = cells.iter().map(|cell| cell_shape(&bounds, counts, cell).map(Part::Shape));
+            Layout::new(Some(&domain), &parts.collect::<Result<Vec<_>, _>>()?)
+        };
+        let mut cells: Vec<_> = (0..total).map(|number| cell_index(number, counts)).collect();
+        let mut found = layout(&cells)?;
+        let mut outlines = found.sorted.outlines.iter();
+        cells.retain(|_| outlines.next().is_some_and(|outline| !outline.is_empty()));
+        if cells.len() < total {
+            found = layout(&cells)?;
+        }
+        Ok((found.finish()?, cells))
+    }
+
+    fn whole(domain: &Shape) -> Result<Self, Error> {
+        Layout::new(Some(domain), &[Part::Rest])?.finish()
+    }
+
+    /// The number of axes.
+    pub fn dimension(&self) -> usize {
+        self.bounds.dimension
+    }
+
+    /// The box around all subdomains.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// The distance below which two places count as the same.
+    pub fn tolerance(&self) -> f64 {
+        self.tolerance
+    }
+
+    /// The subdomains, in the order of the parts.
+    pub fn regions(&self) -> &[Region] {
+        &self.regions
+    }
+
+    /// Subdomain `q`'s share of the domain's outer boundary, with outward normals.
+    pub fn boundary(&self, q: usize) -> &[Surface] {
+        &self.boundaries[q]
+    }
+
+    /// One interface for each pair of subdomains that touch or overlap, in ascending order.
+    pub fn interfaces(&self) -> &[Interface] {
+        &self.interfaces
+    }
+
+    /// The first subdomain that holds the point, within the tolerance.
+    pub fn locate(&self, point: &Point) -> Option<usize> {
+        let near = self.index.near(Bounds::around(*point, self.tolerance, self.dimension()));
+        near.filter(|&q| self.regions[q].contains(point)).min()
+    }
+}
+
+impl fmt::Debug for Decomposition {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Decomposition")
+            .field("regions", &self.regions)
+            .field("boundaries", &self.boundaries)
+            .field("interfaces", &self.interfaces)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The parts as sets, and their surfaces. Some parts may be empty.
+struct Layout {
+    sets: Vec<Arc<Set>>,
+    sorted: Sorted,
+    tolerance: f64,
+}
+
+impl Layout {
+    fn new(domain: Option<&Shape>, parts: &[Part]) -> Result<Self, Error> {
+        check_count(parts.len())?;
+        let rest = find_rest(parts, domain.is_some())?;
+        let shapes = parts.iter().filter_map(|part| match part {
+            Part::Shape(shape) => Some(shape),
+            Part::Rest => None,
+        });
+        let bounds = domain.map(Shape::bounds).or(shapes.clone().map(Shape::bounds).reduce(Bounds::union));
+        let bounds = bounds.ok_or(Error::NoDomain)?;
+        check_same_dimension(bounds.dimension, shapes.clone())?;
+
+        let mut scene = Scene::new(bounds, domain.into_iter().chain(shapes.clone()))?;
+        let domain = domain.map(|shape| scene.add(shape)).transpose()?;
+        let mut sets = shapes.map(|shape| scene.add(shape)).collect::<Result<Vec<_>, _>>()?;
+        let domain = match domain {
+            Some(domain) => {
+                sets = clip(sets, &domain, rest);
+                domain
+            }
+            None => Set::union(sets.clone()),
+        };
+        let sorted = arrangement::sort(&scene, &domain, &sets)?;
+        if sorted.outlines.iter().all(Vec::is_empty) {
+            return Err(Error::EmptyDomain);
+        }
+        Ok(Self { sets, sorted, tolerance: scene.tolerance })
+    }
+
+    fn finish(self) -> Result<Decomposition, Error> {
+        let Self { sets, sorted, tolerance } = self;
+        let region = |(part, outline): (usize, _)| {
+            Region::new(sets[part].clone(), outline, tolerance).ok_or(Error::EmptyPart { part })
+        };
+        let interface = |(between, contact): ([usize; 2], Contact)| {
+            let shared = Set::intersection(between.map(|q| sets[q].clone()).to_vec());
+            let overlap = Region::new(shared, contact.overlap, tolerance);
+            Interface { between, surfaces: Surface::merge(contact.seam), overlap }
+        };
+        let regions: Vec<_> = sorted.outlines.into_iter().enumerate().map(region).collect::<Result<_, _>>()?;
+        let boxes = regions.iter().map(Region::bounds);
+        Ok(Decomposition {
+            bounds: boxes.clone().fold(regions[0].bounds(), Bounds::union),
+            index: Arc::new(Index::new(boxes)),
+            tolerance,
+            regions,
+            boundaries: sorted.boundaries.into_iter().map(Surface::merge).collect(),
+            interfaces: sorted.contacts.into_iter().map(interface).collect(),
+        })
+    }
+}
+
+/// Clips sets to the domain, and inserts what they leave of it at the index `rest`.
+fn clip(sets: Vec<Arc<Set>>, domain: &Arc<Set>, rest: Option<usize>) -> Vec<Arc<Set>> {
+    let clipped = sets.iter().map(|set| Set::intersection(vec![set.clone(), domain.clone()]));
+    let mut clipped: Vec<_> = clipped.collect();
+    if let Some(part) = rest {
+        clipped.insert(part, Set::difference([vec![domain.clone()], sets].concat()));
+    }
+    clipped
+}
+
+fn check_count(found: usize) -> Result<(), Error> {
+    if found > MAX_PARTS { Err(Error::TooManyParts { found }) } else { Ok(()) }
+}
+
+fn find_rest(parts: &[Part], has_domain: bool) -> Result<Option<usize>, Error> {
+    let mut rests = (0..parts.len()).filter(|&q| matches!(parts[q], Part::Rest));
+    match (rests.next(), rests.next()) {
+        (Some(first), Some(second)) => Err(Error::TwoRests { first, second }),
+        (Some(part), None) if !has_domain => Err(Error::RestWithoutDomain { part }),
+        (rest, _) => Ok(rest),
+    }
+}
+
+fn cell_index(number: usize, counts: &[usize]) -> Vec<usize> {
+    let stride = |axis: usize| counts[axis + 1..].iter().product::<usize>();
+    (0..counts.len()).map(|axis| number / stride(axis) % counts[axis]).collect()
+}
+
+fn cell_shape(bounds: &Bounds, counts: &[usize], cell: &[usize]) -> Result<Shape, Error> {
+    let interval =
+        |axis: usize| [cell[axis], cell[axis] + 1].map(|i| bounds.interpolate(axis, i as f64 / counts[axis] as f64));
+    Shape::cuboid(&(0..counts.len()).map(interval).collect::<Vec<_>>())
+}
