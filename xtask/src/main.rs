@@ -10,6 +10,8 @@ mod table;
 mod test;
 mod workspace;
 
+use std::process::ExitCode;
+
 use anyhow::Result;
 use clap::Parser;
 use xshell::Shell;
@@ -28,8 +30,17 @@ enum Task {
     Torch(libtorch::Args),
 }
 
-fn main() -> Result<()> {
-    let task = Task::parse();
+fn main() -> ExitCode {
+    match run(Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(task: Task) -> Result<()> {
     let shell = Shell::new()?;
     // `torch` stands in for cargo, so the paths in its arguments are the caller's.
     if !matches!(task, Task::Torch(_)) {
