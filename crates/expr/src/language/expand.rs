@@ -172,11 +172,11 @@ impl<'a> Expander<'a> {
             (Function::Grad, [f]) => return self.gradient(f, span).map(Value::Vector),
             (Function::Div, [vector]) => {
                 let components = self.vector(vector)?;
-                return self.divergence(Flux { components, written_as_div: true }, span);
+                return self.divergence(Flux::new(components, true), span);
             }
             (Function::Lap, [f]) => {
                 let components = self.gradient(f, span)?;
-                return self.divergence(Flux { components, written_as_div: false }, span);
+                return self.divergence(Flux::new(components, false), span);
             }
             _ => return Err(wrong_arguments(function, name, arguments.len(), span)),
         };

@@ -22,7 +22,7 @@ pub struct Equation {
     /// The side after the `=`.
     pub right: Expr,
     /// The vector whose normal component an interface should match: the sum of `c*F` over the
-    /// residual's addends `c*div(F)` that have fields in `F`, or `None` without such an addend.
+    /// residual's addends `c*div(F)` that have fields in `F`, divided by the first `c`; `None` without such an addend.
     /// Beside one, `lap(u)` counts as `div(grad(u))`.
     pub flux: Option<Vec<Expr>>,
 }

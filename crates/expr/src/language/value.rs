@@ -9,8 +9,10 @@ pub(super) enum Value {
     Vector(Vec<Expr>),
 }
 
-/// The sum of `c*F` over a scalar's addends `c*div(F)` and, with `F = grad(u)`, `c*lap(u)`.
+/// The sum of `c*F` over a scalar's addends `c*div(F)` and, with `F = grad(u)`, `c*lap(u)`, as `factor * components`.
 pub(super) struct Flux {
+    /// The first addend's `c`. It is no part of the flux: an equation may be divided by `rho*cp` in each material.
+    factor: Expr,
     pub(super) components: Vec<Expr>,
     /// Whether any of those addends was written with `div`.
     pub(super) written_as_div: bool,
@@ -45,8 +47,8 @@ impl Value {
         match (op, self, other) {
             (Add | Sub, Scalar(a, flux), Scalar(b, other)) => Ok(Scalar(a.combine(op, &b), Flux::add(op, flux, other))),
             (Mul | Div, Scalar(a, Some(flux)), Scalar(b, None)) | (Mul, Scalar(b, None), Scalar(a, Some(flux))) => {
-                let components = scale(&flux.components, op, &b);
-                Ok(Scalar(a.combine(op, &b), Some(Flux { components, ..flux })))
+                let flux = Flux { factor: flux.factor.combine(op, &b), ..flux };
+                Ok(Scalar(a.combine(op, &b), Some(flux).filter(|flux| !flux.factor.is_zero())))
             }
             (_, Scalar(a, _), Scalar(b, _)) => Ok(a.combine(op, &b).into()),
             (Add | Sub, Vector(a), Vector(b)) => Ok(Vector(pairwise(&a, op, &b))),
@@ -60,15 +62,18 @@ impl Value {
 }
 
 impl Flux {
+    pub(super) fn new(components: Vec<Expr>, written_as_div: bool) -> Self {
+        Self { factor: 1.0.into(), components, written_as_div }
+    }
+
     /// The flux of a sum or a difference.
     pub(super) fn add(op: Binary, left: Option<Self>, right: Option<Self>) -> Option<Self> {
         let Some(right) = right else { return left };
-        let left = left
-            .unwrap_or_else(|| Self { components: vec![0.0.into(); right.components.len()], written_as_div: false });
-        Some(Self {
-            components: pairwise(&left.components, op, &right.components),
-            written_as_div: left.written_as_div || right.written_as_div,
-        })
+        let factor = Expr::constant(0.0).combine(op, &right.factor);
+        let Some(left) = left else { return Some(Self { factor, ..right }) };
+        let added = scale(&right.components, Binary::Mul, &(factor / &left.factor));
+        let components = pairwise(&left.components, Binary::Add, &added);
+        Some(Self { components, written_as_div: left.written_as_div || right.written_as_div, ..left })
     }
 }
 

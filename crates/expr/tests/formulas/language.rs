@@ -134,8 +134,9 @@ fn an_untaken_branch_has_no_effect() {
 fn the_flux_is_what_div_is_taken_of() {
     let flux = |text| scope().equation(text).unwrap().flux;
     for (text, along_x) in [
-        ("-div(k*grad(u)) = 1", "-k*u_x"),
-        ("u = 2*(div(k*grad(u)) + 1)/4", "-k*u_x/2"),
+        ("-div(k*grad(u)) = 1", "k*u_x"),
+        ("u = 2*(div(k*grad(u)) + 1)/4", "k*u_x"),
+        ("-2*div(k*grad(u)) = 4*div([u, v, 0])", "k*u_x + 2*u"),
         ("div([u, v, 0]) = 3*lap(u) + div(grad(k))", "u - 3*u_x"),
     ] {
         assert_same(&flux(text).expect(text)[0], along_x);
