@@ -1,0 +1,150 @@
+//! A network's structure and the layout of its parameters.
+
+use std::ops::Range;
+
+use seamline_expr::{Expr, Var};
+use serde::{Deserialize, Serialize};
+
+use crate::{Corner, Function};
+
+/// One step of a body.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Layer {
+    /// `W x + b`. Its parameters are `W`, one row an output, and then `b`.
+    Affine {
+        /// The columns of `W`.
+        inputs: usize,
+        /// The rows of `W`.
+        outputs: usize,
+    },
+    /// Every function of every input: all inputs through the first function, then through the second.
+    Lift(Vec<Function>),
+}
+
+impl Layer {
+    /// How many parameters the layer has.
+    pub fn parameters(&self) -> usize {
+        match *self {
+            Self::Affine { inputs, outputs } => (inputs + 1) * outputs,
+            Self::Lift(_) => 0,
+        }
+    }
+
+    /// How many values leave the layer when `width` enter it.
+    pub fn outputs(&self, width: usize) -> usize {
+        match self {
+            Self::Affine { outputs, .. } => *outputs,
+            Self::Lift(functions) => functions.len() * width,
+        }
+    }
+}
+
+/// How a network's bodies share the coordinates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// One body sees every coordinate and gives the fields.
+    Dense,
+    /// One body an axis (SPINN): a field is a sum of products of the bodies' outputs.
+    Separable {
+        /// The number of products in a field.
+        rank: usize,
+    },
+}
+
+/// The map `(x - center) * scale` from one coordinate to a body's input.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    /// The coordinate that becomes zero.
+    pub center: f64,
+    /// The input's change for a unit of the coordinate.
+    pub scale: f64,
+}
+
+impl Frame {
+    /// Feeds the coordinate as it is.
+    pub const IDENTITY: Self = Self { center: 0.0, scale: 1.0 };
+
+    /// Maps `[lower, upper]` to `[-1, 1]`.
+    pub fn spanning(lower: f64, upper: f64) -> Self {
+        Self { center: (lower + upper) / 2.0, scale: 2.0 / (upper - lower) }
+    }
+}
+
+/// Field `f` is the sum over `r < rank` of the product over the bodies of their output `f * rank + r`.
+/// A dense network is the case of one body and rank one.
+///
+/// The parameters are those of each body in turn, layer by layer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Network {
+    /// Dense or separable.
+    pub kind: Kind,
+    /// One frame an axis.
+    pub frames: Vec<Frame>,
+    /// Further inputs of a dense network, after the coordinates.
+    pub corners: Vec<Corner>,
+    /// The number of fields.
+    pub fields: usize,
+    /// The layers of each body.
+    pub layers: Vec<Layer>,
+}
+
+impl Network {
+    /// The number of bodies.
+    pub fn bodies(&self) -> usize {
+        match self.kind {
+            Kind::Dense => 1,
+            Kind::Separable { .. } => self.frames.len(),
+        }
+    }
+
+    /// The number of products in a field.
+    pub fn rank(&self) -> usize {
+        match self.kind {
+            Kind::Dense => 1,
+            Kind::Separable { rank } => rank,
+        }
+    }
+
+    /// The axes that a body sees.
+    pub fn axes(&self, body: usize) -> Range<usize> {
+        match self.kind {
+            Kind::Dense => 0..self.frames.len(),
+            Kind::Separable { .. } => body..body + 1,
+        }
+    }
+
+    /// A body's inputs, as formulas of the coordinates.
+    pub fn inputs(&self, body: usize) -> Vec<Expr> {
+        let framed =
+            |axis: usize| (Expr::var(Var::Coordinate(axis)) - self.frames[axis].center) * self.frames[axis].scale;
+        self.axes(body).map(framed).chain(self.corners.iter().flat_map(Corner::inputs)).collect()
+    }
+
+    /// The number of parameters.
+    pub fn parameters(&self) -> usize {
+        self.body_parameters(self.bodies()).start
+    }
+
+    /// Where a body's parameters lie among the network's.
+    pub fn body_parameters(&self, body: usize) -> Range<usize> {
+        let each: usize = self.layers.iter().map(Layer::parameters).sum();
+        body * each..(body + 1) * each
+    }
+
+    /// Whether each layer takes what the one before gives, and the last gives the fields.
+    /// A network that [`Architecture::build`](crate::Architecture::build) made always does; one read from a file may not.
+    pub fn is_consistent(&self) -> bool {
+        let is_in_plane =
+            |corner: &Corner| self.kind == Kind::Dense && corner.axes.iter().all(|&a| a < self.frames.len());
+        if self.frames.is_empty() || !self.corners.iter().all(is_in_plane) {
+            return false;
+        }
+        let width = self.layers.iter().try_fold(self.inputs(0).len(), |width, layer| match layer {
+            Layer::Affine { inputs, outputs } => (*inputs == width).then_some(*outputs),
+            Layer::Lift(functions) => functions.len().checked_mul(width),
+        });
+        width.is_some_and(|width| width > 0 && Some(width) == self.fields.checked_mul(self.rank()))
+    }
+}
