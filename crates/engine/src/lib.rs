@@ -1,1 +1,122 @@
-//! Evaluates networks and loss terms with their gradients, natively or on libtorch.
+#![doc = include_str!("../README.md")]
+
+mod native;
+mod objective;
+mod plan;
+mod real;
+#[cfg(feature = "torch")]
+mod torch;
+
+pub use native::Probe;
+pub use objective::{Evaluation, Gradients, Objective, Patch, Points};
+pub use real::Real;
+use seamline_quasi_newton::least_squares;
+
+/// Computes the losses of one [`Objective`] and their gradients, in precision `T`.
+pub trait Engine<T>: Send {
+    /// The losses and gradients at `parameters`, which are those of each network in turn.
+    fn evaluate(&mut self, parameters: &[T]) -> Result<&Evaluation<T>, Error>;
+
+    /// Leaves a patch out of later evaluations, or takes it back in. All patches start active.
+    fn set_active(&mut self, patch: usize, active: bool);
+
+    /// The floating-point operations in the matrix products of one evaluation, where the engine counts them.
+    fn operations(&self) -> Option<f64> {
+        None
+    }
+}
+
+/// An objective as residuals and their Jacobian, in `f64`, with one group of parameters a network.
+pub type LeastSquares = dyn least_squares::Problem<Error = Error> + Send;
+
+/// Where an engine computes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// SIMD kernels on the threads of the current rayon pool.
+    Native(GridFree),
+    /// libtorch, with gradients from autograd. Needs the feature `torch`.
+    Torch(Device),
+}
+
+/// When the native engine computes a linear residual of separable networks without forming its grid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum GridFree {
+    /// When that takes fewer operations.
+    #[default]
+    WhenCheaper,
+    /// Whenever the formula allows it.
+    Always,
+    /// Never.
+    Never,
+}
+
+/// A device of libtorch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Device {
+    /// The processor.
+    Cpu,
+    /// The first CUDA device.
+    Cuda,
+}
+
+impl Backend {
+    /// libtorch where it is built in and finds a CUDA device, else the native engine.
+    pub fn fastest() -> Self {
+        #[cfg(feature = "torch")]
+        if tch::Cuda::is_available() {
+            return Self::Torch(Device::Cuda);
+        }
+        Self::Native(GridFree::default())
+    }
+
+    /// An engine for `objective`.
+    pub fn engine<T: Real>(self, objective: &Objective, gradients: Gradients) -> Result<Box<dyn Engine<T>>, Error> {
+        T::engine(self, objective, gradients)
+    }
+
+    /// `objective` in the form that Gauss-Newton needs. Its residuals' squares sum to the total loss.
+    pub fn least_squares(self, objective: &Objective) -> Result<Box<LeastSquares>, Error> {
+        match self {
+            Self::Native(_) => Ok(Box::new(native::Residuals::new(objective)?)),
+            #[cfg(feature = "torch")]
+            Self::Torch(device) => Ok(Box::new(torch::Residuals::new(objective, device)?)),
+            #[cfg(not(feature = "torch"))]
+            Self::Torch(_) => Err(Error::NoTorch),
+        }
+    }
+}
+
+/// Why an engine cannot be made, or cannot go on.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The part of a residual that does not depend on the networks is infinite or not a number.
+    #[error("a formula is not finite at {point:?}")]
+    NotFinite {
+        /// The point's coordinates.
+        point: Vec<f64>,
+    },
+    /// An error in one patch of the objective.
+    #[error("{source}")]
+    Patch {
+        /// The patch's index.
+        patch: usize,
+        /// What is wrong with it.
+        source: Box<Error>,
+    },
+    /// The torch engine was asked of a build without it.
+    #[error("this build has no torch engine; build it with the feature `torch`")]
+    NoTorch,
+    /// CUDA was asked for and libtorch finds none.
+    #[error("libtorch finds no CUDA device")]
+    NoCuda,
+    /// libtorch failed.
+    #[cfg(feature = "torch")]
+    #[error("libtorch: {0}")]
+    Torch(#[from] tch::TchError),
+}
+
+impl Error {
+    fn in_patch(self, patch: usize) -> Self {
+        Self::Patch { patch, source: Box::new(self) }
+    }
+}

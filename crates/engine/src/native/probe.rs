@@ -1,0 +1,55 @@
+//! Formulas of trained networks at any points.
+
+use rayon::prelude::*;
+use seamline_expr::{Expr, Program};
+use seamline_nets::Network;
+use seamline_sampling::Cloud;
+
+use super::scratch::Scratches;
+use super::stencil::Stencil;
+use crate::plan::{Formulas, evaluate_data};
+
+/// The points that one thread takes at a time.
+const BLOCK: usize = 1024;
+
+/// Evaluates formulas of coordinates, normals and fields in `f64`, with no gradients.
+pub struct Probe {
+    formulas: Formulas,
+    stencil: Stencil<f64>,
+    scratches: Scratches<f64>,
+}
+
+impl Probe {
+    /// A probe for formulas whose fields on side `i` are those of `sides[i]`.
+    pub fn new(sides: &[&Network], formulas: &[Expr]) -> Self {
+        let formulas = Formulas::new(formulas);
+        let stencil = Stencil::new(sides, &formulas, &Program::new(&formulas.outputs), 0, BLOCK);
+        Self { formulas, stencil, scratches: Scratches::new() }
+    }
+
+    /// One column a formula, given the parameters of each side.
+    pub fn evaluate(&self, parameters: &[&[f64]], points: &Cloud) -> Vec<Vec<f64>> {
+        let block = |first: usize| {
+            let block = points.select(&Vec::from_iter(first..points.len().min(first + BLOCK)));
+            self.evaluate_block(parameters, &block)
+        };
+        let blocks: Vec<_> = (0..points.len()).into_par_iter().step_by(BLOCK).map(block).collect();
+        let column = |output: usize| blocks.iter().flat_map(|block| &block[output]).copied().collect();
+        (0..self.formulas.outputs.len()).map(column).collect()
+    }
+
+    fn evaluate_block(&self, parameters: &[&[f64]], points: &Cloud) -> Vec<Vec<f64>> {
+        let mut data = evaluate_data(&self.formulas.data, points);
+        data.push(vec![1.0; points.len()]);
+        let tiles = self.stencil.tiles(points, &data);
+        let mut columns = vec![Vec::new(); self.formulas.outputs.len()];
+        self.scratches.with(|scratch| {
+            for tile in tiles.chunks_exact(self.stencil.tile_len()) {
+                let tile = self.stencil.forward(parameters, tile, scratch);
+                columns.iter_mut().enumerate().for_each(|(index, column)| column.extend(tile.output(index)));
+            }
+        });
+        columns.iter_mut().for_each(|column| column.truncate(points.len()));
+        columns
+    }
+}
