@@ -108,13 +108,13 @@ fn share(measures: &[f64], mut count: usize, at_least: usize) -> Vec<usize> {
         }
         count = count.saturating_sub(at_least * (before - open.len()));
     }
-    // Rounding the running total, not each share, makes the sum exact.
+    // Rounding the running total of the extra points, not each share, makes the sum exact.
     let mut shares = vec![at_least; measures.len()];
     let (density, mut reached, mut given) = (count as f64 / total(&open), 0.0, 0);
     for i in open {
-        reached += measures[i];
-        shares[i] = (density * reached).round() as usize - given;
-        given += shares[i];
+        reached += density * measures[i] - at_least as f64;
+        shares[i] += f64::round(reached) as usize - given;
+        given = f64::round(reached) as usize;
     }
     shares
 }
