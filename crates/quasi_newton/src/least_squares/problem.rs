@@ -18,6 +18,44 @@ pub struct Structure {
     pub blocks: Vec<Block>,
 }
 
+impl Structure {
+    /// The most groups that a solver accepts.
+    pub const MAX_GROUPS: usize = 1024;
+
+    /// The number of parameters.
+    pub fn parameters(&self) -> usize {
+        self.groups.iter().sum()
+    }
+
+    /// The number of residuals.
+    pub fn residuals(&self) -> usize {
+        self.blocks.iter().map(|block| block.rows).sum()
+    }
+
+    /// The parameter that each column of a block's matrix belongs to.
+    pub fn columns(&self, block: &Block) -> impl Iterator<Item = usize> {
+        block.groups.iter().flat_map(|&group| {
+            let start = self.groups[..group].iter().sum();
+            start..start + self.groups[group]
+        })
+    }
+
+    pub(super) fn width(&self, block: &Block) -> usize {
+        block.groups.iter().map(|&group| self.groups[group]).sum()
+    }
+
+    pub(super) fn block_sizes(&self) -> Vec<usize> {
+        self.blocks.iter().map(|block| block.rows).collect()
+    }
+
+    /// The structure that is left when the `frozen` parameters are taken out.
+    pub(super) fn without(&self, frozen: &[bool]) -> Self {
+        let mut frozen = frozen.iter();
+        let groups = self.groups.iter().map(|&size| frozen.by_ref().take(size).filter(|&&frozen| !frozen).count());
+        Self { groups: groups.collect(), blocks: self.blocks.clone() }
+    }
+}
+
 /// A loss that is a sum of squares.
 pub trait Problem {
     /// Why an evaluation failed. A non-finite residual is not a failure.

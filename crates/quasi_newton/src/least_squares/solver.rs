@@ -1,0 +1,256 @@
+//! The iteration: one Jacobian, then damping trials until the loss falls.
+
+use super::checks;
+use super::damping::Damping;
+use super::jacobian::Jacobian;
+use super::options::{Options, Scaling};
+use super::problem::{Problem, Structure};
+use super::system::System;
+use crate::Error;
+
+/// The finite-difference step for the second directional derivative, as a fraction of the velocity.
+const PROBE: f64 = 0.1;
+/// The second-order term of a step is used while it is shorter than this fraction of the first-order term.
+const LARGEST_BEND: f64 = 0.75;
+/// A trial with this gain ratio lowers the damping about as far as any could, so it is not corrected further.
+const GOOD_GAIN: f64 = 0.9;
+
+/// Why no further step can be taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StopReason {
+    /// The loss is zero.
+    ZeroLoss,
+    /// No damping gives a step that lowers the loss: `x` is stationary to rounding error, or the Jacobian is wrong.
+    NoDecrease,
+    /// The loss or the Jacobian at `x` is not finite.
+    NonFinite,
+    /// The length of `x`, or the problem's structure, is not the one that the solver was made for.
+    WrongShape,
+}
+
+/// Levenberg-Marquardt with geodesic acceleration (Transtrum and Sethna, 2012).
+pub struct LevenbergMarquardt {
+    options: Options,
+    damping: Damping,
+    operations: u64,
+    jacobian: Jacobian,
+    system: System,
+    current: Point,
+    trial: Point,
+    /// A correction of `trial` that may replace it.
+    corrected: Point,
+    /// Held negated, as is the acceleration, so that each solves a least-squares problem with no change of sign.
+    velocity: Vec<f64>,
+    acceleration: Vec<f64>,
+    /// J times `velocity`: what the linear model takes off each residual.
+    reduction: Vec<f64>,
+}
+
+/// Parameters with their residuals.
+#[derive(Clone)]
+struct Point {
+    x: Vec<f64>,
+    residuals: Vec<f64>,
+    loss: f64,
+}
+
+impl Point {
+    fn evaluate<P: Problem + ?Sized>(&mut self, problem: &mut P) -> Result<(), P::Error> {
+        self.loss = f64::NAN;
+        problem.residuals(&self.x, &mut self.residuals)?;
+        self.loss = sum_of_squares(&self.residuals);
+        Ok(())
+    }
+}
+
+impl LevenbergMarquardt {
+    /// A solver for problems of this structure.
+    ///
+    /// # Errors
+    ///
+    /// If an option is out of range, a block names a group twice or one that does not exist, there are more than
+    /// [`Structure::MAX_GROUPS`] groups, or the matrices would not fit in memory.
+    pub fn new(structure: &Structure, options: Options) -> Result<Self, Error> {
+        checks::options(&options)?;
+        let system = checks::plan(structure)?.allocate();
+        let (parameters, residuals) = (structure.parameters(), structure.residuals());
+        let point = Point { x: vec![0.0; parameters], residuals: vec![f64::NAN; residuals], loss: f64::NAN };
+        Ok(Self {
+            options,
+            damping: Damping::new(options.damping),
+            operations: 0,
+            jacobian: Jacobian::new(structure),
+            system,
+            current: point.clone(),
+            trial: point.clone(),
+            corrected: point,
+            velocity: vec![0.0; parameters],
+            acceleration: vec![0.0; parameters],
+            reduction: vec![0.0; residuals],
+        })
+    }
+
+    /// From now on, steps leave each parameter that is true in `frozen` as it is, and solve the smaller system of the
+    /// others. All false frees them again. The damping carries over.
+    ///
+    /// # Errors
+    ///
+    /// If `frozen` does not have an entry for each parameter, or the new system would not fit in memory.
+    pub fn freeze(&mut self, frozen: &[bool]) -> Result<(), Error> {
+        self.system = checks::plan_without(&self.jacobian.full, frozen)?.allocate();
+        self.jacobian.freeze(frozen);
+        self.velocity.resize(self.jacobian.columns(), 0.0);
+        self.acceleration.resize(self.jacobian.columns(), 0.0);
+        Ok(())
+    }
+
+    /// Moves `x` to a point of lower loss, or leaves it as it is and says why.
+    ///
+    /// If `x` is where the last step left it, its residuals are not evaluated again: a problem whose residuals have
+    /// changed needs a new solver.
+    ///
+    /// # Errors
+    ///
+    /// Those of the problem, with `x` left as it is.
+    pub fn step<P: Problem + ?Sized>(
+        &mut self,
+        x: &mut [f64],
+        problem: &mut P,
+    ) -> Result<Option<StopReason>, P::Error> {
+        if x.len() != self.current.x.len() || *problem.structure() != self.jacobian.full {
+            return Ok(Some(StopReason::WrongShape));
+        }
+        if self.current.loss.is_nan() || self.current.x != x {
+            self.current.x.copy_from_slice(x);
+            self.current.evaluate(problem)?;
+        }
+        if !self.current.loss.is_finite() {
+            return Ok(Some(StopReason::NonFinite));
+        }
+        if self.current.loss == 0.0 {
+            return Ok(Some(StopReason::ZeroLoss));
+        }
+        self.jacobian.evaluate(x, problem)?;
+        if let Scaling::Marquardt { floor } = self.options.scaling {
+            self.jacobian.equilibrate(floor);
+        }
+        let trace = self.system.assemble(&self.jacobian, &mut self.operations);
+        if !trace.is_finite() {
+            return Ok(Some(StopReason::NonFinite));
+        }
+        if trace == 0.0 || !self.search(trace / self.jacobian.columns() as f64, problem)? {
+            return Ok(Some(StopReason::NoDecrease));
+        }
+        std::mem::swap(&mut self.current, &mut self.trial);
+        x.copy_from_slice(&self.current.x);
+        Ok(None)
+    }
+
+    /// The sum of squares where the last step left `x`. Before the first step it is NaN.
+    pub fn loss(&self) -> f64 {
+        self.current.loss
+    }
+
+    /// The residuals where the last step left `x`. Before the first step they are NaN.
+    pub fn residuals(&self) -> &[f64] {
+        &self.current.residuals
+    }
+
+    /// The damping that the next step will try first, in the units of [`Options::damping`].
+    pub fn damping(&self) -> f64 {
+        self.damping.value()
+    }
+
+    /// The floating-point operations so far in products and factorisations, which do not depend on the number of
+    /// threads. The problem's own work is not counted.
+    pub fn operations(&self) -> u64 {
+        self.operations
+    }
+
+    /// Raises the damping until `trial` has a lower loss. If it never does, the damping stays as it was.
+    fn search<P: Problem + ?Sized>(&mut self, mean_diagonal: f64, problem: &mut P) -> Result<bool, P::Error> {
+        let mut damping = self.damping;
+        while !damping.is_exhausted() {
+            if !self.system.factorise(damping.value() * mean_diagonal, &mut self.operations) {
+                damping.reject_as_indefinite();
+                continue;
+            }
+            self.propose(problem)?;
+            if self.trial.loss < self.current.loss {
+                damping.accept(self.gain());
+                self.damping = damping;
+                return Ok(true);
+            }
+            damping.reject();
+        }
+        Ok(false)
+    }
+
+    /// Makes `trial` the best point that the current factorisation offers.
+    fn propose<P: Problem + ?Sized>(&mut self, problem: &mut P) -> Result<(), P::Error> {
+        self.system.solve(&self.jacobian, &self.current.residuals, &mut self.velocity, &mut self.operations);
+        self.operations += self.jacobian.direct().apply(&self.velocity, &mut self.reduction);
+        // Where the acceleration is too large to trust, the plain step is still worth one evaluation.
+        let bent = self.options.geodesic && self.accelerate(problem)?;
+        self.place_trial(1.0);
+        if !bent {
+            return self.trial.evaluate(problem);
+        }
+        self.jacobian.subtract(0.5, &self.acceleration, &mut self.trial.x);
+        self.trial.evaluate(problem)?;
+        for _ in 0..self.options.corrections {
+            if !self.trial.loss.is_finite() || self.gain() > GOOD_GAIN || !self.correct(problem)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the acceleration, and returns whether it is small enough to use.
+    fn accelerate<P: Problem + ?Sized>(&mut self, problem: &mut P) -> Result<bool, P::Error> {
+        self.place_trial(PROBE);
+        self.trial.evaluate(problem)?;
+        // The second directional derivative is about 2 (r(x + hv) - r - hJv) / h².
+        self.solve_for_defect(PROBE, 2.0 / (PROBE * PROBE));
+        Ok(0.5 * sum_of_squares(&self.acceleration).sqrt() < LARGEST_BEND * sum_of_squares(&self.velocity).sqrt())
+    }
+
+    /// One chord iteration on r(trial) = r + Jv, which the acceleration satisfies only to second order. Following the
+    /// curve further allows less damping for the same gain. Returns whether `trial` improved.
+    fn correct<P: Problem + ?Sized>(&mut self, problem: &mut P) -> Result<bool, P::Error> {
+        self.solve_for_defect(1.0, 1.0);
+        self.corrected.x.copy_from_slice(&self.trial.x);
+        self.jacobian.subtract(1.0, &self.acceleration, &mut self.corrected.x);
+        self.corrected.evaluate(problem)?;
+        let improved = self.corrected.loss < self.trial.loss;
+        if improved {
+            std::mem::swap(&mut self.trial, &mut self.corrected);
+        }
+        Ok(improved)
+    }
+
+    /// Sets `acceleration` to cancel `factor` times what the linear model misses at `trial`, `along` velocities away.
+    fn solve_for_defect(&mut self, along: f64, factor: f64) {
+        let defect = &mut self.corrected.residuals;
+        for (row, defect) in defect.iter_mut().enumerate() {
+            *defect = factor * (self.trial.residuals[row] - self.current.residuals[row] + along * self.reduction[row]);
+        }
+        self.system.solve(&self.jacobian, defect, &mut self.acceleration, &mut self.operations);
+    }
+
+    fn place_trial(&mut self, along: f64) {
+        self.trial.x.copy_from_slice(&self.current.x);
+        self.jacobian.subtract(along, &self.velocity, &mut self.trial.x);
+    }
+
+    /// The decrease of the loss at `trial` over the predicted |r|² - |r + Jv|², which only rounding can make negative.
+    fn gain(&self) -> f64 {
+        let pairs = self.current.residuals.iter().zip(&self.reduction);
+        let predicted: f64 = pairs.map(|(residual, reduction)| reduction * (2.0 * residual - reduction)).sum();
+        (self.current.loss - self.trial.loss) / predicted.max(f64::MIN_POSITIVE)
+    }
+}
+
+fn sum_of_squares(values: &[f64]) -> f64 {
+    values.iter().map(|value| value * value).sum()
+}

@@ -1,0 +1,178 @@
+//! One step on a linear problem, against a dense solve of the damped normal equations in parameter space.
+
+use std::convert::Infallible;
+
+use faer::linalg::solvers::Solve;
+use faer::{Col, ColRef, Mat};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use seamline_quasi_newton::least_squares::{Block, LevenbergMarquardt, Options, Problem, Scaling, Structure};
+
+use crate::{dense, on_threads};
+
+/// The residuals Ax - b, with A random wherever the structure allows.
+struct Linear {
+    structure: Structure,
+    matrix: Mat<f64>,
+    target: Col<f64>,
+}
+
+/// For each block, the row and column of its entries, in the order in which they are stored.
+fn entries(structure: &Structure) -> Vec<Vec<(usize, usize)>> {
+    let mut end = 0;
+    let of_block = |block: &Block| {
+        let rows = end..end + block.rows;
+        end = rows.end;
+        structure.columns(block).flat_map(|column| rows.clone().map(move |row| (row, column))).collect()
+    };
+    structure.blocks.iter().map(of_block).collect()
+}
+
+impl Linear {
+    fn new(structure: Structure) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(7);
+        let mut matrix = Mat::zeros(structure.residuals(), structure.parameters());
+        for (row, column) in entries(&structure).into_iter().flatten() {
+            matrix[(row, column)] = rng.random_range(-1.0..1.0) * (1 + column % 5) as f64;
+        }
+        Self { target: Col::from_fn(matrix.nrows(), |_| rng.random_range(-1.0..1.0)), structure, matrix }
+    }
+
+    /// The step from zero, and its operations.
+    fn step(&mut self, options: Options, frozen: &[bool]) -> (Vec<f64>, u64) {
+        let mut solver = LevenbergMarquardt::new(&self.structure, options).unwrap();
+        solver.freeze(&vec![true; frozen.len()]).unwrap();
+        solver.freeze(frozen).unwrap();
+        let mut x = vec![0.0; frozen.len()];
+        assert_eq!(solver.step(&mut x, self), Ok(None));
+        (x, solver.operations())
+    }
+
+    fn dense_step(&self, options: Options, frozen: &[bool]) -> Col<f64> {
+        let (rows, count) = self.matrix.shape();
+        let matrix =
+            Mat::from_fn(rows, count, |row, column| if frozen[column] { 0.0 } else { self.matrix[(row, column)] });
+        let mut normal = matrix.transpose() * &matrix;
+        let diagonal: Vec<_> = (0..count).map(|i| normal[(i, i)]).collect();
+        let weight = |i: usize| match options.scaling {
+            Scaling::Identity => 1.0,
+            Scaling::Marquardt { floor } => diagonal[i].max(floor * diagonal.iter().copied().fold(0.0, f64::max)),
+        };
+        let free = frozen.iter().filter(|&&frozen| !frozen).count();
+        let mean = (0..count).map(|i| diagonal[i] / weight(i)).sum::<f64>() / free as f64;
+        (0..count).for_each(|i| normal[(i, i)] += options.damping * mean * weight(i));
+        normal.partial_piv_lu().solve(matrix.transpose() * &self.target)
+    }
+}
+
+impl Problem for Linear {
+    type Error = Infallible;
+
+    fn structure(&self) -> &Structure {
+        &self.structure
+    }
+
+    fn residuals(&mut self, x: &[f64], out: &mut [f64]) -> Result<(), Infallible> {
+        for (row, residual) in out.iter_mut().enumerate() {
+            *residual = self.matrix.row(row).iter().zip(x).map(|(a, x)| a * x).sum::<f64>() - self.target[row];
+        }
+        Ok(())
+    }
+
+    fn jacobian(&mut self, _: &[f64], blocks: &mut [&mut [f64]]) -> Result<(), Infallible> {
+        for (block, entries) in blocks.iter_mut().zip(entries(&self.structure)) {
+            assert!(block.as_ptr().addr() % 64 == 0 && block.len() == entries.len());
+            block.iter_mut().zip(entries).for_each(|(entry, index)| *entry = self.matrix[index]);
+        }
+        Ok(())
+    }
+}
+
+/// Groups of unequal sizes, with a block inside each and one on each edge.
+fn graph(groups: usize, size: usize, rows: usize, edges: impl Iterator<Item = [usize; 2]>) -> Structure {
+    let inside = (0..groups).map(|group| Block { rows: rows + group, groups: vec![group] });
+    let between = edges.map(|edge| Block { rows: rows / 3, groups: edge.to_vec() });
+    Structure { groups: (0..groups).map(|group| size + 3 * group).collect(), blocks: inside.chain(between).collect() }
+}
+
+fn ring(groups: usize, size: usize, rows: usize) -> Structure {
+    graph(groups, size, rows, (0..groups).map(|group| [(group + 1) % groups, group]))
+}
+
+fn grid(side: usize, size: usize, rows: usize) -> Structure {
+    let edges = (0..side * side).flat_map(|group| {
+        [(group % side > 0).then(|| [group, group - 1]), (group >= side).then(|| [group - side, group])]
+    });
+    graph(side * side, size, rows, edges.flatten())
+}
+
+fn matches_dense(structure: Structure) {
+    let count = structure.parameters();
+    let masks: [fn(usize) -> bool; 3] = [|_| false, |i| i % 3 == 1, |i| i < 150];
+    let mut problem = Linear::new(structure);
+    for mask in masks {
+        let frozen: Vec<_> = (0..count).map(mask).collect();
+        for (geodesic, scaling) in [(true, Scaling::Identity), (false, Scaling::Marquardt { floor: 0.1 })] {
+            let options = Options { damping: 1e-3, geodesic, scaling, ..Options::default() };
+            let ((x, _), expected) = (problem.step(options, &frozen), problem.dense_step(options, &frozen));
+            let error = (ColRef::from_slice(&x) - &expected).norm_l2() / expected.norm_l2();
+            assert!(error < 1e-9, "{options:?} is off by {error:e}");
+            assert!(x.iter().zip(&frozen).all(|(&x, &frozen)| !frozen || x == 0.0));
+        }
+    }
+}
+
+#[test]
+fn one_group_of_several_tiles() {
+    matches_dense(dense(301, 650));
+}
+
+#[test]
+fn a_ring_and_a_grid_which_fill_in() {
+    matches_dense(ring(6, 50, 90));
+    matches_dense(grid(4, 5, 45));
+}
+
+#[test]
+fn residual_space_gives_the_step_of_parameter_space() {
+    for structure in [dense(400, 230), ring(6, 60, 24), grid(3, 30, 12)] {
+        assert!(structure.residuals() < structure.parameters());
+        matches_dense(structure);
+    }
+}
+
+#[test]
+fn empty_and_unused_groups_and_blocks() {
+    for rows in [40, 300] {
+        let block = |rows, groups: &[usize]| Block { rows, groups: groups.to_vec() };
+        let blocks = vec![block(0, &[0, 3]), block(rows, &[3, 1, 0]), block(5, &[]), block(4, &[1]), block(rows, &[3])];
+        matches_dense(Structure { groups: vec![120, 0, 9, 70], blocks });
+    }
+}
+
+#[test]
+fn sparsity_freezing_and_few_residuals_save_work() {
+    let operations = |structure: Structure, free: usize| {
+        let frozen: Vec<_> = (0..structure.parameters()).map(|i| i >= free).collect();
+        Linear::new(structure).step(Options::default(), &frozen).1
+    };
+    let ring = ring(12, 24, 48);
+    let (parameters, rows) = (ring.parameters(), ring.residuals());
+    let full = operations(dense(parameters, rows), parameters);
+    let leading_terms = (rows * parameters.pow(2) + parameters.pow(3) / 3) as u64;
+    assert!(leading_terms < full && full < leading_terms * 21 / 20);
+    assert!(20 * operations(ring, parameters) < full);
+    assert!(20 * operations(dense(parameters, rows), parameters / 8) < full);
+    assert!(20 * operations(dense(parameters, parameters / 8), parameters) < full);
+}
+
+#[test]
+fn bits_do_not_depend_on_the_number_of_threads() {
+    for structure in [ring(4, 200, 300), ring(4, 300, 120)] {
+        let frozen = vec![false; structure.parameters()];
+        let mut problem = Linear::new(structure);
+        let [one, two, five] =
+            [1, 2, 5].map(|threads| on_threads(threads, || problem.step(Options::default(), &frozen)));
+        assert!(one == two && one == five);
+    }
+}
