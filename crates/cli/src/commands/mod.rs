@@ -1,0 +1,37 @@
+//! The commands, one a file.
+
+mod bench;
+mod eval;
+mod solve;
+mod zoo;
+
+use std::process::ExitCode;
+
+use clap::Subcommand;
+use seamline_trainer::Backend;
+
+use crate::failure::Failure;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Trains networks on a problem, judges them and saves the run
+    Solve(solve::Solve),
+    /// Evaluates a run at the points of a table, and prints CSV
+    Eval(eval::Eval),
+    /// Times the training steps of one phase
+    Bench(bench::Bench),
+    /// Lists the built-in problems, or prints one
+    Zoo(zoo::Zoo),
+}
+
+impl Command {
+    pub(crate) fn run(self, backend: Backend) -> Result<ExitCode, Failure> {
+        match self {
+            Self::Solve(solve) => return solve.run(backend),
+            Self::Eval(eval) => eval.run()?,
+            Self::Bench(bench) => bench.run(backend)?,
+            Self::Zoo(zoo) => zoo.run()?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,57 @@
+//! Why a command ends early, and the exit status that says so.
+
+use std::process::ExitCode;
+
+use seamline_pde_zoo::Diagnostics;
+use seamline_trainer::RunError;
+
+use crate::output;
+
+const BAD_INPUT: u8 = 2;
+/// The exit status of a run that is trained and saved, but fails a check.
+pub(crate) const UNTRUSTED: u8 = 3;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    /// Bad input, shown on the text at fault.
+    #[error("{0}")]
+    Annotated(String),
+    /// Any other bad input.
+    #[error("error: {0}")]
+    BadInput(String),
+    /// The input is not at fault.
+    #[error("error: {0}")]
+    Other(String),
+}
+
+impl Failure {
+    /// Tells the user, and gives the exit status.
+    pub(crate) fn report(self) -> ExitCode {
+        output::note(&self);
+        match self {
+            Self::Annotated(_) | Self::BadInput(_) => BAD_INPUT.into(),
+            Self::Other(_) => ExitCode::FAILURE,
+        }
+    }
+}
+
+impl From<Diagnostics> for Failure {
+    fn from(diagnostics: Diagnostics) -> Self {
+        Self::Annotated(diagnostics.to_string())
+    }
+}
+
+impl From<seamline_trainer::Error> for Failure {
+    fn from(error: seamline_trainer::Error) -> Self {
+        if error.is_bad_input() { Self::BadInput(error.to_string()) } else { Self::Other(error.to_string()) }
+    }
+}
+
+impl From<RunError> for Failure {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Read { .. } => Self::BadInput(error.to_string()),
+            RunError::Write { .. } => Self::Other(error.to_string()),
+        }
+    }
+}

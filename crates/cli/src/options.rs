@@ -1,0 +1,94 @@
+//! The options that several commands take.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum, value_parser};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use seamline_pde_zoo::{Diagnostics, Problem, Source};
+use seamline_trainer::{Backend, Device, GridFree};
+
+use crate::failure::Failure;
+
+const MAX_THREADS: i64 = 1024;
+/// Commands run on a worker, so workers get the stack that a main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Where to compute.
+#[derive(Args)]
+#[command(next_help_heading = "Machine")]
+pub(crate) struct Machine {
+    /// Worker threads [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
+    /// What trains; auto is torch where it finds a CUDA device, and native otherwise
+    #[arg(long, global = true, value_enum, default_value_t = EngineName::Auto)]
+    engine: EngineName,
+    /// Where to train; cuda implies the torch engine
+    #[arg(long, global = true, value_enum)]
+    device: Option<DeviceName>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EngineName {
+    Auto,
+    Native,
+    Torch,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DeviceName {
+    Cpu,
+    Cuda,
+}
+
+impl Machine {
+    pub(crate) fn backend(&self) -> Result<Backend, Failure> {
+        let refuse = |message: &str| Err(Failure::BadInput(message.to_owned()));
+        let backend = match (self.engine, self.device) {
+            (EngineName::Native, Some(DeviceName::Cuda)) => {
+                return refuse("the native engine runs on the CPU alone; `--device cuda` needs `--engine torch`");
+            }
+            (_, Some(DeviceName::Cuda)) => Backend::Torch(Device::Cuda),
+            (EngineName::Torch, _) => Backend::Torch(Device::Cpu),
+            (EngineName::Auto, None) => Backend::fastest(),
+            (EngineName::Auto | EngineName::Native, _) => Backend::Native(GridFree::default()),
+        };
+        if matches!(backend, Backend::Torch(_)) && !cfg!(feature = "torch") {
+            return refuse("`--engine torch` and `--device cuda` need a build with the feature `torch`");
+        }
+        Ok(backend)
+    }
+
+    pub(crate) fn pool(&self) -> Result<ThreadPool, Failure> {
+        let builder = ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).stack_size(STACK_BYTES);
+        builder.build().map_err(|error| Failure::Other(format!("cannot start the worker threads: {error}")))
+    }
+}
+
+/// A problem, with changes.
+#[derive(Args)]
+pub(crate) struct ProblemArgs {
+    /// A problem file, or a built-in that `seamline zoo` lists
+    #[arg(value_name = "PROBLEM")]
+    pub(crate) path: PathBuf,
+    /// Overrides a value of the file, as in training.phases.0.steps=1000; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    assignments: Vec<String>,
+}
+
+impl ProblemArgs {
+    pub(crate) fn source(&self) -> Source {
+        self.assignments.iter().fold(Source::open(&self.path), Source::set)
+    }
+
+    pub(crate) fn load(&self) -> Result<Problem, Diagnostics> {
+        self.source().load()
+    }
+}
+
+/// Parses a time limit.
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
+}

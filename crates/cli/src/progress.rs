@@ -1,0 +1,97 @@
+//! Training's progress on standard error: a bar on a terminal, and an occasional line anywhere else.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use seamline_trainer::{Observer, Progress};
+
+use crate::output;
+
+const BETWEEN_FRAMES: Duration = Duration::from_millis(100);
+const BETWEEN_LINES: Duration = Duration::from_secs(5);
+/// The positions of the bar, from empty to full.
+const RESOLUTION: u64 = 1000;
+
+/// Shows progress until it is dropped.
+pub(crate) struct Meter {
+    bar: ProgressBar,
+    time_limit: Option<Duration>,
+    started: Instant,
+    interval: Duration,
+    /// When progress was last shown.
+    shown: Instant,
+    phase: Phase,
+}
+
+/// The phase under way, and its first step.
+struct Phase {
+    name: String,
+    step: usize,
+    time: Instant,
+}
+
+impl Meter {
+    pub(crate) fn new(time_limit: Option<Duration>) -> Self {
+        let bar = ProgressBar::no_length().with_style(style("{spinner} {elapsed} {wide_msg}")).with_message("starting");
+        let interval = if bar.is_hidden() {
+            BETWEEN_LINES
+        } else {
+            // One step of a second-order optimizer can take seconds.
+            bar.enable_steady_tick(BETWEEN_FRAMES);
+            BETWEEN_FRAMES
+        };
+        let now = Instant::now();
+        let phase = Phase { name: String::new(), step: 0, time: now };
+        Self { bar, time_limit, started: now, interval, shown: now, phase }
+    }
+
+    fn show(&self, Progress { phase, step, steps, loss }: Progress, now: Instant) {
+        let (elapsed, left) = (now - self.started, self.time_left(step, steps, now));
+        let of = steps.map_or(String::new(), |steps| format!("/{steps}"));
+        let ending = left.map_or(String::new(), |left| format!(", {} left", HumanDuration(left)));
+        let line = format!("{phase}: step {step}{of}, loss {loss:.2e}{ending}");
+        if self.bar.is_hidden() {
+            return output::note(format_args!("[{} s] {line}", elapsed.as_secs()));
+        }
+        if let Some(left) = left {
+            if self.bar.length().is_none() {
+                self.bar.set_length(RESOLUTION);
+                self.bar.set_style(style("{bar:16} {elapsed} {wide_msg}"));
+            }
+            self.bar.set_position((RESOLUTION as f64 * elapsed.div_duration_f64(elapsed.saturating_add(left))) as u64);
+        }
+        self.bar.set_message(line);
+    }
+
+    /// Until the time limit, or the last step at this phase's pace, whichever comes first.
+    fn time_left(&self, step: usize, steps: Option<usize>, now: Instant) -> Option<Duration> {
+        // On a phase's first step this is not finite, and so gives no duration.
+        let pace = (now - self.phase.time).as_secs_f64() / (step - self.phase.step) as f64;
+        let by_steps = steps.and_then(|all| Duration::try_from_secs_f64(pace * all.saturating_sub(step) as f64).ok());
+        let by_limit = self.time_limit.map(|limit| limit.saturating_sub(now - self.started));
+        by_steps.into_iter().chain(by_limit).min()
+    }
+}
+
+impl Observer for Meter {
+    fn progress(&mut self, progress: Progress) {
+        let now = Instant::now();
+        if progress.phase != self.phase.name {
+            self.phase = Phase { name: progress.phase.to_owned(), step: progress.step, time: now };
+        }
+        if now - self.shown >= self.interval {
+            self.shown = now;
+            self.show(progress, now);
+        }
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+fn style(template: &'static str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the templates are constants")
+}

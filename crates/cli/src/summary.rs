@@ -1,0 +1,60 @@
+//! What came of a run, for programs and for people.
+
+use std::path::Path;
+
+use seamline_trainer::{Solution, Summary};
+use serde_json::{Value, json};
+
+/// The most errors of one kind, and the most failing checks, that the text lists.
+const LISTED: usize = 8;
+
+/// The object that `solve --json` prints.
+pub(crate) fn json(Solution { model, summary, .. }: &Solution, folder: &Path) -> Value {
+    let mut object = json!({
+        "verdict": summary.verdict.name(),
+        "stop_reason": summary.stop_reason,
+        "seconds": summary.seconds,
+        "steps": summary.steps,
+        "ms_per_step": summary.ms_per_step,
+        "parameters": model.parameters.len(),
+        "seed": summary.seed,
+        "unknowns": {},
+        "standard_errors": {},
+        "checks": summary.verdict.checks,
+        "run": folder.to_string_lossy(),
+    });
+    if let Some(scores) = &summary.scores {
+        object["relative_l2"] = scores.relative_l2.iter().cloned().collect();
+        object["interface_l2"] = scores.interface_l2.iter().cloned().collect();
+    }
+    object
+}
+
+/// A few lines: the verdict, why training ended, the errors, the failing checks and where the run is.
+pub(crate) fn text(summary: &Summary, folder: &Path) -> String {
+    let Summary { verdict, stop_reason, steps, seconds, scores, .. } = summary;
+    let mut lines =
+        vec![format!("verdict: {}", verdict.name()), format!("stopped: {stop_reason} ({steps} steps, {seconds:.1} s)")];
+    if let Some(scores) = scores {
+        lines.extend(section("relative L2 error", largest_first(&scores.relative_l2)));
+        lines.extend(section("relative L2 jump", largest_first(&scores.interface_l2)));
+    }
+    let failing = verdict.checks.iter().filter(|check| !check.passes());
+    lines.extend(section("failing checks", failing.map(ToString::to_string).collect()));
+    lines.push(format!("run: {}", folder.display()));
+    lines.join("\n")
+}
+
+fn largest_first(errors: &[(String, Option<f64>)]) -> Vec<String> {
+    let mut known = Vec::from_iter(errors.iter().filter_map(|(name, error)| Some((name, (*error)?))));
+    known.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+    known.iter().map(|(name, error)| format!("{name}: {error:.2e}")).collect()
+}
+
+fn section(title: &str, mut items: Vec<String>) -> Option<String> {
+    if items.len() > LISTED {
+        let rest = items.split_off(LISTED).len();
+        items.push(format!("and {rest} smaller, which run.json lists"));
+    }
+    (!items.is_empty()).then(|| format!("{title}:\n  {}", items.join("\n  ")))
+}
