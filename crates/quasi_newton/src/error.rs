@@ -1,3 +1,5 @@
+use crate::memory::format_bytes;
+
 /// Why an optimizer could not be set up or called. Failing to converge is not an error.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -11,5 +13,37 @@ pub enum Error {
         expected: usize,
         /// The length of the slice.
         found: usize,
+    },
+    /// A setting is outside its range.
+    #[error("{name} must be {expected}, found {found}")]
+    Setting {
+        /// The setting.
+        name: &'static str,
+        /// Its range.
+        expected: &'static str,
+        /// The value given.
+        found: f64,
+    },
+    /// A block of residuals names a parameter group that does not exist, or names one twice.
+    #[error("block {block} must name distinct groups below {groups}, found {found:?}")]
+    Block {
+        /// The index of the block.
+        block: usize,
+        /// The number of groups.
+        groups: usize,
+        /// The groups that it names.
+        found: Vec<usize>,
+    },
+    /// The optimizer's state would not fit in memory, and was not allocated.
+    #[error("{what} needs {} of memory, but {} is available; {advice}", format_bytes(*needed), format_bytes(*available))]
+    Memory {
+        /// What would not fit.
+        what: &'static str,
+        /// Its size in bytes.
+        needed: u64,
+        /// The bytes available, or the limit set in the options.
+        available: u64,
+        /// What to do instead.
+        advice: &'static str,
     },
 }

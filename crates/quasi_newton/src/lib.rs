@@ -1,8 +1,11 @@
-//! Optimizers over slices: Adam, the self-scaled Broyden family, L-BFGS.
+#![doc = include_str!("../README.md")]
 
 mod adam;
 mod error;
 pub mod least_squares;
+mod memory;
+mod minimizer;
 
 pub use adam::{Adam, Scalar};
 pub use error::Error;
+pub use minimizer::{Method, Minimizer, Options, Report, StopReason, minimize};

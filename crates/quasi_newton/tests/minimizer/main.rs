@@ -1,0 +1,10 @@
+//! Every quasi-Newton method on every test problem, through the public interface.
+
+mod convergence;
+mod guards;
+mod problems;
+mod resources;
+
+use seamline_quasi_newton::Method;
+
+const METHODS: [Method; 4] = [Method::SsBroyden, Method::SsBfgs, Method::Bfgs, Method::Lbfgs { memory: 10 }];
