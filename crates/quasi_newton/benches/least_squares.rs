@@ -68,10 +68,10 @@ fn rate<T>(mut work: impl FnMut(&mut u64) -> T) -> String {
 fn main() {
     let (factor, mut product) = (Mat::from_fn(1536, 1536, |i, j| (i + j) as f64), Mat::zeros(1536, 1536));
     let reference = rate(|operations| {
-        faer::linalg::matmul::matmul(&mut product, Accum::Replace, &factor, &factor, 1.0, Par::rayon(0));
+        faer::linalg::matmul::matmul(&mut product, Accum::Replace, &factor, &factor, 1.0, Par::Seq);
         *operations += 2 * 1536u64.pow(3);
     });
-    println!("faer, 1536 cubed, {} threads: {reference}", rayon::current_num_threads());
+    println!("faer on one thread: {reference}; the rest on {} threads", rayon::current_num_threads());
 
     for (side, size, ratio) in
         [(1, 300, 6.0), (1, 1000, 6.0), (1, 2000, 6.0), (2, 1000, 4.0), (4, 300, 6.0), (1, 4000, 0.5)]
