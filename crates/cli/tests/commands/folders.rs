@@ -1,0 +1,96 @@
+use std::fs;
+use std::path::Path;
+
+use crate::{Desk, ROD, assert_refused, json};
+
+const WEIGHTS: &str = "run/weights.safetensors";
+
+#[test]
+fn default_folders_are_numbered() {
+    let desk = Desk::new();
+    for name in ["rod", "rod-2"] {
+        let summary = json(&desk.run("solve rod.yaml --json").success());
+        assert_eq!(Path::new(summary["run"].as_str().unwrap()), Path::new("runs").join(name));
+    }
+    assert_eq!(desk.list("runs/rod-2"), ["history.csv", "problem.yaml", "run.json", "weights.safetensors"]);
+}
+
+#[test]
+fn a_name_stays_inside_runs() {
+    let desk = Desk::new();
+    for name in ["../up/out", "..", &"é".repeat(100)] {
+        desk.run(&format!("solve rod.yaml --set name={name}")).success();
+    }
+    assert_eq!(desk.list("."), ["rod.yaml", "runs"]);
+    assert_eq!(desk.list("runs"), ["run", "up-out", &"é".repeat(60)]);
+}
+
+#[test]
+fn only_force_replaces_a_run_and_it_spares_other_files() {
+    let desk = Desk::solved();
+    desk.write("run/notes.txt", "mine");
+    let before = desk.read(WEIGHTS);
+    assert_refused(desk.run("solve rod.yaml --out run --seed 1"), &["`run` already holds", "--force"]);
+    assert_eq!(desk.read(WEIGHTS), before);
+    desk.run("solve rod.yaml --out run --seed 1 --force").success();
+    assert_ne!(desk.read(WEIGHTS), before);
+    assert_eq!(desk.read("run/notes.txt"), b"mine");
+}
+
+#[test]
+fn force_never_replaces_the_users_problem_file() {
+    let desk = Desk::solved();
+    desk.write("problem.yaml", ROD);
+    desk.write("run/problem.yaml", ROD);
+    for arguments in ["problem.yaml --out .", "rod.yaml --out .", "./run/problem.yaml --out run"] {
+        assert_refused(desk.run(&format!("solve {arguments} --force")), &["would replace your problem file"]);
+    }
+    assert_eq!([desk.read("problem.yaml"), desk.read("run/problem.yaml")], [ROD.as_bytes(); 2]);
+}
+
+#[test]
+fn a_folder_that_cannot_take_a_run_is_refused() {
+    let desk = Desk::new();
+    assert_refused(desk.run("solve rod.yaml --out rod.yaml"), &["cannot use `rod.yaml` as a run folder"]);
+    fs::create_dir_all(desk.path("run/history.csv")).unwrap();
+    assert_refused(desk.run("solve rod.yaml --out run --force"), &["`history.csv`", "is a folder"]);
+}
+
+#[test]
+fn a_problem_that_training_refuses_leaves_no_folder() {
+    let desk = Desk::new();
+    // Too narrow a gap for the reader's own samples to find, but not for this many points.
+    desk.write(
+        "rod.yaml",
+        ROD.replace("= 0", "= sqrt(abs(x - 0.123) - 1e-4)").replace("interior: 64", "interior: 50000"),
+    );
+    fs::create_dir(desk.path("kept")).unwrap();
+    for out in ["", "--out kept", "--out kept/new/run"] {
+        assert_refused(desk.run(&format!("solve rod.yaml {out}")), &["a formula is not finite at"]);
+    }
+    assert_eq!(desk.list("."), ["kept", "rod.yaml"]);
+    assert!(desk.list("kept").is_empty());
+}
+
+#[test]
+fn a_damaged_run_is_refused_by_the_file_at_fault() {
+    let desk = Desk::solved();
+    let eval = || desk.command("eval run --points -").write_stdin("x\n1\n").assert();
+    for name in desk.list("run") {
+        let path = format!("run/{name}");
+        let whole = desk.read(&path);
+        desk.write(&path, [&whole[..whole.len() / 2], b"\n{{"].concat());
+        assert_refused(eval(), &[&name]);
+        fs::remove_file(desk.path(&path)).unwrap();
+        assert_refused(eval(), &[&name]);
+        desk.write(&path, whole);
+    }
+    eval().success();
+}
+
+#[test]
+fn a_run_from_a_later_release_is_refused() {
+    let desk = Desk::solved();
+    desk.write("run/run.json", r#"{"format": 2}"#);
+    assert_refused(desk.run("eval run --points -"), &["run.json", "format 2", "reads up to 1"]);
+}
