@@ -1,1 +1,146 @@
-//! Trains domain-decomposed physics-informed networks on a problem.
+#![doc = include_str!("../README.md")]
+
+mod auto;
+mod corners;
+mod error;
+mod history;
+mod loss;
+mod model;
+mod phases;
+mod run;
+mod score;
+mod trainer;
+mod verdict;
+
+use std::time::Duration;
+
+pub use error::Error;
+pub use history::{Conflict, History, Record};
+pub use loss::Term;
+pub use model::{FieldScale, Model, Sampler};
+pub use phases::Stop;
+pub use run::{Run, RunError};
+pub use score::{Scores, reference_at};
+pub use seamline_engine::{Backend, Device, GridFree};
+use seamline_pde_zoo::Problem;
+use seamline_sampling::Cloud;
+use serde::{Deserialize, Serialize};
+use trainer::Trainer;
+pub use verdict::{Check, Verdict};
+
+/// How to run, as against what to solve.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Decides the initial parameters, the points and the order of surgery.
+    pub seed: u64,
+    /// The engine.
+    pub backend: Backend,
+    /// Training ends at the first step that finishes after this long.
+    pub time_limit: Option<Duration>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { seed: 12, backend: Backend::fastest(), time_limit: None }
+    }
+}
+
+/// Where training stands.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// The optimizer at work.
+    pub phase: &'a str,
+    /// Steps so far, in all phases.
+    pub step: usize,
+    /// The steps of all phases together, where that is known beforehand.
+    pub steps: Option<usize>,
+    /// The sum of the loss terms.
+    pub loss: f64,
+}
+
+/// Follows training. `()` ignores it.
+pub trait Observer {
+    /// Called after every step, so it should be cheap.
+    fn progress(&mut self, progress: Progress);
+}
+
+impl Observer for () {
+    fn progress(&mut self, _: Progress) {}
+}
+
+/// A trained model with its credentials.
+#[derive(Clone, Debug)]
+pub struct Solution {
+    /// The networks.
+    pub model: Model,
+    /// How training ended, and how good the model is.
+    pub summary: Summary,
+    /// Losses, gradient conflicts and errors along the way.
+    pub history: History,
+}
+
+/// How training ended, and how good the model is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Summary {
+    /// The seed of the run.
+    pub seed: u64,
+    /// Why the last phase ended.
+    pub stop_reason: Stop,
+    /// The time from the start of [`solve`] to the end of training.
+    pub seconds: f64,
+    /// Steps in all phases.
+    pub steps: usize,
+    /// The mean time of a step in the last phase.
+    pub ms_per_step: f64,
+    /// What fresh points say of the model.
+    pub verdict: Verdict,
+    /// The errors, if the problem has a reference.
+    pub scores: Option<Scores>,
+}
+
+/// Trains the problem's `phases`, or runs the default solver if it names none.
+pub fn solve(problem: &Problem, options: &Options, observer: &mut dyn Observer) -> Result<Solution, Error> {
+    let mut trainer = Trainer::new(problem, options, observer)?;
+    let (model, stop_reason) = match &problem.training.phases {
+        Some(phases) => phases::train(&mut trainer, phases)?,
+        None => auto::train(&mut trainer)?,
+    };
+    trainer.finish(model, stop_reason)
+}
+
+/// What [`bench`] measured.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Timing {
+    /// The median, over ten equal stretches of steps, of the mean time of a step.
+    pub ms_per_step: f64,
+    /// The parameters of all networks.
+    pub parameters: usize,
+    /// The steps timed; fewer than were asked for if the optimizer stopped.
+    pub steps: usize,
+    /// The operations in the matrix products of a step, in billions, where the engine counts them.
+    pub gflop_per_step: Option<f64>,
+}
+
+/// Times real steps of a phase, by default the last, from the initial parameters.
+/// Without a number of steps, it takes about two seconds' worth.
+pub fn bench(
+    problem: &Problem,
+    options: &Options,
+    phase: Option<usize>,
+    steps: Option<usize>,
+) -> Result<Timing, Error> {
+    phases::bench(&mut Trainer::new(problem, options, &mut ())?, phase, steps)
+}
+
+/// The collocation points of each loss term, as the problem's own `sampling` settings give them.
+pub fn collocation_points(problem: &Problem, options: &Options) -> Result<Vec<(Term, Cloud)>, Error> {
+    let mut clouds: Vec<(Term, Cloud)> = Vec::new();
+    for site in Trainer::new(problem, options, &mut ())?.configured_sites()? {
+        let cloud = Cloud { coordinates: site.points.cloud().into_owned().coordinates, normals: Vec::new() };
+        match clouds.last_mut() {
+            Some((term, points)) if *term == site.term => points.append(cloud),
+            _ => clouds.push((site.term, cloud)),
+        }
+    }
+    Ok(clouds)
+}

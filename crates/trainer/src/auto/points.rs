@@ -1,0 +1,81 @@
+//! Fresh points for each round. A large pool scores the model, and is then thinned to where the misfits are.
+
+use rand::{Rng, RngExt};
+use seamline_engine::{Patch, Points, Probe};
+use seamline_sampling::Cloud;
+
+use super::knob;
+use crate::Model;
+use crate::loss::Loss;
+
+/// How many times larger the pool is than the set that is trained on.
+pub(super) const POOL: usize = 8;
+
+/// A patch with no more points than this keeps them all.
+const FEW: usize = 16;
+
+/// Gives each term's loss on the pool, and thins the pool. The weights make up for the uneven choice, so the loss
+/// that is left estimates the same integral.
+pub(super) fn thin(loss: &mut Loss, model: &Model, rng: &mut impl Rng) -> Vec<f64> {
+    let mut losses = vec![0.0; loss.terms.len()];
+    for patch in &mut loss.objective.patches {
+        let (cloud, squares) = (patch.points.cloud().into_owned(), squares(patch, model));
+        losses[patch.term] += patch.weight * squares.iter().sum::<f64>() / squares.len() as f64;
+        let Points::Weighted(_, weights) = &patch.points else { continue };
+        let chances = chances(&squares, (cloud.len() / POOL).max(FEW));
+        // Systematic sampling along a space-filling curve spreads the choice evenly.
+        let mut level: f64 = rng.random();
+        let mut chosen = z_order(&cloud);
+        chosen.retain(|&point| {
+            level += chances[point];
+            let is_chosen = level >= 1.0;
+            level -= f64::from(is_chosen);
+            is_chosen
+        });
+        let share = chosen.len() as f64 / cloud.len() as f64;
+        let weights = chosen.iter().map(|&point| weights[point] * share / chances[point]).collect();
+        patch.points = Points::Weighted(cloud.select(&chosen), weights);
+    }
+    losses
+}
+
+/// Each point's weighted sum of squared residuals.
+fn squares(patch: &Patch, model: &Model) -> Vec<f64> {
+    let networks = Vec::from_iter(patch.networks.iter().map(|&q| &model.networks[q]));
+    let parameters = Vec::from_iter(patch.networks.iter().map(|&q| &model.parameters[model.range(q)]));
+    let residuals = Probe::new(&networks, &patch.residuals).evaluate(&parameters, &patch.points.cloud());
+    let weight = |point: usize| if let Points::Weighted(_, weights) = &patch.points { weights[point] } else { 1.0 };
+    (0..patch.points.count())
+        .map(|point| weight(point) * residuals.iter().map(|r| r[point] * r[point]).sum::<f64>())
+        .collect()
+}
+
+/// The chance of each point to be among about `count`: partly even, partly in proportion to its misfit.
+fn chances(squares: &[f64], count: usize) -> Vec<f64> {
+    let power = knob("POWER", 0.5);
+    let total: f64 = squares.iter().map(|square| square.powf(power)).sum();
+    let even = 1.0 / squares.len() as f64;
+    let adapt = knob("ADAPT", 0.5);
+    let chance =
+        |square: &f64| if total.is_normal() { (1.0 - adapt) * even + adapt * square.powf(power) / total } else { even };
+    squares
+        .iter()
+        .map(|square| if count < squares.len() { (count as f64 * chance(square)).min(1.0) } else { 1.0 })
+        .collect()
+}
+
+/// The points' indices along a Morton curve.
+fn z_order(cloud: &Cloud) -> Vec<usize> {
+    let mut keys = vec![0u64; cloud.len()];
+    for (axis, column) in cloud.coordinates.iter().enumerate() {
+        let (low, high) =
+            column.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &x| (low.min(x), high.max(x)));
+        for (key, x) in keys.iter_mut().zip(column) {
+            let cell = ((x - low) / (high - low) * 65535.0) as u64;
+            (0..16).for_each(|bit| *key |= (cell >> bit & 1) << (4 * bit + axis));
+        }
+    }
+    let mut order = Vec::from_iter(0..cloud.len());
+    order.sort_by_key(|&point| keys[point]);
+    order
+}

@@ -1,0 +1,176 @@
+//! From a problem to the loss of eq. 4: which terms there are, where each is evaluated, and how it is weighted.
+
+mod coupling;
+mod scales;
+mod sites;
+
+use std::ops::Range;
+
+pub(crate) use coupling::{default_couplings, jumps};
+pub(crate) use scales::{Scales, rms};
+use seamline_engine::{Objective, Patch, Points};
+use seamline_expr::{Expr, Field, Var};
+use seamline_geometry::Point;
+use seamline_pde_zoo::{Problem, Weights};
+use seamline_sampling::Cloud;
+pub(crate) use sites::{Counts, draw};
+
+use crate::{Error, Model};
+
+/// A term of the loss. Surgery on a subdomain's parameters combines the terms that involve it (Table 1).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Term {
+    /// The equations in a subdomain.
+    Equation(usize),
+    /// The boundary and point conditions of a subdomain.
+    Boundary(usize),
+    /// The coupling of two subdomains. It is one term, which both share.
+    Interface([usize; 2]),
+}
+
+impl Term {
+    /// The subdomains whose networks the term involves.
+    pub fn subdomains(&self) -> &[usize] {
+        match self {
+            Self::Equation(subdomain) | Self::Boundary(subdomain) => std::slice::from_ref(subdomain),
+            Self::Interface(pair) => pair,
+        }
+    }
+
+    /// The names of its subdomains, such as `left|right`.
+    pub fn place(&self, problem: &Problem) -> String {
+        Vec::from_iter(self.subdomains().iter().map(|&q| problem.subdomains[q].name.as_str())).join("|")
+    }
+
+    /// A name such as `equation left` or `interface left|right`.
+    pub fn name(&self, problem: &Problem) -> String {
+        let kind = match self {
+            Self::Equation(_) => "equation",
+            Self::Boundary(_) => "boundary",
+            Self::Interface(_) => "interface",
+        };
+        format!("{kind} {}", self.place(problem))
+    }
+}
+
+/// What a misfit measures, which decides its weight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Equation,
+    Condition,
+    ValueJump,
+    DerivativeJump,
+    ResidualJump,
+}
+
+impl Role {
+    /// A jump in value is measured from the two sides' average (eq. 7), which quarters its square.
+    fn weight(self, weights: &Weights) -> f64 {
+        match self {
+            Self::Equation => weights.equation.unwrap_or(1.0),
+            Self::Condition => weights.boundary.unwrap_or(20.0),
+            Self::ValueJump => weights.interface.unwrap_or(20.0) / 4.0,
+            Self::DerivativeJump => weights.interface_derivatives.unwrap_or(1.0),
+            Self::ResidualJump => weights.interface_residual.unwrap_or(1.0),
+        }
+    }
+}
+
+/// A formula, in the problem's units, that the solution makes zero.
+#[derive(Clone, Debug)]
+pub(crate) struct Misfit {
+    pub(crate) role: Role,
+    pub(crate) formula: Expr,
+}
+
+/// Points of one term at which the same misfits apply.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub(crate) term: Term,
+    pub(crate) points: Points,
+    pub(crate) misfits: Vec<Misfit>,
+    /// For a grid of an mSPINN pool, how many of its term's grids a step uses.
+    pub(crate) batch: Option<usize>,
+}
+
+/// Patches of which each Adam step uses `batch`, drawn at random (Algorithm 2).
+#[derive(Clone, Debug)]
+pub(crate) struct Pool {
+    pub(crate) patches: Range<usize>,
+    pub(crate) batch: usize,
+}
+
+/// Sites in the form that engines take.
+#[derive(Clone)]
+pub(crate) struct Loss {
+    pub(crate) objective: Objective,
+    pub(crate) terms: Vec<Term>,
+    pub(crate) pools: Vec<Pool>,
+}
+
+impl Loss {
+    /// Each term is a mean over all its points. `sites` are in the order of their terms; without `scales`, misfits
+    /// stay in the problem's units.
+    pub(crate) fn new(sites: &[Site], model: &Model, scales: Option<&Scales>, weights: &Weights) -> Self {
+        let (mut terms, mut patches, mut pools) = (Vec::new(), Vec::new(), Vec::new());
+        for sites in sites.chunk_by(|a, b| a.term == b.term) {
+            let points: f64 = sites.iter().map(|site| site.points.count() as f64).sum();
+            if let Some(batch) = sites[0].batch {
+                pools.push(Pool { patches: patches.len()..patches.len() + sites.len(), batch });
+            }
+            for site in sites {
+                let residual = |misfit: &Misfit| {
+                    let unit = scales.map_or(1.0, |scales| scales.unit(site, &misfit.formula));
+                    model.in_outputs(&misfit.formula) * (misfit.role.weight(weights).sqrt() / unit)
+                };
+                patches.push(Patch {
+                    term: terms.len(),
+                    networks: site.term.subdomains().to_vec(),
+                    points: site.points.clone(),
+                    residuals: site.misfits.iter().map(residual).collect(),
+                    weight: site.points.count() as f64 / points,
+                });
+            }
+            terms.push(sites[0].term);
+        }
+        Self { objective: Objective { networks: model.networks.clone(), terms: terms.len(), patches }, terms, pools }
+    }
+
+    /// Restates an engine's complaint about a patch in the problem's words.
+    pub(crate) fn explain(&self, problem: &Problem, error: seamline_engine::Error) -> Error {
+        match error {
+            seamline_engine::Error::Patch { patch, source } => match *source {
+                seamline_engine::Error::NotFinite { point } => Error::NotFinite {
+                    term: self.terms[self.objective.patches[patch].term].name(problem),
+                    point: describe_point(problem, &point),
+                },
+                other => other.into(),
+            },
+            other => other.into(),
+        }
+    }
+}
+
+/// The fields and derivatives in a formula.
+fn fields_of(formula: &Expr) -> impl Iterator<Item = Field> + use<> {
+    formula.vars().into_iter().filter_map(|var| if let Var::Field(field) = var { Some(field) } else { None })
+}
+
+/// The highest order of derivative in some formulas, of one field or of any.
+pub(crate) fn order<'a>(formulas: impl IntoIterator<Item = &'a Expr>, field: Option<usize>) -> usize {
+    let fields =
+        formulas.into_iter().flat_map(fields_of).filter(|found| field.is_none_or(|index| index == found.index));
+    fields.map(|found| found.partial.order()).max().unwrap_or(0)
+}
+
+/// Such as `x = 0.5, y = 1`.
+pub(crate) fn describe_point(problem: &Problem, point: &[f64]) -> String {
+    let rounded = |x: f64| format!("{x:.4e}").parse().unwrap_or(x);
+    Vec::from_iter(problem.coordinates.iter().zip(point).map(|(name, &x)| format!("{name} = {}", rounded(x))))
+        .join(", ")
+}
+
+/// A cloud of one point.
+pub(crate) fn single(problem: &Problem, point: Point) -> Cloud {
+    Cloud::from_points(problem.coordinates.len(), [point])
+}

@@ -1,0 +1,133 @@
+//! Adam, with gradient surgery on each subdomain's terms.
+
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+use seamline_engine::{Engine, Gradients, Real};
+use seamline_pde_zoo::AdamSettings;
+use seamline_surgery::{Method, Surgeon};
+
+use super::{Stepper, Stop};
+use crate::loss::{Loss, Pool};
+use crate::trainer::{Stream, Trainer};
+use crate::{Error, Model};
+
+/// One subdomain's share of a step.
+struct Part<T> {
+    surgeon: Surgeon,
+    update: Vec<T>,
+    adam: seamline_quasi_newton::Adam<T>,
+}
+
+pub(super) struct Adam<T> {
+    engine: Box<dyn Engine<T>>,
+    parameters: Vec<T>,
+    parts: Vec<Part<T>>,
+    surgery: Method,
+    learning_rate: f64,
+    /// The factor by which each step lowers the learning rate.
+    decay: f64,
+    pools: Vec<Pool>,
+    rng: ChaCha8Rng,
+    loss: f64,
+    operations: Option<f64>,
+}
+
+impl<T: Real + seamline_quasi_newton::Scalar> Adam<T> {
+    pub(super) fn new(
+        trainer: &Trainer,
+        settings: &AdamSettings,
+        steps: usize,
+        loss: &Loss,
+        model: &Model,
+    ) -> Result<Self, Error> {
+        let (surgery, learning_rate) =
+            (settings.surgery.unwrap_or(Method::NormPcGrad), settings.learning_rate.unwrap_or(5e-4));
+        let mut rng = trainer.rng(Stream::Batches);
+        let part = |network: &seamline_nets::Network| Part {
+            surgeon: Surgeon::new(surgery, rng.random()),
+            update: vec![T::of(0.0); network.parameters()],
+            adam: seamline_quasi_newton::Adam::new(network.parameters(), learning_rate),
+        };
+        // A term is the mean over a step's batch of grids, not over the pool.
+        let mut batched = loss.clone();
+        for pool in &loss.pools {
+            let patches = &mut batched.objective.patches[pool.patches.clone()];
+            patches.iter_mut().for_each(|patch| patch.weight *= pool.patches.len() as f64 / pool.batch as f64);
+        }
+        Ok(Self {
+            engine: trainer
+                .engine(&batched, if surgery == Method::Sum { Gradients::Total } else { Gradients::PerTerm })?,
+            parameters: model.parameters.iter().map(|&value| T::of(value)).collect(),
+            parts: model.networks.iter().map(part).collect(),
+            surgery,
+            learning_rate,
+            decay: settings
+                .final_learning_rate
+                .map_or(1.0, |last| (last / learning_rate).powf(1.0 / (steps.max(2) - 1) as f64)),
+            pools: batched.pools,
+            rng,
+            loss: f64::NAN,
+            operations: Some(0.0),
+        })
+    }
+
+    /// Activates a uniform choice of `batch` grids from each pool, by selection sampling.
+    fn draw_batches(&mut self) {
+        for pool in &self.pools {
+            let mut wanted = pool.batch;
+            for patch in pool.patches.clone() {
+                let chosen = self.rng.random_range(patch..pool.patches.end) < patch + wanted;
+                self.engine.set_active(patch, chosen);
+                wanted -= usize::from(chosen);
+            }
+        }
+    }
+}
+
+impl<T: Real + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Stepper for Adam<T> {
+    fn name(&self) -> &'static str {
+        "adam"
+    }
+
+    fn step(&mut self) -> Result<Option<Stop>, Error> {
+        self.draw_batches();
+        let evaluation = self.engine.evaluate(&self.parameters)?;
+        self.loss = evaluation.losses.iter().sum();
+        if !self.loss.is_finite() {
+            return Ok(Some(Stop::NotFinite));
+        }
+        let mut parameters = &mut self.parameters[..];
+        for (part, rows) in self.parts.iter_mut().zip(&evaluation.gradients) {
+            match part.surgeon.combine(rows, &mut part.update) {
+                Err(seamline_surgery::Error::NonFinite { .. } | seamline_surgery::Error::Overflow { .. }) => {
+                    return Ok(Some(Stop::NotFinite));
+                }
+                other => other?,
+            }
+            part.adam.set_learning_rate(self.learning_rate);
+            part.adam.step(
+                parameters.split_off_mut(..part.update.len()).expect("each network has its parameters"),
+                &part.update,
+            )?;
+        }
+        self.learning_rate *= self.decay;
+        self.operations = self.operations.zip(self.engine.operations()).map(|(before, now)| before + now);
+        Ok(None)
+    }
+
+    fn loss(&self) -> f64 {
+        self.loss
+    }
+
+    fn parameters(&self) -> Vec<f64> {
+        self.parameters.iter().map(|&value| Real::wide(value)).collect()
+    }
+
+    fn surgery(&self) -> Method {
+        self.surgery
+    }
+
+    fn operations(&self) -> Option<f64> {
+        self.operations
+    }
+}

@@ -1,0 +1,56 @@
+//! Gauss-Newton with Levenberg-Marquardt damping, on all networks at once.
+
+use seamline_engine::LeastSquares;
+use seamline_quasi_newton::least_squares::{LevenbergMarquardt, Options, StopReason};
+
+use super::{Stepper, Stop};
+use crate::loss::Loss;
+use crate::trainer::Trainer;
+use crate::{Error, Model};
+
+pub(crate) struct GaussNewton {
+    residuals: Box<LeastSquares>,
+    solver: LevenbergMarquardt,
+    parameters: Vec<f64>,
+}
+
+impl GaussNewton {
+    /// `damping` carries on from an earlier solver.
+    pub(crate) fn new(trainer: &Trainer, loss: &Loss, model: &Model, damping: Option<f64>) -> Result<Self, Error> {
+        let residuals =
+            trainer.options.backend.least_squares(&loss.objective).map_err(|e| loss.explain(trainer.problem, e))?;
+        let options = Options { damping: damping.unwrap_or(Options::default().damping), ..Options::default() };
+        let solver = LevenbergMarquardt::new(residuals.structure(), options)?;
+        Ok(Self { residuals, solver, parameters: model.parameters.clone() })
+    }
+
+    pub(crate) fn damping(&self) -> f64 {
+        self.solver.damping()
+    }
+}
+
+impl Stepper for GaussNewton {
+    fn name(&self) -> &'static str {
+        "gauss-newton"
+    }
+
+    fn step(&mut self) -> Result<Option<Stop>, Error> {
+        Ok(self.solver.step(&mut self.parameters, self.residuals.as_mut())?.map(|reason| match reason {
+            StopReason::ZeroLoss => Stop::Converged,
+            StopReason::NonFinite => Stop::NotFinite,
+            _ => Stop::Stalled,
+        }))
+    }
+
+    fn loss(&self) -> f64 {
+        self.solver.loss()
+    }
+
+    fn parameters(&self) -> Vec<f64> {
+        self.parameters.clone()
+    }
+
+    fn operations(&self) -> Option<f64> {
+        Some(self.solver.operations() as f64)
+    }
+}

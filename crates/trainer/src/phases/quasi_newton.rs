@@ -1,0 +1,71 @@
+//! The Broyden family and L-BFGS, on the sum of all terms and all networks at once.
+
+use seamline_engine::{Engine, Gradients};
+use seamline_pde_zoo::Optimizer;
+use seamline_quasi_newton::{Method, Minimizer, Options, StopReason};
+
+use super::{Stepper, Stop};
+use crate::loss::Loss;
+use crate::trainer::Trainer;
+use crate::{Error, Model};
+
+/// The pairs that L-BFGS remembers.
+const MEMORY: usize = 50;
+
+pub(super) struct QuasiNewton {
+    name: &'static str,
+    engine: Box<dyn Engine<f64>>,
+    minimizer: Minimizer,
+    parameters: Vec<f64>,
+}
+
+impl QuasiNewton {
+    pub(super) fn new(trainer: &Trainer, optimizer: Optimizer, loss: &Loss, model: &Model) -> Result<Self, Error> {
+        let (name, method) = match optimizer {
+            Optimizer::SsBroyden => ("ssbroyden", Method::SsBroyden),
+            Optimizer::SsBfgs => ("ssbfgs", Method::SsBfgs),
+            Optimizer::Bfgs => ("bfgs", Method::Bfgs),
+            _ => ("lbfgs", Method::Lbfgs { memory: MEMORY }),
+        };
+        // A loss has no natural scale, so no size of the gradient counts as small; the phase counts the steps.
+        let options = Options { gradient_tolerance: 0.0, max_iterations: usize::MAX, ..Options::default() };
+        let minimizer = Minimizer::new(method, model.parameters.len(), options)?;
+        Ok(Self {
+            name,
+            engine: trainer.engine(loss, Gradients::Total)?,
+            minimizer,
+            parameters: model.parameters.clone(),
+        })
+    }
+}
+
+impl Stepper for QuasiNewton {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn step(&mut self) -> Result<Option<Stop>, Error> {
+        let objective = |parameters: &[f64], gradient: &mut [f64]| {
+            let evaluation = self.engine.evaluate(parameters)?;
+            gradient.iter_mut().zip(evaluation.gradients.iter().flatten().flatten()).for_each(|(to, from)| *to = *from);
+            Ok::<_, Error>(evaluation.losses.iter().sum())
+        };
+        Ok(self.minimizer.step(&mut self.parameters, objective)?.map(|reason| match reason {
+            StopReason::GradientTolerance => Stop::Converged,
+            StopReason::NonFiniteStart => Stop::NotFinite,
+            _ => Stop::Stalled,
+        }))
+    }
+
+    fn loss(&self) -> f64 {
+        self.minimizer.loss()
+    }
+
+    fn parameters(&self) -> Vec<f64> {
+        self.parameters.clone()
+    }
+
+    fn operations(&self) -> Option<f64> {
+        self.engine.operations().map(|each| each * self.minimizer.evaluations() as f64)
+    }
+}

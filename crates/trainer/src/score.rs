@@ -1,0 +1,114 @@
+//! The errors of eq. 22 and 23. Nothing that steers training may come from here.
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use seamline_expr::{Program, Var};
+use seamline_geometry::Region;
+use seamline_pde_zoo::{Problem, Reference};
+use seamline_sampling::{Cloud, Grid, Sequence};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Model, Term};
+
+/// Errors against the reference, over all the fields that it has. They are `None` where it is zero or has no point.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scores {
+    /// Eq. 22 for each subdomain, by name.
+    pub relative_l2: Vec<(String, Option<f64>)>,
+    /// Eq. 23 for each interface, by a name such as `left|right`: the two networks' disagreement.
+    pub interface_l2: Vec<(String, Option<f64>)>,
+}
+
+/// The reference of each field at points of a subdomain, where it is known at any point.
+pub fn reference_at(problem: &Problem, subdomain: usize, points: &Cloud) -> Vec<Option<Vec<f64>>> {
+    let values = |exact: &Option<_>| {
+        let program = Program::new(std::slice::from_ref(exact.as_ref()?));
+        let coordinate = |var| if let Var::Coordinate(axis) = var { &points.coordinates[axis][..] } else { &[] };
+        program.evaluate(points.len(), coordinate).pop()
+    };
+    problem.subdomains[subdomain].exact.iter().map(values).collect()
+}
+
+/// Points, and what the reference says there of each field.
+pub(crate) struct Target {
+    points: Cloud,
+    values: Vec<Option<Vec<f64>>>,
+}
+
+impl Target {
+    /// One for each subdomain, of about `count` points unless the reference is a table; none without a reference.
+    pub(crate) fn each(problem: &Problem, count: usize) -> Result<Vec<Self>, Error> {
+        let Some(reference) = &problem.reference else { return Ok(Vec::new()) };
+        let target = |(subdomain, region): (usize, &Region)| {
+            if let Reference::Table { points, values } = reference {
+                let inside = Vec::from_iter((0..points.len()).filter(|&point| region.contains(&points.point(point))));
+                let select =
+                    |column: &Option<Vec<f64>>| Some(Vec::from_iter(inside.iter().map(|&i| Some(column.as_ref()?[i]))));
+                let values = values.iter().map(|column| select(column)?.into_iter().collect()).collect();
+                return Ok(Self { points: points.select(&inside), values });
+            }
+            let points = spread_over(region, count)?;
+            Ok(Self { values: reference_at(problem, subdomain, &points), points })
+        };
+        problem.geometry.regions().iter().enumerate().map(target).collect()
+    }
+
+    /// Eq. 22.
+    pub(crate) fn error(&self, model: &Model, subdomain: usize) -> f64 {
+        let found = model.fields(subdomain).at(&self.points);
+        self.relative(|field, point, exact| found[field][point] - exact)
+    }
+
+    fn relative(&self, difference: impl Fn(usize, usize, f64) -> f64) -> f64 {
+        let (mut error, mut norm) = (0.0, 0.0);
+        for (field, values) in self.values.iter().enumerate() {
+            for (point, &exact) in values.iter().flatten().enumerate().filter(|(_, exact)| exact.is_finite()) {
+                error += difference(field, point, exact).powi(2);
+                norm += exact * exact;
+            }
+        }
+        (error / norm).sqrt()
+    }
+}
+
+/// Cell centres in a box, which keep clear of jumps in the boundary data; otherwise the same scattered points every time.
+fn spread_over(region: &Region, count: usize) -> Result<Cloud, Error> {
+    let Some(bounds) = region.as_box() else {
+        return Ok(seamline_sampling::interior(
+            region,
+            count,
+            Sequence::LowDiscrepancy,
+            &mut ChaCha8Rng::seed_from_u64(0),
+        )?);
+    };
+    let along = (count as f64).powf(1.0 / bounds.dimension as f64).round() as usize;
+    Ok(Grid::centred(&bounds, &vec![along; bounds.dimension]).to_cloud())
+}
+
+impl Scores {
+    pub(crate) fn new(problem: &Problem, model: &Model) -> Result<Option<Self>, Error> {
+        let count = if problem.coordinates.len() == 3 { 50_000 } else { 10_000 };
+        let targets = Target::each(problem, count.min(1_000_000 / problem.subdomains.len()))?;
+        let finite = |error: f64| error.is_finite().then_some(error);
+        let in_subdomain =
+            |(q, target): (usize, &Target)| (problem.subdomains[q].name.clone(), finite(target.error(model, q)));
+        let mut scores =
+            Self { relative_l2: targets.iter().enumerate().map(in_subdomain).collect(), interface_l2: Vec::new() };
+        if targets.is_empty() {
+            return Ok(None);
+        }
+        for interface in problem.geometry.interfaces() {
+            let rng = &mut ChaCha8Rng::seed_from_u64(0);
+            let mut points =
+                interface.overlap.as_ref().map_or(Ok(Cloud::default()), |overlap| spread_over(overlap, count / 10))?;
+            for cloud in seamline_sampling::surfaces(&interface.surfaces, 1000, 1, Sequence::LowDiscrepancy, rng)? {
+                points.append(Cloud { normals: Vec::new(), ..cloud });
+            }
+            let [near, far] = interface.between.map(|subdomain| model.fields(subdomain).at(&points));
+            let target = Target { values: reference_at(problem, interface.between[0], &points), points };
+            let error = target.relative(|field, point, _| near[field][point] - far[field][point]);
+            scores.interface_l2.push((Term::Interface(interface.between).place(problem), finite(error)));
+        }
+        Ok(Some(scores))
+    }
+}
