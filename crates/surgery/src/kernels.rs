@@ -1,5 +1,5 @@
 //! The loops over gradient entries. They work on `f64` copies of a few hundred columns, which stay
-//! in the first-level cache.
+//! in cache.
 //!
 //! No kernel is generic, so each is compiled with this crate's optimisation level, not its caller's.
 
@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
 /// Columns in a [`Block`].
-const BLOCK: usize = 256;
+const BLOCK: usize = 512;
 /// Rows on each side of a tile of dot products. Nine sums and their operands fit 16 registers.
 const TILE: usize = 3;
 
