@@ -53,6 +53,21 @@ struct Tile([[f64; SIDE]; SIDE]);
 
 impl Tile {
     const ZERO: Self = Self([[0.0; SIDE]; SIDE]);
+
+    /// Asks for the tile 8 kB further on. The hardware's own prefetching leaves about a tenth of the bandwidth unused.
+    #[inline(always)]
+    fn prefetch_ahead(&self) {
+        #[cfg(target_arch = "x86_64")]
+        for row in &self.0 {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            let address = row.as_ptr().wrapping_byte_add(16 * size_of::<Self>());
+            #[allow(unsafe_code)]
+            // SAFETY: every x86-64 CPU has the instruction, and it is a hint that faults at no address.
+            unsafe {
+                _mm_prefetch::<_MM_HINT_T0>(address.cast());
+            }
+        }
+    }
 }
 
 /// Consecutive rows of tiles: one thread's work at a time. The bands depend on the size of the matrix alone, and their
@@ -194,6 +209,7 @@ impl<S: Simd> Rows<S> {
     /// the tile's columns.
     #[inline(always)]
     fn pass(&mut self, tile: &mut Tile, s: &Span, v: &Span, operand: &Span, product: &mut Span) {
+        tile.prefetch_ahead();
         for vector in 0..SIDE / S::f64s::LEN {
             let lanes = vector * S::f64s::LEN..(vector + 1) * S::f64s::LEN;
             let s = S::f64s::from_slice(self.simd, &s[lanes.clone()]);
