@@ -1,0 +1,146 @@
+//! An SVG fragment made of layers, most of them drawn by `plotters`.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+/// `plotters` has whole-number coordinates, so a pixel is this many of its units and curves stay smooth.
+pub(crate) const PIXEL: i32 = 4;
+pub(crate) const FONT_SIZE: i32 = 13 * PIXEL;
+pub(crate) const INK: RGBColor = RGBColor(0x24, 0x29, 0x2f);
+
+pub(crate) type Position = (i32, i32);
+pub(crate) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub(crate) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+
+/// The palette of Okabe and Ito, which stays distinct under colour blindness. Yellow, faint on white, is last.
+pub(crate) fn series_colour(index: usize) -> RGBColor {
+    const PALETTE: [u32; 8] = [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000, 0xf0e442];
+    let [_, red, green, blue] = PALETTE[index % PALETTE.len()].to_be_bytes();
+    RGBColor(red, green, blue)
+}
+
+/// An estimate from the mean width of a sans-serif letter: the viewer chooses the font.
+pub(crate) fn text_width(text: &str, size: i32) -> i32 {
+    (0.56 * text.chars().count() as f64 * f64::from(size)) as i32
+}
+
+/// `size`, or the smaller one at which `text` fits in `room`.
+pub(crate) fn fitted_size(text: &str, size: i32, room: i32) -> i32 {
+    size.min(size * room / text_width(text, size).max(1))
+}
+
+pub(crate) fn font(size: i32) -> TextStyle<'static> {
+    // The SVG back end divides sizes by 1.24.
+    ("Helvetica, Arial, sans-serif", 1.24 * f64::from(size)).into_font().color(&INK)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rect {
+    pub(crate) left: i32,
+    pub(crate) top: i32,
+    pub(crate) width: i32,
+    pub(crate) height: i32,
+}
+
+impl Rect {
+    pub(crate) fn right(self) -> i32 {
+        self.left + self.width
+    }
+
+    pub(crate) fn bottom(self) -> i32 {
+        self.top + self.height
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Dash {
+    Solid,
+    Dashed,
+    Dotted,
+    Alternating,
+}
+
+/// How a set of data is drawn, in a frame and in the legend.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pen {
+    pub(crate) colour: RGBColor,
+    pub(crate) line: Option<Dash>,
+    /// The diameter of the marks.
+    pub(crate) dot: Option<i32>,
+}
+
+impl Pen {
+    pub(crate) fn line(colour: RGBColor, dash: Dash) -> Self {
+        Self { colour, line: Some(dash), dot: None }
+    }
+}
+
+/// One panel's SVG. It grows downwards to hold what is drawn.
+pub(crate) struct Canvas {
+    pub(crate) svg: String,
+    pub(crate) width: i32,
+    pub(crate) height: i32,
+}
+
+impl Canvas {
+    pub(crate) fn new(width: i32) -> Self {
+        Self { svg: String::new(), width, height: 0 }
+    }
+
+    /// The whole canvas, grown to at least `height`.
+    pub(crate) fn down_to(&mut self, height: i32) -> Rect {
+        self.height = self.height.max(height);
+        Rect { left: 0, top: 0, width: self.width, height: self.height }
+    }
+
+    /// Adds a layer that is clipped to `clip` and has its origin there. Its marks inherit the SVG `attributes`.
+    pub(crate) fn layer(&mut self, clip: Rect, attributes: &str, draw: impl FnOnce(&Area) -> Drawn) {
+        self.svg += &format!("<g transform=\"translate({} {})\" {attributes}>", clip.left, clip.top);
+        let size = (clip.width.unsigned_abs(), clip.height.unsigned_abs());
+        draw(&SVGBackend::with_string(&mut self.svg, size).into_drawing_area()).expect("a string takes any drawing");
+        self.svg += "</g>\n";
+    }
+
+    /// Writes one line of text, centred vertically on `at`.
+    pub(crate) fn text(&mut self, text: &str, at: Position, align: HPos, style: TextStyle) {
+        // XML has no escape for these characters.
+        let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+        let whole = self.down_to(at.1 + FONT_SIZE);
+        self.layer(whole, "", |area| area.draw_text(&text, &style.pos(Pos::new(align, VPos::Center)), at));
+    }
+
+    /// Draws a line through each of `runs`, whose positions are relative to `clip`.
+    pub(crate) fn strokes(&mut self, clip: Rect, runs: &[Vec<Position>], colour: RGBColor, dash: Dash) {
+        let pattern = match dash {
+            Dash::Solid => "none",
+            Dash::Dashed => "26 14",
+            Dash::Dotted => "7 11",
+            Dash::Alternating => "36 11 7 11",
+        };
+        self.layer(clip, &format!("stroke-linejoin=\"round\" stroke-dasharray=\"{pattern}\""), |area| {
+            runs.iter().try_for_each(|run| area.draw(&PathElement::new(run.as_slice(), colour.stroke_width(6))))
+        });
+    }
+
+    /// Draws those of `centres` that are in `clip`, as one path: a tenth of the size of as many circles.
+    pub(crate) fn dots(&mut self, clip: Rect, centres: &[Position], colour: RGBColor, diameter: i32) {
+        let inside = centres.iter().filter(|(x, y)| (0..=clip.width).contains(x) && (0..=clip.height).contains(y));
+        let path: String = inside.map(|(x, y)| format!("M{} {}h0", clip.left + x, clip.top + y)).collect();
+        let RGBColor(red, green, blue) = colour;
+        self.svg += &format!(
+            "<path stroke=\"rgb({red},{green},{blue})\" stroke-width=\"{diameter}\" stroke-linecap=\"round\" \
+             d=\"{path}\"/>\n"
+        );
+    }
+
+    /// Stretches a PNG over `rect`.
+    pub(crate) fn image(&mut self, Rect { left, top, width, height }: Rect, png: &[u8]) {
+        self.svg += &format!(
+            "<image x=\"{left}\" y=\"{top}\" width=\"{width}\" height=\"{height}\" preserveAspectRatio=\"none\" \
+             href=\"data:image/png;base64,{}\"/>\n",
+            BASE64_STANDARD.encode(png)
+        );
+    }
+}

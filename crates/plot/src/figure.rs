@@ -1,0 +1,98 @@
+//! Panels in rows and columns.
+
+use crate::canvas::{Canvas, PIXEL};
+use crate::{Density, Field, Lines, Points};
+
+/// One plot of a figure.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Panel {
+    /// Curves.
+    Lines(Lines),
+    /// Point sets.
+    Points(Points),
+    /// A raster.
+    Field(Field),
+}
+
+impl From<Lines> for Panel {
+    fn from(lines: Lines) -> Self {
+        Self::Lines(lines)
+    }
+}
+
+impl From<Density> for Panel {
+    fn from(density: Density) -> Self {
+        Self::Lines(density.to_lines())
+    }
+}
+
+impl From<Points> for Panel {
+    fn from(points: Points) -> Self {
+        Self::Points(points)
+    }
+}
+
+impl From<Field> for Panel {
+    fn from(field: Field) -> Self {
+        Self::Field(field)
+    }
+}
+
+impl Panel {
+    fn draw(&self, width: i32) -> Canvas {
+        let mut canvas = Canvas::new(width);
+        match self {
+            Self::Lines(lines) => lines.draw(&mut canvas),
+            Self::Points(points) => points.draw(&mut canvas),
+            Self::Field(field) => field.draw(&mut canvas),
+        }
+        canvas
+    }
+}
+
+/// Panels that fill rows from left to right. Up to three columns read well at the width of a page.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Figure {
+    columns: usize,
+    panels: Vec<Panel>,
+}
+
+impl Figure {
+    /// A figure with at most `columns` panels in a row.
+    pub fn new(columns: usize) -> Self {
+        Self { columns, panels: Vec::new() }
+    }
+
+    /// Adds a panel.
+    pub fn panel(self, panel: impl Into<Panel>) -> Self {
+        self.panels([panel])
+    }
+
+    /// Adds several panels.
+    pub fn panels(mut self, panels: impl IntoIterator<Item = impl Into<Panel>>) -> Self {
+        self.panels.extend(panels.into_iter().map(Into::into));
+        self
+    }
+
+    /// A standalone SVG document. Its background is white, so that it can be read on a dark page.
+    pub fn to_svg(&self) -> String {
+        let columns = self.columns.min(self.panels.len()).max(1);
+        let panel_width = PIXEL * [620, 470, 350][columns.min(3) - 1];
+        let (mut body, mut height) = (String::new(), 0);
+        for row in self.panels.chunks(columns) {
+            let top = height;
+            for (panel, column) in row.iter().zip(0..) {
+                let canvas = panel.draw(panel_width);
+                body += &format!("<g transform=\"translate({} {top})\">\n{}</g>\n", column * panel_width, canvas.svg);
+                height = height.max(top + canvas.height);
+            }
+        }
+        let (width, height) = (columns as i32 * panel_width, height + 6 * PIXEL);
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" viewBox=\"0 0 {width} {height}\">\n\
+             <rect width=\"{width}\" height=\"{height}\" fill=\"white\"/>\n{body}</svg>\n",
+            width / PIXEL,
+            height / PIXEL,
+        )
+    }
+}

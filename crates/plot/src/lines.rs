@@ -1,0 +1,133 @@
+//! Line plots.
+
+use plotters::style::RGBColor;
+
+use crate::Axis;
+use crate::canvas::{Canvas, Dash, PIXEL, Pen, Position, series_colour};
+use crate::frame::{Frame, Shape};
+use crate::legend::{self, Entry};
+
+const RULE_COLOUR: RGBColor = RGBColor(0x6e, 0x77, 0x81);
+const RULE_DASHES: [Dash; 4] = [Dash::Dotted, Dash::Alternating, Dash::Dashed, Dash::Solid];
+
+/// A curve. A point that is not finite, or not positive on a logarithmic axis, is a gap in it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    label: String,
+    points: Vec<[f64; 2]>,
+    dash: Dash,
+    markers: bool,
+    colour: Option<usize>,
+}
+
+impl Series {
+    /// A solid line through `[x, y]` points. With an empty label it stays out of the legend.
+    pub fn new(label: impl Into<String>, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
+        let points = points.into_iter().collect();
+        Self { label: label.into(), points, dash: Dash::Solid, markers: false, colour: None }
+    }
+
+    /// Makes the line dashed.
+    pub fn dashed(self) -> Self {
+        Self { dash: Dash::Dashed, ..self }
+    }
+
+    /// Marks every point.
+    pub fn markers(self) -> Self {
+        Self { markers: true, ..self }
+    }
+
+    /// Picks one of the eight colours, which otherwise go by the order of the series.
+    pub fn colour(self, index: usize) -> Self {
+        Self { colour: Some(index), ..self }
+    }
+
+    fn draw(&self, canvas: &mut Canvas, frame: &Frame, index: usize) -> Entry {
+        let colour = series_colour(self.colour.unwrap_or(index));
+        let pen = Pen { dot: self.markers.then_some(6 * PIXEL), ..Pen::line(colour, self.dash) };
+        let places: Vec<_> = self.points.iter().map(|&point| frame.place(point)).collect();
+        let runs: Vec<Vec<_>> =
+            places.split(Option::is_none).map(|run| run.iter().flatten().copied().collect()).collect();
+        let lines: Vec<_> = runs.iter().filter(|run| run.len() > 1).map(|run| envelope(run)).collect();
+        canvas.strokes(frame.rect, &lines, colour, self.dash);
+        // A point between two gaps has no line to show it.
+        let dots: Vec<_> = runs.into_iter().filter(|run| self.markers || run.len() == 1).flatten().collect();
+        canvas.dots(frame.rect, &dots, colour, pen.dot.unwrap_or(3 * PIXEL));
+        Entry { label: self.label.clone(), pen }
+    }
+}
+
+/// Keeps the first, highest, lowest and last point in each column of pixels, which look the same as all of them.
+fn envelope(run: &[Position]) -> Vec<Position> {
+    let mut kept = Vec::new();
+    for column in run.chunk_by(|a, b| a.0 / PIXEL == b.0 / PIXEL) {
+        let mut indices: Vec<usize> = (0..column.len()).collect();
+        indices.sort_by_key(|&index| column[index].1);
+        let mut corners = [0, indices[0], indices[column.len() - 1], column.len() - 1];
+        corners.sort_unstable();
+        kept.extend(corners.map(|index| column[index]));
+    }
+    kept.dedup();
+    kept
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Rule {
+    pub(crate) label: String,
+    pub(crate) x: f64,
+    /// The colour of the series that the rule belongs to; it is grey otherwise.
+    pub(crate) colour: Option<usize>,
+}
+
+impl Rule {
+    fn draw(&self, canvas: &mut Canvas, frame: &Frame, index: usize) -> Option<Entry> {
+        let (colour, dash) = match self.colour {
+            Some(colour) => (series_colour(colour), Dash::Dashed),
+            None => (RULE_COLOUR, RULE_DASHES[index % RULE_DASHES.len()]),
+        };
+        let x = frame.column(self.x)?;
+        canvas.strokes(frame.rect, &[vec![(x, frame.rect.height), (x, 0)]], colour, dash);
+        Some(Entry { label: self.label.clone(), pen: Pen::line(colour, dash) })
+    }
+}
+
+/// Curves and vertical rules on common axes, with a legend underneath.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lines {
+    title: String,
+    x: Axis,
+    y: Axis,
+    series: Vec<Series>,
+    pub(crate) rules: Vec<Rule>,
+}
+
+impl Lines {
+    /// A plot with no curves yet.
+    pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
+        Self { title: title.into(), x, y, series: Vec::new(), rules: Vec::new() }
+    }
+
+    /// Adds a curve.
+    pub fn series(mut self, series: Series) -> Self {
+        self.series.push(series);
+        self
+    }
+
+    /// Adds a grey vertical rule at `x`, named in the legend.
+    pub fn rule(mut self, label: impl Into<String>, x: f64) -> Self {
+        self.rules.push(Rule { label: label.into(), x, colour: None });
+        self
+    }
+
+    pub(crate) fn draw(&self, canvas: &mut Canvas) {
+        let points = || self.series.iter().flat_map(|series| &series.points);
+        let x = self.x.span(points().map(|point| point[0]).chain(self.rules.iter().map(|rule| rule.x)), 0.02);
+        let y = self.y.span(points().map(|point| point[1]), 0.04);
+        let frame = Frame::new(canvas.width, 0, [x, y], Shape::Wide);
+        frame.draw(canvas, &self.title, [&self.x.label, &self.y.label]);
+        let mut entries: Vec<_> =
+            self.series.iter().enumerate().map(|(index, series)| series.draw(canvas, &frame, index)).collect();
+        entries.extend(self.rules.iter().enumerate().filter_map(|(index, rule)| rule.draw(canvas, &frame, index)));
+        legend::draw(canvas, frame.rect, &entries);
+    }
+}
