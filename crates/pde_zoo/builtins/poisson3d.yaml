@@ -10,3 +10,4 @@ equations:
 boundary:
   - {where: z == 0, condition: u = 1}
   - {condition: u = 0}
+reference: fem

@@ -152,6 +152,10 @@ impl Report {
         }
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.borrow().is_empty()
+    }
+
     /// Records a diagnostic and gives up on the value being read.
     pub(crate) fn refuse<T>(&self, diagnostic: Diagnostic) -> Option<T> {
         self.add(diagnostic);

@@ -2,6 +2,7 @@
 
 mod builtins;
 mod diagnostics;
+pub mod elliptic;
 mod limits;
 mod problem;
 mod read;
@@ -13,7 +14,7 @@ mod yaml;
 
 pub use builtins::{Builtin, builtins};
 pub use diagnostics::{Diagnostic, Diagnostics, Location};
-pub use problem::{BoundaryRule, PointCondition, Problem, Reference, Subdomain};
+pub use problem::{BoundaryRule, PointCondition, Problem, Reference, Subdomain, describe};
 pub use selector::Selector;
 pub use settings::{
     AdamSettings, Basis, Coupling, GridSettings, InterfaceSettings, InteriorSampling, NetKind, NetSettings, Optimizer,

@@ -76,6 +76,8 @@ pub struct PointCondition {
 pub enum Reference {
     /// Formulas, which are in [`Subdomain::exact`].
     Exact,
+    /// A finite-element solution, which `seamline-fem` computes.
+    Fem,
     /// Values at points.
     Table {
         /// Where the solution is known.
@@ -98,4 +100,11 @@ impl Subdomain {
         }
         rules
     }
+}
+
+/// A point as `x = 0.25, y = 1.0`, to six significant digits.
+pub fn describe(coordinates: &[String], point: &Point) -> String {
+    let rounded = |value: f64| format!("{value:.5e}").parse().unwrap_or(value) + 0.0;
+    let parts = coordinates.iter().zip(point.iter());
+    parts.map(|(axis, &value)| format!("{axis} = {:?}", rounded(value))).collect::<Vec<_>>().join(", ")
 }

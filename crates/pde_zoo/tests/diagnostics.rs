@@ -5,7 +5,7 @@ use std::fs;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use seamline_pde_zoo::{Diagnostics, Source, builtins};
+use seamline_pde_zoo::{Diagnostics, Reference, Source, builtins};
 
 const PLATE: &str = "\
 coordinates: [x, y]
@@ -106,7 +106,7 @@ fn faults_in_an_override_point_at_the_argument() {
         ["boundary.2={where: y == 1, condition: u = 2}", "y == 1", "the first match wins"],
         ["boundary.5.where=y == 1", "5", "a list of 2"],
         ["points=[{at: [2, 0], condition: u = 0}]", "[2, 0]", "x = 2.0, y = 0.0 is outside"],
-        ["reference=fem", "fem", "not supported yet"],
+        ["reference=fen", "fen", "did you mean `fem`?"],
         ["reference.file=absent.csv", "absent.csv", "`absent.csv`"],
         ["split={x: 100, y: 100}", "{x: 100, y: 100}", "at most 256 subdomains"],
         ["net.rank", "net.rank", "`key.path=value`"],
@@ -115,6 +115,56 @@ fn faults_in_an_override_point_at_the_argument() {
         let faults = source(PLATE).set(argument).load().map(drop).unwrap_err();
         assert_only(&faults, underlined, phrase);
         assert!(faults.iter().all(|fault| fault.location().unwrap().file() == "--set"));
+    }
+}
+
+#[test]
+fn finite_elements_refuse_what_they_cannot_solve() {
+    let plate = format!("{PLATE}reference: fem\n");
+    let problem = source(&plate).load().unwrap();
+    assert!(matches!(source(&problem.text).load().unwrap().reference, Some(Reference::Fem)));
+
+    let anisotropic = "subdomains:
+  a: {shape: {box: {x: [0, 0.5], y: [0, 1]}}}
+  b: {shape: rest, equations: u_xx + 3*u_yy = 0}
+reference";
+    let cases = [
+        ["k*lap(u) = 1", "u*lap(u) = 1", "u*lap(u) = 1", "found it nonlinear"],
+        ["k*lap(u) = 1", "lap(lap(u)) = 1", "lap(lap(u)) = 1", "found order 4"],
+        ["k*lap(u) = 1", "u_x = 1", "u_x = 1", "found order 1"],
+        ["k*lap(u) = 1", "u_xx = u_y", "u_xx = u_y", "elliptic"],
+        ["k*lap(u) = 1", "lap(u) = 3*u_xy", "lap(u) = 3*u_xy", "elliptic"],
+        ["k*lap(u) = 1", "u_xx = (x - 0.5)*u_yy", "u_xx = (x - 0.5)*u_yy", "it is not at x = "],
+        ["k*lap(u) = 1", "lap(u) = 1\n  - lap(v) = u\nfields: [u, v]", "[u, v]", "one field, found 2"],
+        ["u = 1}", "dn(u) = u^4}", "dn(u) = u^4", "`boundary.0`: expected it to be linear"],
+        ["u = 1}", "u_xx = 0}", "u_xx = 0", "at most first derivatives"],
+        ["u = 1}", "u_y = 0}", "u_y = 0", "found neither at x = 0.0"],
+        ["u = 1}", "[]}", "[]", "one condition, found 0"],
+        ["u = 1}", "[u = 1, u_x = 0]}", "[u = 1, u_x = 0]", "one condition, found 2"],
+        [
+            "reference",
+            "points: {at: [0.5, 0.5], condition: u = 1}\nreference",
+            "{at: [0.5, 0.5], condition: u = 1}",
+            "inside",
+        ],
+        [
+            "reference",
+            "points: {at: [0, 0], condition: u_x = 1}\nreference",
+            "{at: [0, 0], condition: u_x = 1}",
+            "derivative",
+        ],
+        ["reference", anisotropic, "u_xx + 3*u_yy = 0", "anisotropy differs from that in `a`"],
+    ];
+    for [old, new, underlined, phrase] in cases {
+        assert_only(&refusal(&plate.replace(old, new)), underlined, phrase);
+    }
+    let overrides = [
+        ["boundary={condition: dn(u) = 0}", "singular"],
+        ["subdomains.east.shape={ball: {center: [1, 1, 0.5], radius: 0.2}}", "only boxes in 3D"],
+    ];
+    for [argument, phrase] in overrides {
+        let faults = Source::open("poisson3d").set(argument).load().map(drop).unwrap_err();
+        assert!(faults.to_string().contains(phrase), "{faults}");
     }
 }
 

@@ -10,7 +10,7 @@ use seamline_sampling::{Cloud, Sequence};
 use super::File;
 use super::layout::{Layout, Section};
 use crate::diagnostics::Diagnostic;
-use crate::problem::Subdomain;
+use crate::problem::{Subdomain, describe};
 use crate::selector::{Selector, evaluate};
 use crate::settings::{InteriorSampling, SurfaceSampling};
 use crate::yaml::Node;
@@ -169,11 +169,8 @@ impl File<'_> {
         self.report.add_once_here(error.with_help("give a count of scattered points instead"));
     }
 
-    /// A point as `x = 0.25, y = 1`, to six significant digits.
     pub(super) fn describe(&self, point: &Point) -> String {
-        let rounded = |value: f64| format!("{value:.5e}").parse().unwrap_or(value) + 0.0;
-        let parts = self.coordinates.iter().zip(point.iter());
-        parts.map(|(axis, &value)| format!("{axis} = {:?}", rounded(value))).collect::<Vec<_>>().join(", ")
+        describe(&self.coordinates, point)
     }
 }
 

@@ -107,20 +107,27 @@ impl<'a> File<'a> {
         let place = |(name, section): &(String, usize)| Subdomain { name: name.clone(), ..drafts[*section].clone() };
         let mut subdomains: Vec<_> = layout.subdomains.iter().map(place).collect();
         self.check(&layout, &subdomains);
+        let mut positions = Vec::new();
         for (subdomain, point) in points? {
+            positions.push(point.at);
             subdomains[subdomain].points.push(point);
         }
-        Some(Problem {
+        let problem = Problem {
             text: self.portable_text(name.as_deref()?),
             name: name?,
             coordinates: self.coordinates.clone(),
             fields: self.fields.clone(),
-            geometry: layout.geometry,
+            geometry: layout.geometry.clone(),
             subdomains,
             reference: reference?,
             interfaces: interfaces?,
             training: training?,
-        })
+        };
+        // A formula that is faulty already would be refused a second time, for a wrong reason.
+        if self.report.is_empty() {
+            self.check_fem(&problem, &layout, &positions)?;
+        }
+        Some(problem)
     }
 
     fn name(&self) -> Option<String> {

@@ -4,13 +4,15 @@ use std::fs;
 use std::path::Path;
 
 use seamline_expr::Expr;
+use seamline_geometry::Point;
 use seamline_sampling::Cloud;
 
 use super::layout::Layout;
 use super::{File, Reader};
 use crate::diagnostics::{all, quoted};
+use crate::elliptic::{Elliptic, Site};
 use crate::limits;
-use crate::problem::Reference;
+use crate::problem::{Problem, Reference};
 use crate::table::{Table, TableError};
 use crate::yaml::Node;
 
@@ -33,8 +35,8 @@ impl File<'_> {
     /// `Some(None)` for a file that has no reference.
     pub(super) fn reference(&self, layout: Option<&Layout>) -> Option<Option<Reference>> {
         let Some(node) = self.root.get("reference") else { return Some(None) };
-        if node.as_text() == Some("fem") {
-            return self.report.unsupported(&node.place, "reference: fem");
+        if node.as_text().is_some() {
+            return self.report.choice(node, "reference", &[("fem", ())]).map(|()| Some(Reference::Fem));
         }
         let entry = self.report.map(node, &KINDS)?.one_of(&KINDS)?;
         if entry.key == "exact" {
@@ -44,6 +46,24 @@ impl File<'_> {
         let path = entry.node.place.document().directory.join(name);
         let report = |fault| self.report.add(entry.node.error(format!("`{}`: {fault}", path.display())));
         self.table(&path, layout?).map(Some).map_err(report).ok()
+    }
+
+    /// Refuses a problem that asks for finite elements and does not suit them. `points` are in file order.
+    pub(super) fn check_fem(&self, problem: &Problem, layout: &Layout, points: &[Point]) -> Option<()> {
+        let Some(Reference::Fem) = problem.reference else { return Some(()) };
+        let Err(unfit) = Elliptic::new(problem) else { return Some(()) };
+        let section = |q: usize| &self.sections[layout.subdomains[q].1];
+        let item = |key, index: usize| self.root.get(key)?.items().get(index);
+        let node = match unfit.site {
+            Site::Fields => self.root.get("fields"),
+            Site::Shape(q) => self.root.get("domain").or(section(q).get("shape")),
+            Site::Equation(q) => self.equations(section(q)).and_then(|list| list.items().first()),
+            Site::Boundary => self.root.get("boundary"),
+            Site::Rule(index) => item("boundary", index).and_then(|rule| rule.get("condition")),
+            Site::Point(at) => points.iter().position(|point| *point == at).and_then(|index| item("points", index)),
+        };
+        let help = "`reference: fem` is for scalar linear elliptic problems; remove it, or give `exact` or `file`";
+        self.report.refuse(node.unwrap_or(self.root.node).error(unfit.to_string()).with_help(help))
     }
 
     /// The map from fields to their exact solutions.
