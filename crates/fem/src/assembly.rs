@@ -37,34 +37,39 @@ impl<'a> System<'a> {
     ) -> Result<Self, Error> {
         let element = mesh.element;
         let nodes = number_nodes(problem, elliptic, mesh)?;
-        let unknowns = nodes.iter().filter(|node| matches!(node, Node::Free(_))).count();
-        let mut system = Self { problem, mesh, nodes, matrix: Rows::new(unknowns), load: vec![0.0; unknowns] };
+        let last_cells = last_cells(mesh, &nodes);
+        let mut system = Self { problem, mesh, nodes, matrix: Rows::new(), load: vec![0.0; last_cells.len()] };
 
         let rule = |side| Rule::new(element, side, element.quadrature(side));
         let (inside, sides) = (rule(None), Vec::from_iter((0..element.side_count()).map(Some).map(rule)));
         let rows = elliptic.equations.iter().map(|equation| [&[-&equation.source], &equation.flux[..]].concat());
         let equations = Vec::from_iter(rows.map(|rows| Integrand::new(&rows)));
+        let tethers = elliptic.values.iter().map(|(point, value)| match locator.find(mesh, point) {
+            Some((cell, local)) => Ok((cell, local, *value)),
+            None => Err(Error::Mesh { place: describe(&problem.coordinates, point) }),
+        });
+        let tethers = tethers.collect::<Result<Vec<_>, _>>()?;
+
+        let (mut facets, mut outflows) = (mesh.facets.iter().peekable(), FxHashMap::default());
         for (cell, &owner) in mesh.owners.iter().enumerate() {
             system.integrate(cell, &inside.samples(mesh, cell), &equations[owner])?;
-        }
-        let mut outflows = FxHashMap::default();
-        for facet in &mesh.facets {
-            if let Condition::Flux(outflow) = &elliptic.conditions[facet.subdomain][facet.rule] {
-                let outflow = outflows.entry(outflow).or_insert_with(|| Integrand::new(&[-outflow]));
-                system.integrate(facet.cell, &sides[facet.side].samples(mesh, facet.cell), outflow)?;
+            while let Some(facet) = facets.next_if(|facet| facet.cell == cell) {
+                if let Condition::Flux(outflow) = &elliptic.conditions[facet.subdomain][facet.rule] {
+                    let outflow = outflows.entry(outflow).or_insert_with(|| Integrand::new(&[-outflow]));
+                    system.integrate(cell, &sides[facet.side].samples(mesh, cell), outflow)?;
+                }
             }
-        }
-        for (point, value) in &elliptic.values {
-            let found = locator.find(mesh, point);
-            let (cell, local) = found.ok_or_else(|| Error::Mesh { place: describe(&problem.coordinates, point) })?;
-            system.tether(cell, &local, *value);
+            for (_, local, value) in tethers.iter().filter(|tether| tether.0 == cell) {
+                system.tether(cell, local, *value);
+            }
+            system.matrix.close_while(|row| last_cells.get(row).is_some_and(|&last| last <= cell));
         }
         Ok(system)
     }
 
     /// The value at each node, and the number of unknowns.
     pub(crate) fn solve(self) -> Result<(Vec<f64>, usize), Error> {
-        let (matrix, unknowns) = (self.matrix.compress(), self.load.len());
+        let (matrix, unknowns) = (self.matrix.finish(), self.load.len());
         if let Some(floating) = matrix.floating_unknown() {
             let free = self.nodes.iter().zip(&self.mesh.points).filter(|(node, _)| matches!(node, Node::Free(_)));
             let points = Vec::from_iter(free.map(|(_, point)| point));
@@ -147,4 +152,13 @@ fn number_nodes(problem: &Problem, elliptic: &Elliptic, mesh: &Mesh) -> Result<V
         if count == 0 { Node::Free(unknowns - 1) } else { Node::Fixed(sum / f64::from(count)) }
     };
     Ok(totals.into_iter().map(node).collect())
+}
+
+/// For each unknown, the last cell that has it.
+fn last_cells(mesh: &Mesh, nodes: &[Node]) -> Vec<usize> {
+    let mut last = vec![0; nodes.len()];
+    for cell in 0..mesh.owners.len() {
+        mesh.nodes_of(cell).iter().for_each(|&node| last[node] = cell);
+    }
+    last.into_iter().zip(nodes).filter(|(_, node)| matches!(node, Node::Free(_))).map(|(cell, _)| cell).collect()
 }

@@ -1,16 +1,18 @@
 //! Square sparse matrices, stored by rows.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use faer::sparse::{SparseRowMatRef, SymbolicSparseRowMatRef};
 
 /// Sums this much smaller than their terms are zero but for rounding.
 const ROUNDING: f64 = 1e-13;
-/// The entries by which a full row grows: what a box adds along one axis.
-const GROWTH: usize = crate::element::DEGREE;
-
-/// A matrix under assembly: in each row, columns in ascending order with their entries.
-pub(crate) struct Rows(Vec<Vec<(u32, f64)>>);
+/// A matrix under assembly. Open rows take several times the memory of closed ones.
+pub(crate) struct Rows {
+    closed: Matrix,
+    /// The rows that follow: columns in ascending order, with their entries.
+    open: VecDeque<Vec<(u32, f64)>>,
+}
 
 /// Compressed rows, each with its diagonal entry and with columns in ascending order.
 pub(crate) struct Matrix {
@@ -20,31 +22,37 @@ pub(crate) struct Matrix {
 }
 
 impl Rows {
-    pub(crate) fn new(size: usize) -> Self {
-        Self((0..size as u32).map(|row| vec![(row, 0.0)]).collect())
+    pub(crate) fn new() -> Self {
+        Self { closed: Matrix { starts: vec![0], columns: Vec::new(), entries: Vec::new() }, open: VecDeque::new() }
     }
 
+    /// An entry of a row that is not closed.
     pub(crate) fn entry(&mut self, row: usize, column: usize) -> &mut f64 {
-        let (row, column) = (&mut self.0[row], column as u32);
+        for next in self.closed.size() + self.open.len()..=row {
+            self.open.push_back(vec![(next as u32, 0.0)]);
+        }
+        let (row, column) = (&mut self.open[row - self.closed.size()], column as u32);
         let position = row.binary_search_by_key(&column, |entry| entry.0).unwrap_or_else(|position| {
-            // Doubling would waste more than the compressed matrix takes.
-            if row.len() == row.capacity() {
-                row.reserve_exact(GROWTH);
-            }
             row.insert(position, (column, 0.0));
             position
         });
         &mut row[position].1
     }
 
-    pub(crate) fn compress(self) -> Matrix {
-        let count = self.0.iter().map(Vec::len).sum();
-        let (mut starts, mut stored) = (vec![0], (Vec::with_capacity(count), Vec::with_capacity(count)));
-        for row in self.0 {
-            stored.extend(row);
-            starts.push(stored.0.len() as u32);
+    /// Compresses rows in order, for as long as they are complete.
+    pub(crate) fn close_while(&mut self, is_complete: impl Fn(usize) -> bool) {
+        while is_complete(self.closed.size()) {
+            for (column, entry) in self.open.pop_front().unwrap_or_else(|| vec![(self.closed.size() as u32, 0.0)]) {
+                self.closed.columns.push(column);
+                self.closed.entries.push(entry);
+            }
+            self.closed.starts.push(self.closed.columns.len() as u32);
         }
-        Matrix { starts, columns: stored.0, entries: stored.1 }
+    }
+
+    /// The closed rows.
+    pub(crate) fn finish(self) -> Matrix {
+        self.closed
     }
 }
 

@@ -24,6 +24,7 @@ pub(crate) struct Mesh {
     cells: Vec<usize>,
     /// The subdomain of each cell: the first that holds its centre.
     pub owners: Vec<usize>,
+    /// In the order of their cells.
     pub facets: Vec<Facet>,
 }
 

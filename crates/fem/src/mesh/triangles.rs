@@ -25,6 +25,8 @@ const CORNER_BUDGET: f64 = 16.0;
 const BULGE: f64 = 1.0 / 8.0;
 /// A quadratic mesh has about four nodes to a vertex.
 const MAX_VERTICES: usize = MAX_NODES / 4;
+const DIAGONALS: [Point; 4] =
+    [Point::new(-1.0, -1.0, 0.0), Point::new(1.0, -1.0, 0.0), Point::new(1.0, 1.0, 0.0), Point::new(-1.0, 1.0, 0.0)];
 
 pub(super) fn mesh(problem: &Problem, walls: &[Wall<'_>], factor: f64) -> Result<Mesh, Error> {
     let geometry = &problem.geometry;
@@ -63,6 +65,11 @@ fn conform(problem: &Problem, outline: &mut Outline<'_>, grading: Grading) -> Re
                 return Err(unmeshable(problem, vertex));
             }
         }
+        // Without a frame, rounding would leave flat triangles between a slanted side and the convex hull.
+        let bounds = problem.geometry.bounds();
+        for corner in DIAGONALS {
+            insert(problem, &mut cdt, &(bounds.center() + corner * bounds.diagonal()))?;
+        }
         for curve in &outline.curves {
             let [from, to] = curve.ends.map(FixedVertexHandle::from_index);
             cdt.try_add_constraint(from, to);
@@ -97,8 +104,7 @@ fn seeds(problem: &Problem, outline: &Outline<'_>, grading: Grading) -> Result<V
             continue;
         }
         if width > SQRT_2 * (Grading { least: length, ..grading }).size(distance) {
-            let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
-            pending.extend(corners.map(|[x, y]| (center + Point::new(x, y, 0.0) * width / 4.0, width / 2.0)));
+            pending.extend(DIAGONALS.map(|corner| (center + corner * width / 4.0, width / 2.0)));
         } else if is_inside && distance > 0.7 * length {
             seeds.push(center);
         }
@@ -117,9 +123,10 @@ fn quadratic_mesh(problem: &Problem, outline: &Outline<'_>, cdt: &Cdt) -> Result
     }
     let mut mesh = Mesh::empty(Element::Triangle);
     let (mut on_vertices, mut on_edges) = (vec![None; cdt.num_vertices()], vec![None; curves.len()]);
+    let enclosed = enclosed(cdt, &curves);
     for face in cdt.inner_faces() {
-        let Some(owner) = problem.geometry.locate(&lift(face.center())) else { continue };
-        mesh.owners.push(owner);
+        let Some(nearby) = enclosed[face.index()] else { continue };
+        mesh.owners.push(problem.geometry.locate(&lift(face.center())).unwrap_or(nearby));
         for vertex in face.adjacent_edges().map(|edge| edge.from()) {
             let node = *on_vertices[vertex.index()].get_or_insert_with(|| mesh.add_node(lift(vertex.position())));
             mesh.cells.push(node);
@@ -136,6 +143,25 @@ fn quadratic_mesh(problem: &Problem, outline: &Outline<'_>, cdt: &Cdt) -> Result
         }
     }
     Ok(mesh)
+}
+
+/// For each triangle within the boundary's chords, a subdomain that reaches them. In a cusp, the
+/// centre of such a triangle may lie outside the domain. `curves` are by edge.
+fn enclosed(cdt: &Cdt, curves: &[Option<&Curve<'_>>]) -> Vec<Option<usize>> {
+    let boundary = |edge: usize| curves[edge].and_then(|curve| Some((curve, curve.wall.subdomain?)));
+    let inwards = cdt.directed_edges().filter_map(|edge| {
+        let (curve, subdomain) = boundary(edge.as_undirected().index())?;
+        let ([from, to], normal) = (edge.positions().map(lift), curve.wall.at(curve.on_wall(0.5)).1);
+        (normal.cross(&(to - from)).z > 0.0).then_some((edge.face(), subdomain))
+    });
+    let (mut pending, mut enclosed) = (Vec::from_iter(inwards), vec![None; cdt.num_all_faces()]);
+    while let Some((face, subdomain)) = pending.pop() {
+        let Some(face) = face.as_inner().filter(|face| enclosed[face.index()].is_none()) else { continue };
+        enclosed[face.index()] = Some(subdomain);
+        let open = face.adjacent_edges().into_iter().filter(|edge| boundary(edge.as_undirected().index()).is_none());
+        pending.extend(open.map(|edge| (edge.rev().face(), subdomain)));
+    }
+    enclosed
 }
 
 /// Points that each have a size, and can be searched for the nearest.
