@@ -25,6 +25,10 @@ pub(crate) enum Failure {
 }
 
 impl Failure {
+    pub(crate) fn new(is_bad_input: bool, message: String) -> Self {
+        if is_bad_input { Self::BadInput(message) } else { Self::Other(message) }
+    }
+
     /// Tells the user, and gives the exit status.
     pub(crate) fn report(self) -> ExitCode {
         output::note(&self);
@@ -43,7 +47,13 @@ impl From<Diagnostics> for Failure {
 
 impl From<seamline_trainer::Error> for Failure {
     fn from(error: seamline_trainer::Error) -> Self {
-        if error.is_bad_input() { Self::BadInput(error.to_string()) } else { Self::Other(error.to_string()) }
+        Self::new(error.is_bad_input(), error.to_string())
+    }
+}
+
+impl From<seamline_sweep::Error> for Failure {
+    fn from(error: seamline_sweep::Error) -> Self {
+        Self::new(error.is_bad_input(), error.to_string())
     }
 }
 

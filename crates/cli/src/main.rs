@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod commands;
+mod comparison;
 mod failure;
 mod folder;
 mod options;

@@ -3,6 +3,7 @@
 mod bench;
 mod eval;
 mod solve;
+mod sweep;
 mod zoo;
 
 use std::process::ExitCode;
@@ -18,6 +19,8 @@ pub(crate) enum Command {
     Solve(solve::Solve),
     /// Evaluates a run at the points of a table, and prints CSV
     Eval(eval::Eval),
+    /// Trains a grid of settings and seeds, and prints a table of the errors
+    Sweep(sweep::Sweep),
     /// Times the training steps of one phase
     Bench(bench::Bench),
     /// Lists the built-in problems, or prints one
@@ -29,6 +32,7 @@ impl Command {
         match self {
             Self::Solve(solve) => return solve.run(backend),
             Self::Eval(eval) => eval.run()?,
+            Self::Sweep(sweep) => sweep.run(backend)?,
             Self::Bench(bench) => bench.run(backend)?,
             Self::Zoo(zoo) => zoo.run()?,
         }

@@ -5,6 +5,7 @@ mod eval;
 mod folders;
 mod machine;
 mod solve;
+mod sweep;
 mod zoo;
 
 use std::fs;

@@ -1,0 +1,113 @@
+//! The table of a sweep: each row's measures over its seeds, as text, CSV or JSON.
+
+use seamline_summary::statistics::{deviation, mean};
+use seamline_summary::table;
+use seamline_sweep::{Job, Store};
+use seamline_trainer::Solution;
+use serde_json::{Map, Value, json};
+
+use crate::summary;
+
+pub(crate) struct Comparison<'a> {
+    /// Every measure that some run has, in order of appearance.
+    names: Vec<String>,
+    rows: Vec<Row<'a>>,
+}
+
+/// The finished runs of one setting.
+struct Row<'a> {
+    label: &'a str,
+    converged: usize,
+    /// What `solve --json` prints for each.
+    runs: Vec<Value>,
+    measures: Vec<(String, f64)>,
+}
+
+impl<'a> Comparison<'a> {
+    /// Each of `rows` holds one setting's jobs, and at least one.
+    pub(crate) fn gather(store: &Store, rows: &[Vec<Job<'a>>]) -> Self {
+        let rows = Vec::from_iter(rows.iter().map(|jobs| Row::gather(store, jobs)));
+        let mut names = Vec::new();
+        for (name, _) in rows.iter().flat_map(|row| &row.measures) {
+            if !names.contains(name) {
+                names.push(name.clone());
+            }
+        }
+        Self { names, rows }
+    }
+
+    pub(crate) fn text(&self) -> String {
+        let spreads = |row: &Row| row.cells(self.names.iter().map(|name| table::spread(&row.values(name))));
+        table::render(&header(self.names.iter().cloned()), &Vec::from_iter(self.rows.iter().map(spreads)))
+    }
+
+    pub(crate) fn csv(&self) -> Vec<u8> {
+        let names = self.names.iter().flat_map(|name| [format!("mean {name}"), format!("deviation {name}")]);
+        let record = |row: &Row| {
+            let numbers = self.names.iter().flat_map(|name| row.statistics(name));
+            row.cells(numbers.map(|number| number.map_or(String::new(), |number| format!("{number:?}"))))
+        };
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        for record in [header(names)].into_iter().chain(self.rows.iter().map(record)) {
+            writer.write_record(record).expect("records of one length are written to memory");
+        }
+        writer.into_inner().expect("it is written to memory")
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        let row = |row: &Row| {
+            let column = |index: usize| {
+                Map::from_iter(self.names.iter().map(|name| (name.clone(), json!(row.statistics(name)[index]))))
+            };
+            let Row { label, converged, runs, .. } = row;
+            json!({"label": label, "converged": converged, "mean": column(0), "deviation": column(1), "runs": runs})
+        };
+        json!({"rows": Vec::from_iter(self.rows.iter().map(row))})
+    }
+}
+
+impl<'a> Row<'a> {
+    fn gather(store: &Store, jobs: &[Job<'a>]) -> Self {
+        let mut row = Self { label: jobs[0].label, converged: 0, runs: Vec::new(), measures: Vec::new() };
+        for job in jobs {
+            let Ok(run) = store.open(job) else { continue };
+            row.converged += usize::from(run.solution.summary.verdict.is_converged());
+            row.runs.push(summary::json(&run.solution, &store.folder(job)));
+            row.measures.extend(measures(&run.solution));
+        }
+        row
+    }
+
+    fn values(&self, name: &str) -> Vec<f64> {
+        self.measures.iter().filter(|(other, _)| other == name).map(|&(_, value)| value).collect()
+    }
+
+    /// The mean and the deviation.
+    fn statistics(&self, name: &str) -> [Option<f64>; 2] {
+        let values = self.values(name);
+        [(!values.is_empty()).then(|| mean(&values)), deviation(&values)]
+    }
+
+    fn cells(&self, rest: impl Iterator<Item = String>) -> Vec<String> {
+        [self.label.to_owned(), self.runs.len().to_string(), self.converged.to_string()]
+            .into_iter()
+            .chain(rest)
+            .collect()
+    }
+}
+
+fn header(rest: impl Iterator<Item = String>) -> Vec<String> {
+    ["row", "runs", "converged"].map(String::from).into_iter().chain(rest).collect()
+}
+
+fn measures(Solution { summary, history, .. }: &Solution) -> Vec<(String, f64)> {
+    let mut measures = Vec::new();
+    if let Some(scores) = &summary.scores {
+        for (kind, errors) in [("relative_l2", &scores.relative_l2), ("interface_l2", &scores.interface_l2)] {
+            measures.extend(errors.iter().filter_map(|(name, error)| Some((format!("{kind} {name}"), (*error)?))));
+        }
+    }
+    measures.extend(history.records.last().map(|record| ("loss".to_owned(), record.losses.iter().sum())));
+    measures.push(("seconds".to_owned(), summary.seconds));
+    measures
+}

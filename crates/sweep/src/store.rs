@@ -1,0 +1,103 @@
+//! Where runs are kept: one folder each, named by all that decides the result.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use seamline_pde_zoo::{Problem, Reference};
+use seamline_trainer::{Options, Run, RunError, Summary};
+
+use crate::Error;
+
+/// One run to train.
+#[derive(Clone, Copy, Debug)]
+pub struct Job<'a> {
+    /// What progress calls it. It has no part in the run.
+    pub label: &'a str,
+    /// What to solve.
+    pub problem: &'a Problem,
+    /// The seed, the engine and the time limit.
+    pub options: Options,
+}
+
+/// A folder of runs. It knows nothing of the code that trained them, so give each build a folder of its own.
+#[derive(Clone, Debug)]
+pub struct Store {
+    root: PathBuf,
+}
+
+impl Store {
+    /// The folder is made when the first run needs it.
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into() }
+    }
+
+    /// The folder that holds the run folders.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Where a job's run is, or will be. Jobs with the same resolved problem and options share it.
+    pub fn folder(&self, Job { problem, options, .. }: &Job) -> PathBuf {
+        let mut text: serde_json::Value = serde_yaml::from_str(&problem.text).expect("a problem's text is YAML");
+        text.sort_all_objects();
+        // The one order of keys that matters, and the one part of a problem that its text leaves out.
+        let order = Vec::from_iter(problem.subdomains.iter().map(|subdomain| &subdomain.name));
+        let table = problem.reference.as_ref().filter(|reference| matches!(reference, Reference::Table { .. }));
+        let key = fingerprint(format!("{text} {order:?} {table:?} {:?} {:?}", options.backend, options.time_limit));
+        self.root.join(format!("{key}-seed{}", options.seed))
+    }
+
+    /// The job's finished run.
+    pub fn open(&self, job: &Job) -> Result<Run, RunError> {
+        Run::open(&self.folder(job))
+    }
+
+    pub(crate) fn make_root(&self) -> Result<(), Error> {
+        make(&self.root)
+    }
+
+    pub(crate) fn solve(&self, job: &Job) -> Result<Summary, Error> {
+        let solution = seamline_trainer::solve(job.problem, &job.options, &mut ())?;
+        let (run, folder) = (Run { problem: job.problem.clone(), solution }, self.folder(job));
+        make(&folder)?;
+        run.save(&folder)?;
+        Ok(run.solution.summary)
+    }
+}
+
+fn make(folder: &Path) -> Result<(), Error> {
+    fs::create_dir_all(folder).map_err(|cause| Error::Folder { path: folder.to_owned(), cause })
+}
+
+/// A name for whatever is made from `inputs`. A new toolchain may change it, which costs a retraining.
+pub fn fingerprint(inputs: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    inputs.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+#[cfg(test)]
+mod tests {
+    use seamline_pde_zoo::Source;
+
+    use super::*;
+
+    #[test]
+    fn a_folder_follows_the_resolved_problem_and_the_options() {
+        let folder = |assignments: &[&str], options| {
+            let problem = assignments.iter().copied().fold(Source::open("paper/poisson2d"), Source::set).load();
+            Store::new("runs").folder(&Job { label: assignments[0], problem: &problem.unwrap(), options })
+        };
+        let options = Options::default();
+        let plain = folder(&["net.rank=16"], options);
+        assert_eq!(plain, folder(&["net={rank: 16, basis: tanh, kind: separable, hidden: [16, 16, 16]}"], options));
+
+        let left = "subdomains.left={shape: {box: {x: [0, 0.46], y: [0, 1]}}}";
+        assert_ne!(plain, folder(&["subdomains.left=null", left], options));
+        assert_ne!(plain, folder(&["training.phases.0.learning_rate=6e-4"], options));
+        assert_ne!(plain, folder(&["net.rank=16"], Options { seed: 1, ..options }));
+        let time_limit = Some(std::time::Duration::from_secs(1));
+        assert_ne!(plain, folder(&["net.rank=16"], Options { time_limit, ..options }));
+    }
+}
