@@ -83,7 +83,7 @@ impl ProblemArgs {
     }
 
     pub(crate) fn load(&self) -> Result<Problem, Diagnostics> {
-        self.source().load()
+        self.source().load().map(seamline_trainer::with_default_split)
     }
 }
 

@@ -95,6 +95,12 @@ pub enum Error {
         /// The point's coordinates.
         point: Vec<f64>,
     },
+    /// A patch that must be evaluated at each of its points has too many.
+    #[error("{found} points are more than the limit of {}", plan::MOST_POINTS)]
+    TooManyPoints {
+        /// How many it has.
+        found: usize,
+    },
     /// An error in one patch of the objective.
     #[error("{source}")]
     Patch {

@@ -43,11 +43,17 @@ impl Architecture {
         Self { kind, hidden, basis, frequency: None, features: Vec::new(), corners: Vec::new() }
     }
 
-    /// The network for `fields` functions of one coordinate a frame, and its initial parameters.
-    pub fn build(&self, frames: Vec<Frame>, fields: usize, rng: &mut impl Rng) -> (Network, Vec<f64>) {
+    /// The network for `fields` functions of one coordinate a frame.
+    pub fn network(&self, frames: Vec<Frame>, fields: usize) -> Network {
         let mut network =
             Network { kind: self.kind, frames, corners: self.corners.clone(), fields, layers: Vec::new() };
         network.layers = self.layers(network.inputs(0).len(), fields * network.rank());
+        network
+    }
+
+    /// That [network](Self::network), and its initial parameters.
+    pub fn build(&self, frames: Vec<Frame>, fields: usize, rng: &mut impl Rng) -> (Network, Vec<f64>) {
+        let network = self.network(frames, fields);
         let mut parameters = Vec::with_capacity(network.parameters());
         for _ in 0..network.bodies() {
             self.initialise(&network.layers, &mut parameters, rng);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// With `w` the complex position relative to the corner, solutions of elliptic equations behave there like
 /// `w^exponent`, or like `w^exponent log w` if the exponent is whole. A jump in the data has exponent zero.
+/// Exponent -1 stands for the centre of a hole, around which they behave like `log |w|` and `1 / w`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Corner {
     /// The two axes of its plane.
@@ -39,6 +40,9 @@ impl Corner {
         }
         let power = (&log_radius * self.exponent).apply(Unary::Exp);
         let [re, im] = [Unary::Cos, Unary::Sin].map(|wave| &power * (&angle * self.exponent).apply(wave));
+        if self.exponent < 0.0 {
+            return vec![log_radius, re, im];
+        }
         if self.exponent.fract() == 0.0 {
             return vec![&re * &log_radius - &im * &angle, &im * &log_radius + &re * &angle];
         }
@@ -52,7 +56,7 @@ mod tests {
 
     #[test]
     fn inputs_are_harmonic_and_finite_at_the_apex() {
-        for (exponent, shortness) in [(0.0, 0.0), (0.0, 4.0), (2.0 / 3.0, 3.0), (2.0, 0.0)] {
+        for (exponent, shortness) in [(0.0, 0.0), (0.0, 4.0), (2.0 / 3.0, 3.0), (2.0, 0.0), (-1.0, 0.0)] {
             let corner = Corner { axes: [0, 1], apex: [0.3, -0.2], inward: [0.5, 1.0], shortness, exponent };
             for input in corner.inputs() {
                 let at =

@@ -19,18 +19,25 @@ pub enum Error {
         /// How many there are.
         phases: usize,
     },
-    /// The networks and points would not fit in memory.
-    #[error(
-        "{what} would take about {gigabytes:.0} GB, over the limit of {limit} GB; use fewer points or narrower networks"
-    )]
-    TooLarge {
-        /// What is too large.
-        what: String,
-        /// Its estimated size.
-        gigabytes: f64,
-        /// The limit.
-        limit: f64,
+    /// The networks are larger than is of any use.
+    #[error("net: the networks have {found} parameters in all, and the limit is {limit}")]
+    TooManyParameters {
+        /// How many they have.
+        found: usize,
+        /// How many they may have.
+        limit: usize,
     },
+    /// A term would need more points one by one than memory is likely to hold.
+    #[error("{term}: {source}; a larger grid needs separable networks, a linear formula and the native engine")]
+    TooManyPoints {
+        /// The loss term.
+        term: String,
+        /// The count and the limit.
+        source: seamline_engine::Error,
+    },
+    /// The finite-element reference cannot be computed.
+    #[error("reference: {0}")]
+    Reference(#[from] seamline_fem::Error),
     /// Points could not be drawn.
     #[error(transparent)]
     Sampling(#[from] seamline_sampling::Error),

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod auto;
+mod configured;
 mod corners;
 mod error;
 mod history;
@@ -8,19 +9,21 @@ mod loss;
 mod model;
 mod phases;
 mod run;
+mod scales;
 mod score;
 mod trainer;
 mod verdict;
 
 use std::time::Duration;
 
+pub use auto::with_default_split;
 pub use error::Error;
 pub use history::{Conflict, History, Record};
 pub use loss::Term;
 pub use model::{FieldScale, Model, Sampler};
 pub use phases::Stop;
 pub use run::{Run, RunError};
-pub use score::{Scores, reference_at};
+pub use score::{Oracle, Scores};
 pub use seamline_engine::{Backend, Device, GridFree};
 use seamline_pde_zoo::Problem;
 use seamline_sampling::Cloud;
@@ -135,7 +138,7 @@ pub fn bench(
 /// The collocation points of each loss term, as the problem's own `sampling` settings give them.
 pub fn collocation_points(problem: &Problem, options: &Options) -> Result<Vec<(Term, Cloud)>, Error> {
     let mut clouds: Vec<(Term, Cloud)> = Vec::new();
-    for site in Trainer::new(problem, options, &mut ())?.configured_sites()? {
+    for site in configured::sites(&Trainer::new(problem, options, &mut ())?)? {
         let cloud = Cloud { coordinates: site.points.cloud().into_owned().coordinates, normals: Vec::new() };
         match clouds.last_mut() {
             Some((term, points)) if *term == site.term => points.append(cloud),

@@ -19,14 +19,32 @@ pub struct Scores {
     pub interface_l2: Vec<(String, Option<f64>)>,
 }
 
-/// The reference of each field at points of a subdomain, where it is known at any point.
-pub fn reference_at(problem: &Problem, subdomain: usize, points: &Cloud) -> Vec<Option<Vec<f64>>> {
-    let values = |exact: &Option<_>| {
-        let program = Program::new(std::slice::from_ref(exact.as_ref()?));
-        let coordinate = |var| if let Var::Coordinate(axis) = var { &points.coordinates[axis][..] } else { &[] };
-        program.evaluate(points.len(), coordinate).pop()
-    };
-    problem.subdomains[subdomain].exact.iter().map(values).collect()
+/// A problem's reference solution, ready to evaluate.
+pub struct Oracle<'a> {
+    problem: &'a Problem,
+    mesh: Option<seamline_fem::Solution>,
+}
+
+impl<'a> Oracle<'a> {
+    /// For `reference: fem`, this solves the problem by finite elements.
+    pub fn new(problem: &'a Problem) -> Result<Self, Error> {
+        let is_fem = matches!(problem.reference, Some(Reference::Fem));
+        let mesh = is_fem.then(|| seamline_fem::solve(problem, seamline_fem::Resolution::default())).transpose()?;
+        Ok(Self { problem, mesh })
+    }
+
+    /// The reference of each field at points of a subdomain; `None` unless it is known at any point.
+    pub fn at(&self, subdomain: usize, points: &Cloud) -> Vec<Option<Vec<f64>>> {
+        if let Some(mesh) = &self.mesh {
+            return vec![Some(mesh.at(points))];
+        }
+        let values = |exact: &Option<_>| {
+            let program = Program::new(std::slice::from_ref(exact.as_ref()?));
+            let coordinate = |var| if let Var::Coordinate(axis) = var { &points.coordinates[axis][..] } else { &[] };
+            program.evaluate(points.len(), coordinate).pop()
+        };
+        self.problem.subdomains[subdomain].exact.iter().map(values).collect()
+    }
 }
 
 /// Points, and what the reference says there of each field.
@@ -37,18 +55,18 @@ pub(crate) struct Target {
 
 impl Target {
     /// One for each subdomain, of about `count` points unless the reference is a table; none without a reference.
-    pub(crate) fn each(problem: &Problem, count: usize) -> Result<Vec<Self>, Error> {
+    pub(crate) fn each(oracle: &Oracle, count: usize) -> Result<Vec<Self>, Error> {
+        let problem = oracle.problem;
         let Some(reference) = &problem.reference else { return Ok(Vec::new()) };
         let target = |(subdomain, region): (usize, &Region)| {
             if let Reference::Table { points, values } = reference {
                 let inside = Vec::from_iter((0..points.len()).filter(|&point| region.contains(&points.point(point))));
-                let select =
-                    |column: &Option<Vec<f64>>| Some(Vec::from_iter(inside.iter().map(|&i| Some(column.as_ref()?[i]))));
-                let values = values.iter().map(|column| select(column)?.into_iter().collect()).collect();
+                let select = |column: &Vec<f64>| inside.iter().map(|&point| column[point]).collect();
+                let values = values.iter().map(|column| column.as_ref().map(select)).collect();
                 return Ok(Self { points: points.select(&inside), values });
             }
             let points = spread_over(region, count)?;
-            Ok(Self { values: reference_at(problem, subdomain, &points), points })
+            Ok(Self { values: oracle.at(subdomain, &points), points })
         };
         problem.geometry.regions().iter().enumerate().map(target).collect()
     }
@@ -86,9 +104,10 @@ fn spread_over(region: &Region, count: usize) -> Result<Cloud, Error> {
 }
 
 impl Scores {
-    pub(crate) fn new(problem: &Problem, model: &Model) -> Result<Option<Self>, Error> {
+    pub(crate) fn new(oracle: &Oracle, model: &Model) -> Result<Option<Self>, Error> {
+        let problem = oracle.problem;
         let count = if problem.coordinates.len() == 3 { 50_000 } else { 10_000 };
-        let targets = Target::each(problem, count.min(1_000_000 / problem.subdomains.len()))?;
+        let targets = Target::each(oracle, count.min(1_000_000 / problem.subdomains.len()))?;
         let finite = |error: f64| error.is_finite().then_some(error);
         let in_subdomain =
             |(q, target): (usize, &Target)| (problem.subdomains[q].name.clone(), finite(target.error(model, q)));
@@ -105,7 +124,7 @@ impl Scores {
                 points.append(Cloud { normals: Vec::new(), ..cloud });
             }
             let [near, far] = interface.between.map(|subdomain| model.fields(subdomain).at(&points));
-            let target = Target { values: reference_at(problem, interface.between[0], &points), points };
+            let target = Target { values: oracle.at(interface.between[0], &points), points };
             let error = target.relative(|field, point, _| near[field][point] - far[field][point]);
             scores.interface_l2.push((Term::Interface(interface.between).place(problem), finite(error)));
         }

@@ -5,14 +5,15 @@ use std::time::Instant;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_engine::{Engine, Gradients, Real};
-use seamline_nets::{Architecture, Basis, Frame, Kind};
-use seamline_pde_zoo::{self as zoo, Coupling, NetKind, NetSettings, Problem, Scaling};
+use seamline_nets::Frame;
+use seamline_pde_zoo::{Coupling, Problem, Scaling};
 use seamline_surgery::{Method, Surgeon};
 
 use crate::corners::Corners;
-use crate::loss::{self, Counts, Loss, Scales, Site};
+use crate::loss::{self, Loss, Site};
 use crate::phases::Stepper;
-use crate::score::Target;
+use crate::scales::Scales;
+use crate::score::{Oracle, Target};
 use crate::{
     Conflict, Error, FieldScale, History, Model, Observer, Options, Progress, Record, Scores, Solution, Stop, Summary,
     Verdict,
@@ -21,8 +22,7 @@ use crate::{
 /// Independent streams of one seed, so that changing the points leaves the initial parameters as they were.
 #[derive(Clone, Copy)]
 pub(crate) enum Stream {
-    Scales,
-    Parameters,
+    Parameters = 1,
     Points,
     Batches,
     Verdict,
@@ -41,15 +41,17 @@ pub(crate) struct Trainer<'a> {
     /// The name of the latest phase, its steps so far and their seconds.
     pace: (&'static str, usize, f64),
     history: History,
+    oracle: Oracle<'a>,
     targets: Vec<Target>,
 }
 
 impl<'a> Trainer<'a> {
     pub(crate) fn new(problem: &'a Problem, options: &Options, observer: &'a mut dyn Observer) -> Result<Self, Error> {
-        let (started, dimension) = (Instant::now(), problem.coordinates.len());
-        let counts = vec![Counts::scattered(dimension, 256); problem.subdomains.len()];
-        let sites = loss::draw(problem, &counts, &[], &mut stream(options.seed, Stream::Scales))?;
-        let scales = Scales::estimate(problem, &sites);
+        crate::configured::check_size(problem)?;
+        // Scoring is no part of solving, so the clock starts once the reference is ready.
+        let oracle = Oracle::new(problem)?;
+        let targets = Target::each(&oracle, 1000)?;
+        let (started, scales) = (Instant::now(), Scales::estimate(problem)?);
         Ok(Self {
             problem,
             options: *options,
@@ -61,12 +63,15 @@ impl<'a> Trainer<'a> {
             steps: 0,
             pace: ("", 0, 0.0),
             history: History::default(),
-            targets: Target::each(problem, 1000)?,
+            oracle,
+            targets,
         })
     }
 
     pub(crate) fn rng(&self, purpose: Stream) -> ChaCha8Rng {
-        stream(self.options.seed, purpose)
+        let mut rng = ChaCha8Rng::seed_from_u64(self.options.seed);
+        rng.set_stream(purpose as u64);
+        rng
     }
 
     fn is_scaled(&self) -> bool {
@@ -88,31 +93,6 @@ impl<'a> Trainer<'a> {
         self.scales.fields.iter().map(|&scale| if self.is_scaled() { scale } else { FieldScale::IDENTITY }).collect()
     }
 
-    /// The initial model that the problem's `net` settings describe.
-    pub(crate) fn configured_model(&self) -> Model {
-        let mut rng = self.rng(Stream::Parameters);
-        let network = |(index, subdomain): (usize, &zoo::Subdomain)| {
-            architecture(&subdomain.net).build(self.frames(index), self.problem.fields.len(), &mut rng)
-        };
-        Model::new(self.problem.subdomains.iter().enumerate().map(network), self.field_scales())
-    }
-
-    /// The sites that the problem's `sampling` settings describe.
-    pub(crate) fn configured_sites(&self) -> Result<Vec<Site>, Error> {
-        let dimension = self.problem.coordinates.len();
-        let counts = |(subdomain, region): (&zoo::Subdomain, &seamline_geometry::Region)| {
-            let on_grid = architecture(&subdomain.net).kind != Kind::Dense && region.as_box().is_some();
-            let counts = if on_grid {
-                Counts::grids(dimension, 64)
-            } else {
-                Counts::scattered(dimension, 128 << (2 * dimension))
-            };
-            counts.unless(&subdomain.sampling)
-        };
-        let counts = Vec::from_iter(self.problem.subdomains.iter().zip(self.problem.geometry.regions()).map(counts));
-        loss::draw(self.problem, &counts, self.couplings(), &mut self.rng(Stream::Points))
-    }
-
     pub(crate) fn loss(&self, sites: &[Site], model: &Model) -> Loss {
         Loss::new(sites, model, self.is_scaled().then_some(&self.scales), &self.problem.training.weights)
     }
@@ -121,12 +101,27 @@ impl<'a> Trainer<'a> {
         self.options.backend.engine(&loss.objective, gradients).map_err(|error| loss.explain(self.problem, error))
     }
 
-    pub(crate) fn last_errors(&self) -> f64 {
-        self.history.records.last().map_or(0.0, |r| r.relative_l2.iter().copied().fold(0.0, f64::max))
-    }
-
     pub(crate) fn is_out_of_time(&self) -> bool {
         self.options.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
+    }
+
+    /// Takes `steps` steps, or says why it took fewer.
+    pub(crate) fn advance(&mut self, stepper: &mut dyn Stepper, steps: usize) -> Result<Option<Stop>, Error> {
+        if self.pace.0 != stepper.name() {
+            self.pace = (stepper.name(), 0, 0.0);
+        }
+        let (began, mut stop) = (Instant::now(), None);
+        for _ in 0..steps {
+            stop = if self.is_out_of_time() { Some(Stop::TimeLimit) } else { stepper.step()? };
+            if stop.is_some() {
+                break;
+            }
+            (self.steps, self.pace.1) = (self.steps + 1, self.pace.1 + 1);
+            let (phase, steps) = (stepper.name(), self.planned_steps);
+            self.observer.progress(Progress { phase, step: self.steps, steps, loss: stepper.loss() });
+        }
+        self.pace.2 += began.elapsed().as_secs_f64();
+        Ok(stop)
     }
 
     /// Takes up to `steps` steps, with a record after every `interval` and after the last, and leaves the result in
@@ -139,32 +134,23 @@ impl<'a> Trainer<'a> {
         steps: usize,
         interval: usize,
     ) -> Result<Stop, Error> {
-        if self.pace.0 != stepper.name() {
-            self.pace = (stepper.name(), 0, 0.0);
-        }
         let mut monitor = self.engine::<f64>(loss, Gradients::PerTerm)?;
-        let mut left = steps;
-        loop {
-            let (began, mut stop) = (Instant::now(), None);
-            for _ in 0..interval.min(left) {
-                stop = if self.is_out_of_time() { Some(Stop::TimeLimit) } else { stepper.step()? };
-                if stop.is_some() {
-                    break;
-                }
-                (self.steps, self.pace.1, left) = (self.steps + 1, self.pace.1 + 1, left - 1);
-                let (phase, steps) = (stepper.name(), self.planned_steps);
-                self.observer.progress(Progress { phase, step: self.steps, steps, loss: stepper.loss() });
-            }
-            self.pace.2 += began.elapsed().as_secs_f64();
+        for done in (0..steps).step_by(interval) {
+            let stop = self.advance(stepper, interval.min(steps - done))?;
             let good = std::mem::replace(&mut model.parameters, stepper.parameters());
             if stop == Some(Stop::NotFinite) || !self.record(monitor.as_mut(), loss, model, stepper.surgery())? {
                 model.parameters = good;
                 return Ok(Stop::NotFinite);
             }
-            if let Some(stop) = stop.or((left == 0).then_some(Stop::Steps)) {
+            if let Some(stop) = stop {
                 return Ok(stop);
             }
         }
+        Ok(Stop::Steps)
+    }
+
+    pub(crate) fn record_once(&mut self, loss: &Loss, model: &Model) -> Result<bool, Error> {
+        self.record(self.engine(loss, Gradients::PerTerm)?.as_mut(), loss, model, Method::Sum)
     }
 
     /// Adds to the history, unless a loss or a gradient is not finite; says whether it did.
@@ -205,27 +191,10 @@ impl<'a> Trainer<'a> {
             steps: self.steps,
             ms_per_step: 1e3 * self.pace.2 / self.pace.1.max(1) as f64,
             verdict: Verdict::new(self.problem, &model, &self.scales, &self.corners, &mut self.rng(Stream::Verdict))?,
-            scores: Scores::new(self.problem, &model)?,
+            scores: Scores::new(&self.oracle, &model)?,
         };
         Ok(Solution { model, summary, history: self.history })
     }
-}
-
-fn stream(seed: u64, purpose: Stream) -> ChaCha8Rng {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    rng.set_stream(purpose as u64);
-    rng
-}
-
-/// What the settings ask for; the rest is a dense tanh network with three layers of 32.
-fn architecture(settings: &NetSettings) -> Architecture {
-    let hidden = settings.hidden.clone().unwrap_or_else(|| vec![32; 3]);
-    let kind = match (settings.kind, settings.rank) {
-        (Some(NetKind::Dense), _) | (None, None) => Kind::Dense,
-        (_, rank) => Kind::Separable { rank: rank.unwrap_or(hidden[hidden.len() - 1]) },
-    };
-    let plain = Architecture::new(kind, hidden, settings.basis.unwrap_or(Basis::Tanh));
-    Architecture { frequency: settings.frequency, features: settings.features.clone().unwrap_or_default(), ..plain }
 }
 
 /// `None` if a gradient is not finite.

@@ -16,7 +16,8 @@ use seamline_sampling::Cloud;
 use serde::{Deserialize, Serialize};
 
 use crate::corners::Corners;
-use crate::loss::{self, Counts, Misfit, Role, Scales, Site, describe_point, rms};
+use crate::loss::{self, Counts, Misfit, Role, Site, describe_point};
+use crate::scales::{Scales, least_positive, rms};
 use crate::{Error, Model, Term};
 
 /// The estimated relative error from which a model is untrusted.
@@ -138,7 +139,7 @@ impl Judge<'_> {
                 let wavenumbers = Vec::from_iter((0..bounds(side).dimension).map(wavenumber));
                 sensitivity.response(side, |field| self.sizes[sides[side]][field], &wavenumbers)
             };
-            (0..sides.len()).map(on_side).filter(|response| response.is_normal()).reduce(f64::min).unwrap_or(1.0)
+            least_positive((0..sides.len()).map(on_side))
         };
         // A wave on a surface reaches only as far into the subdomain as it is long.
         let reach = |level: i32| if cloud.normals.is_empty() { 1.0 } else { 0.5f64.powi(level).sqrt() };

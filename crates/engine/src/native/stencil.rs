@@ -48,13 +48,17 @@ pub(super) struct Tile<'a, T> {
 impl<T: Real> Stencil<T> {
     /// A stencil for about `count` points.
     pub(super) fn new(sides: &[&Network], formulas: &Formulas, program: &Program, passes: usize, count: usize) -> Self {
-        let points = padded::<T>(count.max(1)).min(4 * line::<T>());
+        let readings =
+            Vec::from_iter(sides.iter().zip(0..).map(|(network, side)| Reading::new(network, side, &formulas.inputs)));
+        // A tile of few channels takes more points, so that the sums in its weights' gradients are as long.
+        let channels = readings.iter().flat_map(|reading| &reading.jets).map(|jet| jet.channels().len()).max();
+        let points = padded::<T>(count.max(1)).min(if channels == Some(1) { 16 } else { 4 } * line::<T>());
         let pointwise = Pointwise::new(formulas, program);
         let inputs = formulas.inputs.len();
         let slopes = &pointwise.outputs()[pointwise.outputs().len() - passes * inputs..];
         let (mut seeds, mut stations, mut contraction) = (Vec::new(), Vec::<Station<T>>::new(), Sums::new(points));
-        for (side, network) in sides.iter().enumerate() {
-            let (reading, first) = (Reading::new(network, side, &formulas.inputs), stations.len());
+        for (side, (network, reading)) in sides.iter().zip(readings).enumerate() {
+            let first = stations.len();
             for (body, jet) in reading.jets.iter().enumerate() {
                 let sweep = Sweep::new(network, body, jet, jet.channels().len(), points);
                 let (row, tape) = (seeds.len(), stations.last().map_or(0, |station| station.tape.end));

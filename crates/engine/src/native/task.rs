@@ -38,6 +38,7 @@ impl<T: Real> Work<T> {
                 return Ok(vec![Self::GridFree(work)]);
             }
         }
+        plan::check_size(patch)?;
         Ok(Slabs::split(objective, patch, grid, &formulas, requests)?.into_iter().map(Self::Grid).collect())
     }
 

@@ -35,6 +35,16 @@ pub(crate) fn separable_grid<'a>(objective: &Objective, patch: &'a Patch) -> Opt
 /// The points of a patch that one block of a Jacobian holds.
 const BLOCK_POINTS: usize = 512;
 
+/// The most points of one patch that are stored one by one. It takes a few gigabytes.
+pub(crate) const MOST_POINTS: usize = 1 << 25;
+
+pub(crate) fn check_size(patch: &Patch) -> Result<(), Error> {
+    match patch.points.count() {
+        ..=MOST_POINTS => Ok(()),
+        found => Err(Error::TooManyPoints { found }),
+    }
+}
+
 /// Some of a patch's points, with their data columns and, last, their weights.
 pub(crate) struct Piece {
     pub(crate) cloud: Cloud,
@@ -44,6 +54,7 @@ pub(crate) struct Piece {
 impl Piece {
     /// All of a patch's points.
     pub(crate) fn whole(patch: &Patch, formulas: &Formulas) -> Result<Self, Error> {
+        check_size(patch)?;
         let cloud = patch.points.cloud().into_owned();
         let mut columns = formulas.training_data(&cloud)?;
         columns.push(patch.point_weights());

@@ -1,102 +1,87 @@
-//! The default solver.
+//! The default solver: Gauss-Newton in rounds, each on fresh points, for a few families of networks that compete for
+//! the work and grow when they stop improving.
+//!
+//! Every choice rests on the loss at fresh points and on counted operations, never on a reference or on the clock,
+//! so a seed gives the same model on any number of threads.
 
-mod design;
+mod contender;
+mod family;
 mod points;
+mod split;
 
-use design::Family;
-use rand_chacha::ChaCha8Rng;
-use seamline_engine::Points;
+use contender::Contender;
+use family::Family;
+pub use split::with_default_split;
 
-use crate::loss::{self, Counts, Loss};
-use crate::phases::{GaussNewton, Stepper};
+use crate::loss::Loss;
 use crate::trainer::{Stream, Trainer};
 use crate::{Error, Model, Stop};
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
+/// Misfits, as the root of the scaled loss; errors are usually smaller. The first ends training at once: rounding in
+/// the normal equations allows little better. The second ends it when progress slows.
+const TARGET: f64 = 1e-7;
+const GOOD_ENOUGH: f64 = 1e-5;
 
-fn draw(trainer: &Trainer, model: &Model, rng: &mut ChaCha8Rng) -> Result<(Loss, Vec<f64>), Error> {
-    let problem = trainer.problem;
-    let counts = |network: &seamline_nets::Network| {
-        let interior = (knob("RATIO", 3.0) * network.parameters() as f64) as usize / problem.fields.len();
-        Counts::scattered(problem.coordinates.len(), interior).times(points::POOL)
-    };
-    let mut sites = loss::draw(problem, &Vec::from_iter(model.networks.iter().map(counts)), trainer.couplings(), rng)?;
-    for site in &mut sites {
-        if let Points::Scattered(cloud) = &site.points {
-            let order = loss::order(site.misfits.iter().map(|misfit| &misfit.formula), None);
-            let taper = trainer.corners.taper(&problem.geometry.regions()[site.term.subdomains()[0]], cloud, order);
-            site.points = Points::Weighted(cloud.clone(), taper.iter().map(|factor| factor * factor).collect());
-        }
-    }
-    let mut loss = trainer.loss(&sites, model);
-    let losses = points::thin(&mut loss, model, rng);
-    Ok((loss, losses))
-}
+/// The operations allowed without a time limit: most of a minute on two cores.
+const BUDGET: f64 = 4e12;
 
+/// The operations before which slow progress is no reason to stop.
+const PATIENCE: f64 = 4e11;
+
+/// The rounds that every family gets before any is judged.
+const TRIAL_ROUNDS: usize = 3;
+
+/// The model and the loss that training starts with.
 pub(crate) fn first_round(trainer: &Trainer) -> Result<(Model, Loss), Error> {
-    let model = trainer.configured_model();
-    let loss = trainer.loss(&trainer.configured_sites()?, &model);
-    Ok((model, loss))
+    let first = Contender::new(trainer, Family::candidates(trainer.problem)[0], &mut trainer.rng(Stream::Points))?;
+    Ok((first.model, first.loss))
 }
 
 pub(crate) fn train(trainer: &mut Trainer) -> Result<(Model, Stop), Error> {
-    let family = [Family::Deep, Family::Waves, Family::Separable][knob("FAM", 0.0) as usize];
-    let (mut rng, mut level, mut damping) = (trainer.rng(Stream::Points), knob("LEVEL", 0.0) as i32, None);
-    let build = |trainer: &Trainer, level, rng: &mut ChaCha8Rng| {
-        Model::new(
-            (0..trainer.problem.subdomains.len()).map(|q| family.build(trainer, q, level, rng)),
-            trainer.field_scales(),
-        )
-    };
-    let mut model = build(trainer, level, &mut rng);
-    let (started, mut work, mut train, mut shown) = (std::time::Instant::now(), 0.0, 0.0, 0.12);
-    for round in 1.. {
-        if round % knob("GROW", 1000.0) as usize == 0 && level < knob("TOP", 3.0) as i32 {
-            level += 1;
-            let mut wider = build(trainer, level, &mut rng);
-            for q in 0..model.networks.len() {
-                let range = wider.range(q);
-                wider.networks[q].imitate(
-                    &mut wider.parameters[range],
-                    &model.networks[q],
-                    &model.parameters[model.range(q)],
-                );
-            }
-            model = wider;
+    let rng = &mut trainer.rng(Stream::Points);
+    let families = Family::candidates(trainer.problem).into_iter();
+    let mut contenders: Vec<Contender> =
+        families.map(|family| Contender::new(trainer, family, rng)).collect::<Result<_, _>>()?;
+    let budget = if trainer.options.time_limit.is_some() { f64::INFINITY } else { BUDGET };
+    let (mut best, mut least) = (contenders[0].model.clone(), f64::INFINITY);
+    // The work done and the least misfit, after each round.
+    let mut course: Vec<(f64, f64)> = Vec::new();
+    loop {
+        let spent = course.last().map_or(0.0, |&(work, _)| work);
+        let Some(contender) = most_deserving(&mut contenders) else { return Ok((best, Stop::NotFinite)) };
+        let work = spent + contender.run_round(trainer, budget - spent, rng)?;
+        if contender.misfit < least {
+            (best, least) = (contender.model.clone(), contender.misfit);
+            trainer.record_once(&contender.loss, &best)?;
         }
-        let (loss, losses) = draw(trainer, &model, &mut rng)?;
-        let t = started.elapsed().as_secs_f64();
-        if t > shown || trainer.is_out_of_time() {
-            shown = t * knob("SHOW", 1.8);
-            let errors = trainer.last_errors();
-            eprintln!(
-                "  t={t:.1} r={round} P={} GF={:.0} train={:.1e} fresh={:.1e} damp={:.0e} err={errors:.1e}",
-                model.parameters.len(),
-                work / 1e9,
-                f64::sqrt(train),
-                losses.iter().sum::<f64>().sqrt(),
-                damping.unwrap_or(0.0)
-            );
-        }
-        if trainer.is_out_of_time() || work > knob("GF", 1e9) * 1e9 {
-            eprintln!(
-                "  END r={round} P={} GF={:.0} train={:.1e} fresh={:.1e} err={:.1e}",
-                model.parameters.len(),
-                work / 1e9,
-                f64::sqrt(train),
-                losses.iter().sum::<f64>().sqrt(),
-                trainer.last_errors()
-            );
-            break;
-        }
-        let mut stepper =
-            GaussNewton::new(trainer, &loss, &model, damping.map(|d: f64| d.min(1.0) * knob("KICK", 1.0)))?;
-        let steps = knob("STEPS", 20.0) as usize;
-        trainer.drive(&mut stepper, &loss, &mut model, steps, steps)?;
-        (damping, train) = (Some(stepper.damping()), stepper.loss());
-        work += stepper.operations().unwrap_or(0.0);
+        course.push((work, least));
+        let stop = match () {
+            () if least <= TARGET || (least <= GOOD_ENOUGH && has_slowed(&course, 2.0, 2.0)) => Stop::Converged,
+            () if trainer.is_out_of_time() => Stop::TimeLimit,
+            () if work >= budget => Stop::Budget,
+            () if has_slowed(&course, 5.0, 1.25) => Stop::Stalled,
+            () => continue,
+        };
+        return Ok((best, stop));
     }
-    Ok((model, Stop::TimeLimit))
+}
+
+/// Who gets the next round. The leader gets most of the work, and each other a share that shrinks with its distance,
+/// but not to nothing: a network can stay far behind for many rounds and then find the solution.
+/// `None` if every loss has stopped being finite.
+fn most_deserving(contenders: &mut [Contender]) -> Option<&mut Contender> {
+    let least = contenders.iter().map(|contender| contender.misfit).fold(f64::INFINITY, f64::min);
+    let claim = |contender: &Contender| match contender.rounds {
+        rounds @ ..TRIAL_ROUNDS => rounds as f64,
+        _ if contender.misfit == least => contender.work,
+        _ => contender.work * (4.0 * (contender.misfit / least).sqrt()).min(16.0),
+    };
+    contenders.iter_mut().filter(|contender| contender.misfit.is_finite()).min_by(|a, b| claim(a).total_cmp(&claim(b)))
+}
+
+/// Whether `effort` times the work has failed to lower the misfit by the factor `gain`.
+fn has_slowed(course: &[(f64, f64)], effort: f64, gain: f64) -> bool {
+    let (work, misfit) = course[course.len() - 1];
+    let earlier = course.iter().rfind(|&&(earlier, _)| earlier * effort <= work);
+    work >= PATIENCE && earlier.is_some_and(|&(_, earlier)| misfit * gain > earlier)
 }

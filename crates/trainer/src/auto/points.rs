@@ -2,23 +2,52 @@
 
 use rand::{Rng, RngExt};
 use seamline_engine::{Patch, Points, Probe};
+use seamline_nets::Network;
+use seamline_pde_zoo::Subdomain;
 use seamline_sampling::Cloud;
 
-use super::knob;
-use crate::Model;
-use crate::loss::Loss;
+use crate::loss::{self, Counts, Loss};
+use crate::trainer::Trainer;
+use crate::{Error, Model};
 
 /// How many times larger the pool is than the set that is trained on.
-pub(super) const POOL: usize = 8;
+const POOL: usize = 8;
 
 /// A patch with no more points than this keeps them all.
 const FEW: usize = 16;
 
-/// Gives each term's loss on the pool, and thins the pool. The weights make up for the uneven choice, so the loss
+/// The loss for a round, with about `density` interior residuals a parameter, and each term's value on the pool.
+pub(super) fn draw(
+    trainer: &Trainer,
+    model: &Model,
+    density: f64,
+    rng: &mut impl Rng,
+) -> Result<(Loss, Vec<f64>), Error> {
+    let problem = trainer.problem;
+    let counts = |(network, subdomain): (&Network, &Subdomain)| {
+        let interior = (density * network.parameters() as f64) as usize / problem.fields.len();
+        Counts::scattered(problem.coordinates.len(), interior).unless(&subdomain.sampling).times(POOL)
+    };
+    let counts = Vec::from_iter(model.networks.iter().zip(&problem.subdomains).map(counts));
+    let mut sites = loss::draw(problem, &counts, trainer.couplings(), rng)?;
+    for site in &mut sites {
+        if let Points::Scattered(cloud) = &mut site.points {
+            let order = loss::order(site.misfits.iter().map(|misfit| &misfit.formula), None);
+            let taper = trainer.corners.taper(&problem.geometry.regions()[site.term.subdomains()[0]], cloud, order);
+            site.points = Points::Weighted(std::mem::take(cloud), taper.iter().map(|factor| factor * factor).collect());
+        }
+    }
+    let mut loss = trainer.loss(&sites, model);
+    let terms = thin(&mut loss, model, rng);
+    Ok((loss, terms))
+}
+
+/// Gives each term's value on the pool, and thins the pool. The weights make up for the uneven choice, so the loss
 /// that is left estimates the same integral.
-pub(super) fn thin(loss: &mut Loss, model: &Model, rng: &mut impl Rng) -> Vec<f64> {
+fn thin(loss: &mut Loss, model: &Model, rng: &mut impl Rng) -> Vec<f64> {
     let mut losses = vec![0.0; loss.terms.len()];
     for patch in &mut loss.objective.patches {
+        // A grid that the problem asks for is used whole, and so scores itself.
         let (cloud, squares) = (patch.points.cloud().into_owned(), squares(patch, model));
         losses[patch.term] += patch.weight * squares.iter().sum::<f64>() / squares.len() as f64;
         let Points::Weighted(_, weights) = &patch.points else { continue };
@@ -50,18 +79,14 @@ fn squares(patch: &Patch, model: &Model) -> Vec<f64> {
         .collect()
 }
 
-/// The chance of each point to be among about `count`: partly even, partly in proportion to its misfit.
+/// The chance of each point to be among about `count`: half even, half in proportion to its misfit.
 fn chances(squares: &[f64], count: usize) -> Vec<f64> {
-    let power = knob("POWER", 0.5);
-    let total: f64 = squares.iter().map(|square| square.powf(power)).sum();
-    let even = 1.0 / squares.len() as f64;
-    let adapt = knob("ADAPT", 0.5);
-    let chance =
-        |square: &f64| if total.is_normal() { (1.0 - adapt) * even + adapt * square.powf(power) / total } else { even };
-    squares
-        .iter()
-        .map(|square| if count < squares.len() { (count as f64 * chance(square)).min(1.0) } else { 1.0 })
-        .collect()
+    if count >= squares.len() {
+        return vec![1.0; squares.len()];
+    }
+    let (even, total) = (1.0 / squares.len() as f64, squares.iter().map(|square| square.sqrt()).sum::<f64>());
+    let share = |square: &f64| if total.is_normal() { (even + square.sqrt() / total) / 2.0 } else { even };
+    squares.iter().map(|square| (count as f64 * share(square)).min(1.0)).collect()
 }
 
 /// The points' indices along a Morton curve.

@@ -1,13 +1,12 @@
 //! From a problem to the loss of eq. 4: which terms there are, where each is evaluated, and how it is weighted.
 
 mod coupling;
-mod scales;
 mod sites;
 
 use std::ops::Range;
 
-pub(crate) use coupling::{default_couplings, jumps};
-pub(crate) use scales::{Scales, rms};
+pub(crate) use coupling::default_couplings;
+use coupling::jumps;
 use seamline_engine::{Objective, Patch, Points};
 use seamline_expr::{Expr, Field, Var};
 use seamline_geometry::Point;
@@ -15,6 +14,7 @@ use seamline_pde_zoo::{Problem, Weights};
 use seamline_sampling::Cloud;
 pub(crate) use sites::{Counts, draw};
 
+use crate::scales::Scales;
 use crate::{Error, Model};
 
 /// A term of the loss. Surgery on a subdomain's parameters combines the terms that involve it (Table 1).
@@ -138,21 +138,20 @@ impl Loss {
 
     /// Restates an engine's complaint about a patch in the problem's words.
     pub(crate) fn explain(&self, problem: &Problem, error: seamline_engine::Error) -> Error {
-        match error {
-            seamline_engine::Error::Patch { patch, source } => match *source {
-                seamline_engine::Error::NotFinite { point } => Error::NotFinite {
-                    term: self.terms[self.objective.patches[patch].term].name(problem),
-                    point: describe_point(problem, &point),
-                },
-                other => other.into(),
-            },
+        let seamline_engine::Error::Patch { patch, source } = error else { return error.into() };
+        let term = self.terms[self.objective.patches[patch].term].name(problem);
+        match *source {
+            seamline_engine::Error::NotFinite { point } => {
+                Error::NotFinite { term, point: describe_point(problem, &point) }
+            }
+            source @ seamline_engine::Error::TooManyPoints { .. } => Error::TooManyPoints { term, source },
             other => other.into(),
         }
     }
 }
 
 /// The fields and derivatives in a formula.
-fn fields_of(formula: &Expr) -> impl Iterator<Item = Field> + use<> {
+pub(crate) fn fields_of(formula: &Expr) -> impl Iterator<Item = Field> + use<> {
     formula.vars().into_iter().filter_map(|var| if let Var::Field(field) = var { Some(field) } else { None })
 }
 

@@ -19,7 +19,7 @@ impl GaussNewton {
     pub(crate) fn new(trainer: &Trainer, loss: &Loss, model: &Model, damping: Option<f64>) -> Result<Self, Error> {
         let residuals =
             trainer.options.backend.least_squares(&loss.objective).map_err(|e| loss.explain(trainer.problem, e))?;
-        let options = Options { damping: damping.unwrap_or(Options::default().damping), ..Options::default() };
+        let options = damping.map_or_else(Options::default, |damping| Options { damping, ..Options::default() });
         let solver = LevenbergMarquardt::new(residuals.structure(), options)?;
         Ok(Self { residuals, solver, parameters: model.parameters.clone() })
     }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::loss::Loss;
 use crate::trainer::Trainer;
-use crate::{Error, Model, Timing};
+use crate::{Error, Model, Timing, configured};
 
 /// About how many records a phase leaves in the history.
 const RECORDS: usize = 200;
@@ -93,8 +93,8 @@ fn stepper(trainer: &Trainer, phase: &Phase, loss: &Loss, model: &Model) -> Resu
 }
 
 pub(crate) fn train(trainer: &mut Trainer, phases: &[Phase]) -> Result<(Model, Stop), Error> {
-    let mut model = trainer.configured_model();
-    let loss = trainer.loss(&trainer.configured_sites()?, &model);
+    let mut model = configured::model(trainer);
+    let loss = trainer.loss(&configured::sites(trainer)?, &model);
     // A later phase that cannot run, for want of memory, is refused before the earlier ones take their time.
     for phase in &phases[1..] {
         stepper(trainer, phase, &loss, &model)?;
@@ -128,8 +128,8 @@ pub(crate) fn bench(trainer: &mut Trainer, index: Option<usize>, steps: Option<u
     let (phase, (model, loss)) = match phases {
         _ if index >= count => return Err(Error::NoSuchPhase { asked: index, phases: count }),
         Some(phases) => {
-            let model = trainer.configured_model();
-            let loss = trainer.loss(&trainer.configured_sites()?, &model);
+            let model = configured::model(trainer);
+            let loss = trainer.loss(&configured::sites(trainer)?, &model);
             (phases[index], (model, loss))
         }
         None => (Phase { steps: None, optimizer: Optimizer::GaussNewton }, crate::auto::first_round(trainer)?),

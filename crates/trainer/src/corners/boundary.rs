@@ -1,14 +1,14 @@
-//! Finds the corners at which a solution is likely to be singular, from the shapes and the boundary conditions.
+//! Singularities of the outer boundary: sharp corners, changes in the kind of condition, and jumps in the data.
 
 use std::f64::consts::{PI, TAU};
 
 use seamline_expr::{Partial, Var};
-use seamline_geometry::{Point, Region, Surface};
-use seamline_nets::Corner;
+use seamline_geometry::{Point, Surface};
 use seamline_pde_zoo::{Problem, Subdomain};
 use seamline_sampling::Cloud;
 
-use crate::loss::Scales;
+use super::Singularity;
+use crate::scales::Scales;
 
 /// How far from an end of a surface its conditions are read, as a fraction of its length.
 const NUDGE: f64 = 1e-6;
@@ -16,88 +16,32 @@ const NUDGE: f64 = 1e-6;
 /// The samples along a curve between which a change of its conditions is looked for.
 const SCAN: usize = 128;
 
-/// The most corners that one network takes as inputs.
-const MOST_A_NETWORK: usize = 12;
-
 /// What the boundary conditions say at a point: for each field, its value if they give it.
 type Values = Vec<Option<f64>>;
 
 /// A piece of the boundary as seen from one of its ends, in the plane across that end.
-struct Arm {
+pub(super) struct Arm {
     axes: [usize; 2],
     /// The two ends of the edge that it leaves. In 2D they are one point.
-    edge: [Point; 2],
-    tangent: Point,
+    pub(super) edge: [Point; 2],
+    pub(super) tangent: Point,
     normal: Point,
-    values: Values,
+    pub(super) values: Values,
 }
 
-/// A corner, or in 3D an edge between faces of boxes.
-#[derive(Clone, Debug)]
-struct Singularity {
-    axes: [usize; 2],
-    edge: [Point; 2],
-    inward: Point,
-    /// Near it the solution goes as the distance to this power.
-    exponent: f64,
-}
-
-/// The singularities of a problem, strongest first.
-pub(crate) struct Corners(Vec<Singularity>);
-
-impl Corners {
-    pub(crate) fn find(problem: &Problem, scales: &Scales) -> Self {
-        let mut arms = Vec::new();
-        for (index, subdomain) in problem.subdomains.iter().enumerate() {
-            for surface in problem.geometry.boundary(index) {
-                let reader = Reader { subdomain, surface, scales };
-                match surface.dimension() {
-                    2 => arms.extend(reader.curve_arms()),
-                    3 => arms.extend(reader.face_arms()),
-                    _ => {}
-                }
+pub(super) fn arms(problem: &Problem, scales: &Scales) -> Vec<Arm> {
+    let mut arms = Vec::new();
+    for (index, subdomain) in problem.subdomains.iter().enumerate() {
+        for surface in problem.geometry.boundary(index) {
+            let reader = Reader { subdomain, surface, scales };
+            match surface.dimension() {
+                2 => arms.extend(reader.curve_arms()),
+                3 => arms.extend(reader.face_arms()),
+                _ => {}
             }
         }
-        let tolerance = 1e-7 * problem.geometry.bounds().diagonal();
-        let pairs = arms.iter().enumerate().flat_map(|(index, a)| arms[..index].iter().map(move |b| (a, b)));
-        let mut found: Vec<Singularity> = pairs.filter_map(|(a, b)| a.meet(b, scales, tolerance)).collect();
-        found.sort_by(|a, b| a.exponent.total_cmp(&b.exponent));
-        Self(found)
     }
-
-    /// Inputs for the network of a region: its own corners with exponents up to `weakest`.
-    pub(crate) fn inputs(&self, region: &Region, weakest: f64) -> Vec<Corner> {
-        let mut corners: Vec<Corner> = Vec::new();
-        for corner in self.0.iter().filter(|found| found.exponent <= weakest).filter_map(|found| found.input(region)) {
-            let gap = |known: &Corner| (known.apex[0] - corner.apex[0]).hypot(known.apex[1] - corner.apex[1]);
-            if !corners.iter().any(|known| known.axes == corner.axes && gap(known) < 1e-6 * region.bounds().diagonal())
-            {
-                corners.push(corner);
-            }
-        }
-        corners.truncate(MOST_A_NETWORK);
-        corners
-    }
-
-    /// For each point, a factor that takes a misfit with derivatives of `order` to zero at the corners, just fast
-    /// enough that a singular solution's has a finite mean square. What happens that close has next to no effect.
-    pub(crate) fn taper(&self, region: &Region, cloud: &Cloud, order: usize) -> Vec<f64> {
-        let (bounds, mut factors) = (region.bounds(), vec![1.0; cloud.len()]);
-        let thickness = (0..bounds.dimension).map(|axis| bounds.extent(axis)).fold(f64::INFINITY, f64::min);
-        let reach = crate::auto::knob("REACH", 0.25) * thickness;
-        for found in self.0.iter().filter(|found| found.distance(&bounds.center()) < bounds.diagonal()) {
-            let power = order as f64
-                - if cloud.normals.is_empty() { crate::auto::knob("TAPER", 0.5) } else { 0.0 }
-                - found.exponent;
-            for (point, factor) in factors.iter_mut().enumerate().filter(|_| power > 0.0) {
-                let closeness = found.distance(&cloud.point(point)) / reach;
-                if closeness < 1.0 {
-                    *factor = f64::min(*factor, closeness.powf(power));
-                }
-            }
-        }
-        factors
-    }
+    arms
 }
 
 struct Reader<'a> {
@@ -202,7 +146,7 @@ fn is_jump(change: f64) -> bool {
 
 impl Arm {
     /// The singularity where two arms leave one edge, if there is one. The exponents are those of Laplace's equation.
-    fn meet(&self, other: &Self, scales: &Scales, tolerance: f64) -> Option<Singularity> {
+    pub(super) fn meet(&self, other: &Self, scales: &Scales, tolerance: f64) -> Option<Singularity> {
         let edge = [self.edge[0].sup(&other.edge[0]), self.edge[1].inf(&other.edge[1])];
         let (length, inward) = (edge[1] - edge[0], -(self.normal + other.normal));
         let is_edge = length.min() > -tolerance && (self.edge[0] == self.edge[1] || length.max() > tolerance);
@@ -211,47 +155,15 @@ impl Arm {
         }
         let opening = self.tangent.angle(&other.tangent);
         let angle = if self.normal.dot(&other.tangent) > 0.0 { TAU - opening } else { opening };
-        let exponent = match change(&self.values, &other.values, scales) {
-            f64::INFINITY => PI / angle / 2.0,
-            change if is_jump(change) => 0.0,
+        let (change, is_held) = (change(&self.values, &other.values, scales), self.values.iter().any(Option::is_some));
+        let regular = if change == f64::INFINITY { PI / angle / 2.0 } else { PI / angle };
+        let (exponent, shelter) = match change {
+            f64::INFINITY => (regular, regular),
+            _ if is_jump(change) => (0.0, regular),
             _ if (angle - PI).abs() < 1e-3 => return None,
-            _ => PI / angle,
+            _ => (regular, if is_held { regular } else { 0.0 }),
         };
         let exponent = if (exponent - exponent.round()).abs() < 1e-6 { exponent.round() } else { exponent };
-        Some(Singularity { axes: self.axes, edge, inward: inward.normalize(), exponent })
-    }
-}
-
-impl Singularity {
-    fn distance(&self, point: &Point) -> f64 {
-        (point - point.sup(&self.edge[0]).inf(&self.edge[1])).norm()
-    }
-
-    /// As an input for a region that it is near, with a branch cut that keeps out of the region.
-    fn input(&self, region: &Region) -> Option<Corner> {
-        let bounds = region.bounds();
-        let radius = bounds.extent(self.axes[0]).hypot(bounds.extent(self.axes[1]));
-        let nearest = self.edge[0].lerp(&self.edge[1], 0.5).sup(&bounds.lower).inf(&bounds.upper);
-        if self.distance(&nearest) > 0.1 * radius {
-            return None;
-        }
-        let third = 3 - self.axes[0] - self.axes[1];
-        let enters = |distance: &f64| {
-            let mut point = self.edge[0] - self.inward * *distance * radius;
-            (0..=16).any(|level| {
-                point[third] = bounds.interpolate(third, f64::from(level) / 16.0);
-                region.contains(&point)
-            })
-        };
-        let first_inside = (0..=1000).map(|step| 1e-4 * 1.01f64.powi(step)).find(enters);
-        let [apex, inward] = [self.edge[0], self.inward * radius].map(|vector| self.axes.map(|axis| vector[axis]));
-        let shortness = first_inside.map_or(0.0, |distance| 2.0 / distance);
-        (first_inside != Some(1e-4)).then_some(Corner {
-            axes: self.axes,
-            apex,
-            inward,
-            shortness,
-            exponent: self.exponent,
-        })
+        Some(Singularity { axes: self.axes, edge, inward: inward.normalize(), exponent, shelter, subdomain: None })
     }
 }

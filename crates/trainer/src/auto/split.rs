@@ -1,0 +1,39 @@
+//! Cuts up a domain that holds more waves than one network learns well.
+
+use std::f64::consts::TAU;
+
+use seamline_pde_zoo::{InteriorSampling, Problem, Source};
+
+use crate::scales::Scales;
+
+/// The most wavelengths along an axis of one subdomain.
+const WAVELENGTHS: f64 = 8.0;
+
+const MOST_SUBDOMAINS: usize = 16;
+
+/// The problem with a `split` that suits its data, if it leaves both the decomposition and the training to the solver
+/// and needs one. Otherwise the problem as it is.
+pub fn with_default_split(problem: Problem) -> Problem {
+    let [subdomain] = &problem.subdomains[..] else { return problem };
+    let has_grid = matches!(subdomain.sampling.interior, Some(InteriorSampling::Grid(_)));
+    if subdomain.name != "domain" || has_grid || problem.training.phases.is_some() {
+        return problem;
+    }
+    let Ok(scales) = Scales::estimate(&problem) else { return problem };
+    let waves = |axis: usize| scales.subdomains[0].oscillations[axis] * problem.geometry.bounds().extent(axis) / TAU;
+    let parts = |axis| ((waves(axis) / WAVELENGTHS).ceil() as usize).clamp(1, MOST_SUBDOMAINS);
+    let mut counts = Vec::from_iter((0..problem.coordinates.len()).map(parts));
+    while counts.iter().product::<usize>() > MOST_SUBDOMAINS {
+        counts.iter_mut().max().into_iter().for_each(|largest| *largest -= 1);
+    }
+    if counts.iter().all(|&count| count == 1) {
+        return problem;
+    }
+    let split =
+        Vec::from_iter(problem.coordinates.iter().zip(counts).map(|(name, count)| format!("'{name}': {count}")));
+    // A cut that the geometry refuses, for leaving a sliver, is not worth failing for.
+    match Source::from_text(&problem.name, &problem.text, ".").set(format!("split={{{}}}", split.join(", "))).load() {
+        Ok(cut) => Problem { name: problem.name, reference: problem.reference, ..cut },
+        Err(_) => problem,
+    }
+}

@@ -1,0 +1,55 @@
+//! The networks and points that a problem's own settings describe.
+
+use seamline_geometry::Region;
+use seamline_nets::{Architecture, Basis, Frame, Kind};
+use seamline_pde_zoo::{NetKind, NetSettings, Problem, Subdomain};
+
+use crate::loss::{self, Counts, Site};
+use crate::trainer::{Stream, Trainer};
+use crate::{Error, Model};
+
+const MOST_PARAMETERS: usize = 50_000_000;
+
+/// What the settings ask for; the rest is a dense tanh network with three layers of 32.
+pub(crate) fn architecture(settings: &NetSettings) -> Architecture {
+    let hidden = settings.hidden.clone().unwrap_or_else(|| vec![32; 3]);
+    let kind = match (settings.kind, settings.rank) {
+        (Some(NetKind::Dense), _) | (None, None) => Kind::Dense,
+        (_, rank) => Kind::Separable { rank: rank.unwrap_or(hidden[hidden.len() - 1]) },
+    };
+    let plain = Architecture::new(kind, hidden, settings.basis.unwrap_or(Basis::Tanh));
+    Architecture { frequency: settings.frequency, features: settings.features.clone().unwrap_or_default(), ..plain }
+}
+
+/// Refuses networks past the limit before any is allocated.
+pub(crate) fn check_size(problem: &Problem) -> Result<(), Error> {
+    let frames = vec![Frame::IDENTITY; problem.coordinates.len()];
+    let size =
+        |subdomain: &Subdomain| architecture(&subdomain.net).network(frames.clone(), problem.fields.len()).parameters();
+    match problem.subdomains.iter().map(size).sum() {
+        ..=MOST_PARAMETERS => Ok(()),
+        found => Err(Error::TooManyParameters { found, limit: MOST_PARAMETERS }),
+    }
+}
+
+/// The model before training.
+pub(crate) fn model(trainer: &Trainer) -> Model {
+    let mut rng = trainer.rng(Stream::Parameters);
+    let network = |(index, subdomain): (usize, &Subdomain)| {
+        architecture(&subdomain.net).build(trainer.frames(index), trainer.problem.fields.len(), &mut rng)
+    };
+    Model::new(trainer.problem.subdomains.iter().enumerate().map(network), trainer.field_scales())
+}
+
+/// Where the settings are silent, a separable network on a box gets grids, and any other scattered points.
+pub(crate) fn sites(trainer: &Trainer) -> Result<Vec<Site>, Error> {
+    let (problem, dimension) = (trainer.problem, trainer.problem.coordinates.len());
+    let counts = |(subdomain, region): (&Subdomain, &Region)| {
+        let on_grid = architecture(&subdomain.net).kind != Kind::Dense && region.as_box().is_some();
+        let counts =
+            if on_grid { Counts::grids(dimension, 64) } else { Counts::scattered(dimension, 128 << (2 * dimension)) };
+        counts.unless(&subdomain.sampling)
+    };
+    let counts = Vec::from_iter(problem.subdomains.iter().zip(problem.geometry.regions()).map(counts));
+    loss::draw(problem, &counts, trainer.couplings(), &mut trainer.rng(Stream::Points))
+}

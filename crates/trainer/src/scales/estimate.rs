@@ -1,0 +1,151 @@
+//! Estimates offsets, wavenumbers and sizes by balancing the terms of the equations and the conditions.
+
+use std::collections::BTreeMap;
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use seamline_expr::{Expr, Field, Partial, Var};
+use seamline_geometry::Region;
+use seamline_pde_zoo::Problem;
+
+use super::sample::{SAMPLE, held, rms, sample};
+use super::{Local, Scales};
+use crate::loss::{self, Counts, Role, Site, fields_of};
+use crate::{Error, FieldScale, Term};
+
+/// The misfits of one role, each with its site.
+fn misfits<'a>(sites: &[&'a Site], role: Role) -> Vec<(&'a Site, &'a Expr)> {
+    let all = sites.iter().flat_map(|&site| site.misfits.iter().map(move |misfit| (site, misfit)));
+    all.filter(|(_, misfit)| misfit.role == role).map(|(site, misfit)| (site, &misfit.formula)).collect()
+}
+
+impl Scales {
+    /// They do not depend on a run's seed.
+    pub(crate) fn estimate(problem: &Problem) -> Result<Self, Error> {
+        let dimension = problem.coordinates.len();
+        let counts = vec![Counts::scattered(dimension, SAMPLE); problem.subdomains.len()];
+        let sites = loss::draw(problem, &counts, &[], &mut ChaCha8Rng::seed_from_u64(0))?;
+        let sites = Vec::from_iter(&sites);
+        let local = |region: &Region| {
+            let slowest = Vec::from_iter((0..dimension).map(|axis| 2.0 / region.bounds().extent(axis)));
+            Local { wavenumbers: slowest.clone(), slowest, oscillations: vec![0.0; dimension], variation: 1.0 }
+        };
+        let subdomains = problem.geometry.regions().iter().map(local).collect();
+        let mut scales = Self { fields: vec![FieldScale::IDENTITY; problem.fields.len()], subdomains };
+        for (index, field) in scales.fields.iter_mut().enumerate() {
+            field.offset = offset(index, &sites).unwrap_or(0.0);
+        }
+        for (site, formula) in [Role::Equation, Role::Condition].into_iter().flat_map(|role| misfits(&sites, role)) {
+            (0..dimension).for_each(|axis| scales.listen(site, formula, axis));
+        }
+        // A nonlinear misfit's slopes depend on the sizes, so these are found by damped iteration.
+        for round in 0..12 {
+            let mut has_settled = true;
+            for (index, size) in scales.sizes(&sites) {
+                let old = &mut scales.fields[index].size;
+                has_settled &= (size / *old).ln().abs() < 0.1;
+                *old = if round == 0 { size } else { old.powf(2.0 / 3.0) * size.cbrt() };
+            }
+            if has_settled {
+                break;
+            }
+        }
+        scales.balance_materials(problem, &sites);
+        Ok(scales)
+    }
+
+    /// Notes how fast a misfit makes the fields vary along an axis: through its data, or as `u_xx + k^2 u` does.
+    fn listen(&mut self, site: &Site, formula: &Expr, axis: usize) {
+        let slope = held(formula, |field| self.at_rest(field)).diff(axis);
+        let mut formulas = vec![slope.diff(axis), slope];
+        for field in fields_of(formula).filter(|field| field.partial == Partial::along(axis).then(axis)) {
+            let value = Field { partial: Partial::VALUE, ..field };
+            formulas.push(formula.derivative(Var::Field(value)) / formula.derivative(Var::Field(field)));
+        }
+        let columns = sample(site, &formulas, |field| self.at_rest(field));
+        let mean = |column: &[f64], f: fn(f64) -> f64| column.iter().map(|&x| f(x)).sum::<f64>() / column.len() as f64;
+        let of_operator =
+            columns[2..].iter().map(|squares| mean(squares, |square| square.max(0.0).sqrt())).fold(0.0, f64::max);
+        let of_data =
+            Some(mean(&columns[0], f64::abs) / mean(&columns[1], f64::abs)).filter(|k| k.is_finite()).unwrap_or(0.0);
+        let is_everywhere =
+            matches!(site.term, Term::Equation(_)) && mean(&columns[1], f64::abs) > 0.5 * rms(&columns[1]);
+        let local = &mut self.subdomains[site.term.subdomains()[0]];
+        local.wavenumbers[axis] = local.wavenumbers[axis].max(of_operator).max(of_data);
+        local.oscillations[axis] =
+            local.oscillations[axis].max(of_operator).max(if is_everywhere { of_data } else { 0.0 });
+    }
+
+    /// The size of each field that anything at `sites` drives. One that no condition drives, such as a pressure, must
+    /// balance the other fields in the equations.
+    fn sizes(&self, sites: &[&Site]) -> BTreeMap<usize, f64> {
+        let mut sizes: BTreeMap<usize, f64> = BTreeMap::new();
+        for role in [Role::Condition, Role::Equation] {
+            let known = sizes.clone();
+            for (site, formula) in misfits(sites, role) {
+                let wavenumbers = &self.subdomains[site.term.subdomains()[0]].wavenumbers;
+                let sensitivity = self.sensitivity(site, formula);
+                let data = rms(&sample(site, std::slice::from_ref(formula), |field| self.at_rest(field))[0]);
+                let others = sensitivity.response(0, |index| known.get(&index).copied().unwrap_or(0.0), wavenumbers);
+                for index in 0..self.fields.len() {
+                    let response = sensitivity.response(0, |other| f64::from(other == index), wavenumbers);
+                    let size = if known.contains_key(&index) { data } else { data.max(others) } / response;
+                    // Rounding noise in the data of a field that is constant on the boundary is no size.
+                    if size.is_finite() && size > 1e-12 * self.fields[index].offset.abs() {
+                        sizes.entry(index).and_modify(|largest| *largest = largest.max(size)).or_insert(size);
+                    }
+                }
+            }
+        }
+        sizes
+    }
+
+    /// For one field that flows through materials of different conductivity. The flux is about the same in all, so the
+    /// field varies less in the better conductors, and what is fed into one of those drives it across the poorest.
+    fn balance_materials(&mut self, problem: &Problem, sites: &[&Site]) {
+        let own = |q: usize| Vec::from_iter(sites.iter().copied().filter(|site| site.term.subdomains() == [q]));
+        let conductivity = |q: usize| {
+            let [equation] = &problem.subdomains[q].equations[..] else { return None };
+            let sensitivity = self.sensitivity(own(q)[0], &equation.flux.as_ref()?[0]);
+            Some(sensitivity.response(0, |_| 1.0, &[1.0; 3])).filter(|k| k.is_normal())
+        };
+        let Some(conductivities) = (0..self.subdomains.len()).map(conductivity).collect::<Option<Vec<f64>>>() else {
+            return;
+        };
+        let poorest = conductivities.iter().copied().fold(f64::INFINITY, f64::min);
+        let mut own_sizes = Vec::new();
+        for (subdomain, conductivity) in conductivities.iter().enumerate() {
+            let (mut alone, anchor) = (self.clone(), offset(0, &own(subdomain)));
+            alone.fields[0].offset = anchor.unwrap_or(self.fields[0].offset);
+            own_sizes.push(alone.sizes(&own(subdomain)).get(&0).copied().unwrap_or(0.0));
+            if anchor.is_none() {
+                self.fields[0].size = self.fields[0].size.max(own_sizes[subdomain] * conductivity / poorest);
+            }
+        }
+        for ((local, conductivity), own) in self.subdomains.iter_mut().zip(conductivities).zip(own_sizes) {
+            local.variation = (poorest / conductivity).max(own / self.fields[0].size).min(1.0);
+        }
+    }
+}
+
+/// The constant that best meets the conditions on one field, by Newton's method: those that give its value if there
+/// are any, else those that also involve its derivatives.
+fn offset(index: usize, sites: &[&Site]) -> Option<f64> {
+    let value = Var::Field(Field { side: 0, index, partial: Partial::VALUE });
+    let mut conditions = misfits(sites, Role::Condition);
+    conditions
+        .retain(|(_, formula)| formula.vars().contains(&value) && fields_of(formula).all(|field| field.index == index));
+    let gives_value = |(_, formula): &(&Site, &Expr)| fields_of(formula).count() == 1;
+    if conditions.iter().any(gives_value) {
+        conditions.retain(gives_value);
+    }
+    let newton_step = |offset: f64, _| {
+        let state = |field: Field| if field.partial == Partial::VALUE { offset } else { 0.0 };
+        let steps =
+            conditions.iter().flat_map(|&(site, formula)| sample(site, &[formula / formula.derivative(value)], state));
+        let steps: Vec<f64> = steps.flatten().collect();
+        offset - steps.iter().sum::<f64>() / steps.len() as f64
+    };
+    let steps = if conditions.iter().all(|(_, formula)| formula.linear_form().is_some()) { 1 } else { 100 };
+    [0.0, 1.0].into_iter().map(|start| (0..steps).fold(start, newton_step)).find(|offset| offset.is_finite())
+}

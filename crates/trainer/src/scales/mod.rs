@@ -1,0 +1,92 @@
+//! The sizes that a problem's own data give its fields and misfits, so that any units go in and nobody sets a weight.
+
+mod estimate;
+mod sample;
+
+use seamline_expr::{Expr, Field, Partial, Var};
+
+use crate::FieldScale;
+use crate::loss::{Site, fields_of};
+pub(crate) use sample::rms;
+use sample::sample;
+
+/// What is expected of the solution before it is known.
+#[derive(Clone, Debug)]
+pub(crate) struct Scales {
+    pub(crate) fields: Vec<FieldScale>,
+    pub(crate) subdomains: Vec<Local>,
+}
+
+/// What is expected in one subdomain. Wavenumbers go by axis.
+#[derive(Clone, Debug)]
+pub(crate) struct Local {
+    /// That of a change across the whole subdomain.
+    slowest: Vec<f64>,
+    /// One over the length in which the fields change by their size.
+    pub(crate) wavenumbers: Vec<f64>,
+    /// That of waves which fill the subdomain, as against one front or bump; zero without any.
+    pub(crate) oscillations: Vec<f64>,
+    /// The share of the fields' size by which they vary here: small in a good conductor beside a poor one.
+    pub(crate) variation: f64,
+}
+
+/// How strongly a misfit responds to each derivative of each field: the root mean square of its slope.
+pub(crate) struct Sensitivity(Vec<(Field, f64)>);
+
+impl Sensitivity {
+    /// The misfit from a change in the fields on `side` by `sizes`, which varies with `wavenumbers` along the axes.
+    pub(crate) fn response(&self, side: usize, sizes: impl Fn(usize) -> f64, wavenumbers: &[f64]) -> f64 {
+        let own = self.0.iter().filter(|(field, _)| field.side == side);
+        own.map(|(field, slope)| slope * sizes(field.index) * gain(field.partial, wavenumbers)).sum()
+    }
+}
+
+/// The factor by which a derivative multiplies a wave.
+fn gain(partial: Partial, wavenumbers: &[f64]) -> f64 {
+    wavenumbers.iter().zip(partial.0).map(|(wavenumber, order)| wavenumber.powi(order.into())).product()
+}
+
+impl Scales {
+    /// The slopes of a misfit where every field and derivative has a typical value. Those by derivatives count only
+    /// for the subdomain's share of the variation.
+    pub(crate) fn sensitivity(&self, site: &Site, formula: &Expr) -> Sensitivity {
+        let local = |field: Field| &self.subdomains[site.term.subdomains()[field.side]];
+        let share = |field: Field| if field.partial == Partial::VALUE { 1.0 } else { local(field).variation };
+        let typical = |field: Field| {
+            let change = self.fields[field.index].size * share(field) * gain(field.partial, &local(field).wavenumbers);
+            self.at_rest(field) + 0.5 * change
+        };
+        let slopes: Vec<Expr> = fields_of(formula).map(|field| formula.derivative(Var::Field(field))).collect();
+        let slopes = fields_of(formula).zip(sample(site, &slopes, typical));
+        Sensitivity(slopes.map(|(field, slope)| (field, rms(&slope) * share(field))).collect())
+    }
+
+    /// The misfit that an error of the fields' own size would cause. On an interface it is that of the more yielding
+    /// side, on which a mismatch has the larger effect.
+    ///
+    /// The errors that linger are smooth ones, so the wavenumbers here lean far towards the slowest.
+    pub(crate) fn unit(&self, site: &Site, formula: &Expr) -> f64 {
+        let sensitivity = self.sensitivity(site, formula);
+        let response = |(side, &subdomain): (usize, &usize)| {
+            let Local { slowest, wavenumbers, .. } = &self.subdomains[subdomain];
+            let lean =
+                |(slowest, expected): (&f64, &f64)| 2.0 * slowest * (expected / (2.0 * slowest)).max(1.0).powf(0.25);
+            sensitivity.response(
+                side,
+                |field| self.fields[field].size,
+                &Vec::from_iter(slowest.iter().zip(wavenumbers).map(lean)),
+            )
+        };
+        least_positive(site.term.subdomains().iter().enumerate().map(response))
+    }
+
+    /// A field or its derivative where the field is constant.
+    fn at_rest(&self, field: Field) -> f64 {
+        if field.partial == Partial::VALUE { self.fields[field.index].offset } else { 0.0 }
+    }
+}
+
+/// The least of some responses that are not zero; one if all are.
+pub(crate) fn least_positive(responses: impl Iterator<Item = f64>) -> f64 {
+    responses.filter(|response| response.is_normal()).reduce(f64::min).unwrap_or(1.0)
+}

@@ -1,0 +1,50 @@
+//! Formulas at a few of a site's points, with the fields held fixed.
+
+use seamline_engine::Points;
+use seamline_expr::{Expr, Field, Program, Var};
+use seamline_sampling::Cloud;
+
+use crate::loss::Site;
+
+/// The points of a site that sizes are estimated from.
+pub(super) const SAMPLE: usize = 1024;
+
+/// A formula with each field and derivative replaced by a number.
+pub(super) fn held(formula: &Expr, state: impl Fn(Field) -> f64) -> Expr {
+    formula.substitute(|var| if let Var::Field(field) = var { Some(state(field).into()) } else { None })
+}
+
+/// The finite values of each formula, with the fields held at `state`.
+pub(super) fn sample(site: &Site, formulas: &[Expr], state: impl Fn(Field) -> f64) -> Vec<Vec<f64>> {
+    let (cloud, program) =
+        (thin(&site.points), Program::new(&Vec::from_iter(formulas.iter().map(|f| held(f, &state)))));
+    let mut columns = program.evaluate(cloud.len(), |var| match var {
+        Var::Coordinate(axis) => &cloud.coordinates[axis],
+        Var::Normal(axis) => &cloud.normals[axis],
+        Var::Field(_) | Var::Column(_) => unreachable!("only the point is left"),
+    });
+    columns.iter_mut().for_each(|column| column.retain(|value| value.is_finite()));
+    columns
+}
+
+/// The root mean square; zero for no values.
+pub(crate) fn rms(values: &[f64]) -> f64 {
+    (values.iter().map(|value| value * value).sum::<f64>() / values.len().max(1) as f64).sqrt()
+}
+
+/// At most [`SAMPLE`] points from all over a site.
+fn thin(points: &Points) -> Cloud {
+    let count = points.count().min(SAMPLE);
+    match points {
+        Points::Scattered(cloud) | Points::Weighted(cloud, _) => {
+            cloud.select(&Vec::from_iter((0..count).map(|index| index * cloud.len() / count)))
+        }
+        Points::Grid(grid) => {
+            let column = |(axis, step): (&Vec<f64>, f64)| {
+                (0..count).map(|index| axis[((index as f64 * step).fract() * axis.len() as f64) as usize]).collect()
+            };
+            let irrational_steps = [2.0, 3.0, 7.0, 11.0].map(f64::sqrt);
+            Cloud { coordinates: grid.axes.iter().zip(irrational_steps).map(column).collect(), normals: Vec::new() }
+        }
+    }
+}
