@@ -9,6 +9,7 @@ mod torch;
 
 pub use native::Probe;
 pub use objective::{Evaluation, Gradients, Objective, Patch, Points};
+pub use plan::evaluate_data;
 pub use real::Real;
 use seamline_quasi_newton::least_squares;
 

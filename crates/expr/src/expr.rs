@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxBuildHasher;
 
 use crate::graph::{Graph, Node, Number};
-use crate::{Binary, Var};
+use crate::{Binary, Unary, Var};
 
 /// Formulas with at most this many nodes, repeats included, are safe and fastest to recurse on.
 const SMALL_TREE: usize = 200;
@@ -73,6 +73,16 @@ impl Expr {
     /// Whether any variable is a [`Var::Field`].
     pub fn has_fields(&self) -> bool {
         self.0.has_fields
+    }
+
+    /// Whether it has a test, `sign` or `floor`. Derivatives are taken piece by piece, so they miss any jump there.
+    pub fn may_jump(&self) -> bool {
+        Graph::new([self]).nodes.iter().any(|node| {
+            matches!(
+                node,
+                Node::Unary(Unary::Sign | Unary::Floor, _) | Node::Binary(Binary::Less | Binary::LessEqual, ..)
+            )
+        })
     }
 
     /// The variables that occur.

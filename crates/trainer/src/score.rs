@@ -2,7 +2,8 @@
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use seamline_expr::{Program, Var};
+use seamline_engine::evaluate_data;
+use seamline_expr::Program;
 use seamline_geometry::Region;
 use seamline_pde_zoo::{Problem, Reference};
 use seamline_sampling::{Cloud, Grid, Sequence};
@@ -38,11 +39,8 @@ impl<'a> Oracle<'a> {
         if let Some(mesh) = &self.mesh {
             return vec![Some(mesh.at(points))];
         }
-        let values = |exact: &Option<_>| {
-            let program = Program::new(std::slice::from_ref(exact.as_ref()?));
-            let coordinate = |var| if let Var::Coordinate(axis) = var { &points.coordinates[axis][..] } else { &[] };
-            program.evaluate(points.len(), coordinate).pop()
-        };
+        let values =
+            |exact: &Option<_>| evaluate_data(&Program::new(std::slice::from_ref(exact.as_ref()?)), points).pop();
         self.problem.subdomains[subdomain].exact.iter().map(values).collect()
     }
 }

@@ -14,7 +14,8 @@ const BLOCK: usize = 1024;
 
 /// Evaluates formulas of coordinates, normals and fields in `f64`, with no gradients.
 pub struct Probe {
-    formulas: Formulas,
+    data: Program,
+    outputs: usize,
     stencil: Stencil<f64>,
     scratches: Scratches<f64>,
 }
@@ -24,7 +25,12 @@ impl Probe {
     pub fn new(sides: &[&Network], formulas: &[Expr]) -> Self {
         let formulas = Formulas::new(formulas);
         let stencil = Stencil::new(sides, &formulas, &Program::new(&formulas.outputs), 0, BLOCK);
-        Self { formulas, stencil, scratches: Scratches::new() }
+        Self {
+            data: Program::new(&formulas.data),
+            outputs: formulas.outputs.len(),
+            stencil,
+            scratches: Scratches::new(),
+        }
     }
 
     /// One column a formula, given the parameters of each side.
@@ -35,14 +41,14 @@ impl Probe {
         };
         let blocks: Vec<_> = (0..points.len()).into_par_iter().step_by(BLOCK).map(block).collect();
         let column = |output: usize| blocks.iter().flat_map(|block| &block[output]).copied().collect();
-        (0..self.formulas.outputs.len()).map(column).collect()
+        (0..self.outputs).map(column).collect()
     }
 
     fn evaluate_block(&self, parameters: &[&[f64]], points: &Cloud) -> Vec<Vec<f64>> {
-        let mut data = evaluate_data(&self.formulas.data, points);
+        let mut data = evaluate_data(&self.data, points);
         data.push(vec![1.0; points.len()]);
         let tiles = self.stencil.tiles(points, &data);
-        let mut columns = vec![Vec::new(); self.formulas.outputs.len()];
+        let mut columns = vec![Vec::new(); self.outputs];
         self.scratches.with(|scratch| {
             for tile in tiles.chunks_exact(self.stencil.tile_len()) {
                 let tile = self.stencil.forward(parameters, tile, scratch);

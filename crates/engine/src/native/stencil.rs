@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use seamline_expr::{Expr, Program};
+use seamline_expr::Program;
 use seamline_nets::Network;
 use seamline_sampling::Cloud;
 
@@ -30,7 +30,7 @@ struct Station<T> {
 pub(super) struct Stencil<T> {
     points: usize,
     /// The first rows of a tile: the jets of each body's inputs. The data columns and the weights follow them.
-    seeds: Vec<Expr>,
+    seeds: Program,
     stations: Vec<Station<T>>,
     contraction: Sums<T>,
     pointwise: Pointwise,
@@ -74,7 +74,7 @@ impl<T: Real> Stencil<T> {
                 bodies[body].pulls = (0..passes).map(pull).collect();
             }
         }
-        Self { points, seeds, stations, contraction, pointwise }
+        Self { points, seeds: Program::new(&seeds), stations, contraction, pointwise }
     }
 
     /// The points in a tile.
@@ -84,7 +84,7 @@ impl<T: Real> Stencil<T> {
 
     /// The values in a tile.
     pub(super) fn tile_len(&self) -> usize {
-        (self.seeds.len() + self.pointwise.columns()) * self.points
+        (self.seeds.outputs().len() + self.pointwise.columns()) * self.points
     }
 
     /// The multiply-adds of a tile's forward pass.
@@ -118,7 +118,7 @@ impl<T: Real> Stencil<T> {
             station.sweep.forward(parameters, inputs, &mut tape[station.tape.clone()]);
         }
         self.contraction.run(tape, tape, registers);
-        self.pointwise.run(&tile[self.seeds.len() * self.points..], self.points, registers);
+        self.pointwise.run(&tile[self.seeds.outputs().len() * self.points..], self.points, registers);
         Tile { stencil: self, sides, tape, registers, adjoints: [first, second] }
     }
 }

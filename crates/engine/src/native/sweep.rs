@@ -27,7 +27,7 @@ struct Planes {
 
 enum Step<T> {
     Affine { parameters: Range<usize> },
-    Lift(Lift<T>),
+    Lift(Box<Lift<T>>),
 }
 
 struct Lift<T> {
@@ -65,7 +65,7 @@ impl<T: Real> Sweep<T> {
             steps.push(match layer {
                 Layer::Affine { .. } => Step::Affine { parameters: parameter..parameter + layer.parameters() },
                 Layer::Lift(functions) => {
-                    Step::Lift(Lift::new(functions, jet, channels, input.rows * points, slopes_at - input.at))
+                    Step::Lift(Lift::new(functions, jet, channels, input.rows * points, slopes_at - input.at).into())
                 }
             });
             stages.push(output);

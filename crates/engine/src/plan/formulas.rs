@@ -1,6 +1,6 @@
 //! Splits formulas into what the networks supply, what is known beforehand, and the pointwise rest.
 
-use seamline_expr::{Binary, Expr, Field, Instruction, Partial, Program, Unary, Var};
+use seamline_expr::{Expr, Field, Partial, Program, Var};
 use seamline_nets::Operator;
 use seamline_sampling::Cloud;
 
@@ -28,6 +28,22 @@ impl Formulas {
         let (mut inputs, mut data) = (Vec::new(), Vec::new());
         let outputs = formulas.iter().map(|formula| collapse(&formula.extract_data(&mut data), &mut inputs)).collect();
         Self { inputs, data, outputs }
+    }
+
+    /// The data columns at training points, where the outputs must be able to be finite.
+    pub(crate) fn training_data(&self, cloud: &Cloud) -> Result<Vec<Vec<f64>>, Error> {
+        let columns = evaluate_data(&Program::new(&self.data), cloud);
+        let is_bad = |&point: &usize| {
+            // A column may be undefined where an `if` does not use it, so the outputs decide.
+            let value = |var| if let Var::Column(column) = var { columns[column][point] } else { 0.5 };
+            columns.iter().any(|column| !column[point].is_finite())
+                && self.outputs.iter().any(|output| !output.eval(value).is_finite())
+        };
+        if let Some(point) = (0..cloud.len()).find(is_bad) {
+            return Err(Error::NotFinite { point: cloud.coordinates.iter().map(|axis| axis[point]).collect() });
+        }
+        let or_zero = |column: Vec<f64>| column.into_iter().map(|x| if x.is_nan() { 0.0 } else { x }).collect();
+        Ok(columns.into_iter().map(or_zero).collect())
     }
 
     /// The variable that stands for an input in the outputs.
@@ -63,10 +79,7 @@ impl Formulas {
 /// Two partials with equal slopes enter through their sum alone, and those with constant slopes through the
 /// combination with those coefficients. Slopes do not see a jump, so a formula that has one is left as it is.
 fn collapse(formula: &Expr, inputs: &mut Vec<Input>) -> Expr {
-    let has_jump = Program::new(std::slice::from_ref(formula)).instructions().iter().any(|instruction| {
-        use Instruction as I;
-        matches!(instruction, I::Unary(Unary::Sign | Unary::Floor, _) | I::Binary(Binary::Less | Binary::LessEqual, ..))
-    });
+    let has_jump = formula.may_jump();
     let (mut keys, mut groups) = (Vec::new(), Vec::<Vec<(Field, f64)>>::new());
     for var in formula.vars() {
         let Var::Field(field) = var else { continue };
@@ -93,9 +106,9 @@ fn collapse(formula: &Expr, inputs: &mut Vec<Input>) -> Expr {
     })
 }
 
-/// The values of formulas of coordinates and normals, a column each.
-pub(crate) fn evaluate_data(data: &[Expr], cloud: &Cloud) -> Vec<Vec<f64>> {
-    Program::new(data).evaluate(cloud.len(), |var| match var {
+/// The outputs of a program of coordinates and normals, a column each.
+pub fn evaluate_data(program: &Program, cloud: &Cloud) -> Vec<Vec<f64>> {
+    program.evaluate(cloud.len(), |var| match var {
         Var::Coordinate(axis) => &cloud.coordinates[axis],
         Var::Normal(axis) => &cloud.normals[axis],
         Var::Field(_) | Var::Column(_) => unreachable!("data depends on the point alone"),
@@ -105,24 +118,6 @@ pub(crate) fn evaluate_data(data: &[Expr], cloud: &Cloud) -> Vec<Vec<f64>> {
 /// The values of formulas of one coordinate, a column each.
 pub(crate) fn evaluate_along(formulas: &[Expr], points: &[f64]) -> Vec<Vec<f64>> {
     Program::new(formulas).evaluate(points.len(), |_| points)
-}
-
-impl Formulas {
-    /// The data columns at training points, where the outputs must be able to be finite.
-    pub(crate) fn training_data(&self, cloud: &Cloud) -> Result<Vec<Vec<f64>>, Error> {
-        let columns = evaluate_data(&self.data, cloud);
-        let is_bad = |&point: &usize| {
-            // A column may be undefined where an `if` does not use it, so the outputs decide.
-            let value = |var| if let Var::Column(column) = var { columns[column][point] } else { 0.5 };
-            columns.iter().any(|column| !column[point].is_finite())
-                && self.outputs.iter().any(|output| !output.eval(value).is_finite())
-        };
-        if let Some(point) = (0..cloud.len()).find(is_bad) {
-            return Err(Error::NotFinite { point: cloud.coordinates.iter().map(|axis| axis[point]).collect() });
-        }
-        let or_zero = |column: Vec<f64>| column.into_iter().map(|x| if x.is_nan() { 0.0 } else { x }).collect();
-        Ok(columns.into_iter().map(or_zero).collect())
-    }
 }
 
 #[cfg(test)]

@@ -7,7 +7,8 @@ mod reading;
 use std::ops::Range;
 
 pub(crate) use axes::AxisPoints;
-pub(crate) use formulas::{Formulas, Input, evaluate_along, evaluate_data};
+pub use formulas::evaluate_data;
+pub(crate) use formulas::{Formulas, Input, evaluate_along};
 pub(crate) use reading::Reading;
 use seamline_nets::Network;
 use seamline_sampling::{Cloud, Grid};

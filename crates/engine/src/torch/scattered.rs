@@ -1,5 +1,6 @@
 //! A patch's inputs at scattered points.
 
+use seamline_expr::Program;
 use seamline_sampling::Cloud;
 use tch::Tensor;
 
@@ -33,7 +34,7 @@ impl Scattered {
         for (side, network) in objective.sides(patch).into_iter().enumerate() {
             let (reading, mut bodies) = (Reading::new(network, side, &formulas.inputs), Vec::new());
             for (body, jet) in reading.jets.iter().enumerate() {
-                let seeds = evaluate_data(&jet.of(&network.inputs(body)), cloud);
+                let seeds = evaluate_data(&Program::new(&jet.of(&network.inputs(body))), cloud);
                 bodies.push((Body::new(network, jet), place.upload_seeds(&seeds, jet)?));
             }
             sides.push(Side { network: patch.networks[side], rank: network.rank() as i64, reading, bodies });

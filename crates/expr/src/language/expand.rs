@@ -239,6 +239,12 @@ impl<'a> Expander<'a> {
 
     fn diff(&mut self, expr: &Expr, axis: usize, span: &Span) -> Result<Expr> {
         self.spend(expr.size())?;
+        if expr.has_fields() && expr.may_jump() {
+            return Err(Error::new(span, "this differentiates a field together with something that may jump").help(
+                "give each material a subdomain with its own `parameters`, or write a continuous coefficient with \
+                 `min`, `max` or `abs`",
+            ));
+        }
         let derivative = expr.diff(axis);
         let too_high = |var| matches!(var, Var::Field(field) if field.partial.order() > MAX_ORDER);
         if derivative.has_fields() && derivative.vars().into_iter().any(too_high) {

@@ -46,6 +46,15 @@ fn syntax() {
     ]);
 }
 
+/// Piece by piece, the derivative would lose the jump, and with it the continuity of the flux.
+#[test]
+fn a_coefficient_that_jumps() {
+    assert_faults(&[("«div(if(x < 0.5, 1, 10)*grad(u))»", "subdomain"), ("1 + «diff(sign(x)*u_x, x)»", "may jump")]);
+    for smooth_enough in ["div((1 + abs(x))*grad(u))", "if(x < 0, 1, 2)*lap(u)", "diff(if(x < 0, 0, x^2), x)"] {
+        scope().formula(smooth_enough).unwrap();
+    }
+}
+
 #[test]
 fn names() {
     assert_faults(&[

@@ -1,6 +1,6 @@
 //! Formulas at a few of a site's points, with the fields held fixed.
 
-use seamline_engine::Points;
+use seamline_engine::{Points, evaluate_data};
 use seamline_expr::{Expr, Field, Program, Var};
 use seamline_sampling::Cloud;
 
@@ -18,11 +18,7 @@ pub(super) fn held(formula: &Expr, state: impl Fn(Field) -> f64) -> Expr {
 pub(super) fn sample(site: &Site, formulas: &[Expr], state: impl Fn(Field) -> f64) -> Vec<Vec<f64>> {
     let (cloud, program) =
         (thin(&site.points), Program::new(&Vec::from_iter(formulas.iter().map(|f| held(f, &state)))));
-    let mut columns = program.evaluate(cloud.len(), |var| match var {
-        Var::Coordinate(axis) => &cloud.coordinates[axis],
-        Var::Normal(axis) => &cloud.normals[axis],
-        Var::Field(_) | Var::Column(_) => unreachable!("only the point is left"),
-    });
+    let mut columns = evaluate_data(&program, &cloud);
     columns.iter_mut().for_each(|column| column.retain(|value| value.is_finite()));
     columns
 }

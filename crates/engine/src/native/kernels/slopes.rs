@@ -13,7 +13,7 @@ const MOST: usize = 6;
 pub(crate) fn slopes<T: Real>(function: Function, x: &[T], value: &mut [T], planes: &mut [T]) {
     vectorised!(simd => match planes.len() / x.len() {
         ..=1 => slopes_with::<T, _, 2>(simd, function, x, value, planes),
-        ..=3 => slopes_with::<T, _, 4>(simd, function, x, value, planes),
+        2..=3 => slopes_with::<T, _, 4>(simd, function, x, value, planes),
         _ => slopes_with::<T, _, MOST>(simd, function, x, value, planes),
     });
 }
