@@ -1,0 +1,48 @@
+# The rows that `cargo xtask accuracy` measures, under the names of their tables in docs/accuracy.md.
+#
+#   problem  A built-in, or a path from the root of the repository.
+#   set      Arguments of `seamline solve --set`.
+#   offset   Scores the fields less this constant, which would hide their errors.
+#   deepxde  The peer's name for the problem, and its steps of Adam and L-BFGS. They are capped to take
+#            about 80 s on two cores, which is far fewer than DeepXDE's examples take.
+#   meshes   Multiples of the default finite-element resolution, for the figure.
+
+targets:
+  - {name: sine-gordon3d, problem: sine-gordon3d}
+  - {name: helmholtz2d, problem: helmholtz2d}
+  - {name: poisson2d, problem: poisson2d}
+  - name: poisson2d-horizontal
+    problem: poisson2d
+    set:
+      - "subdomains={bottom: {shape: {box: {x: [0, 1], y: [0, 0.46]}}}, top: {shape: {box: {x: [0, 1], y: [0.46, 1]}}}}"
+  - {name: poisson3d, problem: poisson3d}
+  - {name: xpinn-islands, problem: crates/pde_zoo/tests/cases/xpinn-islands.yaml}
+  - {name: neumann-hole, problem: crates/pde_zoo/tests/cases/neumann-hole.yaml}
+  - {name: robin, problem: crates/pde_zoo/tests/cases/robin.yaml}
+  - {name: two-layer-slab, problem: crates/pde_zoo/tests/cases/two-layer-slab.yaml, offset: 293.15}
+  - {name: four-holes, problem: benchmarks/problems/four-holes.yaml}
+
+further:
+  - {name: angle-bar, problem: benchmarks/problems/angle-bar.yaml}
+  - {name: checkerboard, problem: benchmarks/problems/checkerboard.yaml}
+  - {name: clamped-plate, problem: benchmarks/problems/clamped-plate.yaml}
+  - {name: hollow-ball, problem: benchmarks/problems/hollow-ball.yaml}
+  - {name: insulated-pipe, problem: benchmarks/problems/insulated-pipe.yaml}
+  - {name: liouville, problem: benchmarks/problems/liouville.yaml}
+  - {name: micro-heater, problem: benchmarks/problems/micro-heater.yaml}
+  - {name: plume, problem: benchmarks/problems/plume.yaml}
+  - {name: ripples, problem: benchmarks/problems/ripples.yaml}
+  - {name: stepped-block, problem: benchmarks/problems/stepped-block.yaml}
+
+deepxde:
+  - name: deepxde-neumann-hole
+    problem: crates/pde_zoo/tests/cases/neumann-hole.yaml
+    deepxde: {problem: neumann-hole, adam: 1000, lbfgs: 2000}
+    meshes: [0.0625, 0.125, 0.25, 0.5, 1, 2]
+  - name: deepxde-l-shape
+    problem: benchmarks/problems/l-shape.yaml
+    deepxde: {problem: l-shape, adam: 1000, lbfgs: 2000}
+    meshes: [0.0625, 0.125, 0.25, 0.5, 1]
+  - name: deepxde-kovasznay
+    problem: crates/pde_zoo/tests/cases/kovasznay.yaml
+    deepxde: {problem: kovasznay, adam: 300, lbfgs: 700}

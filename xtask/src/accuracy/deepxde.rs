@@ -1,0 +1,60 @@
+//! The peer in `benchmarks/deepxde_peer`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use xshell::{Shell, cmd};
+
+use super::Curve;
+use crate::workspace::{self, read_json};
+use crate::{cache, python};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Settings {
+    problem: String,
+    adam: u64,
+    lbfgs: u64,
+}
+
+/// What `python -m deepxde_peer` prints.
+#[derive(Deserialize, Serialize)]
+pub(super) struct Training {
+    pub(super) library: String,
+    threads: u64,
+    pub(super) adam: u64,
+    pub(super) lbfgs: u64,
+    pub(super) curve: Curve,
+}
+
+pub(super) struct DeepXde {
+    python: PathBuf,
+    packages: PathBuf,
+}
+
+impl DeepXde {
+    /// DeepXDE goes in a folder beside the PyTorch environment, whose gigabytes it then shares.
+    pub(super) fn install(shell: &Shell) -> Result<Self> {
+        let (python, pins) = (python::interpreter(shell, &["torch"])?, "benchmarks/requirements/deepxde.txt");
+        let name = format!("python-deepxde-{}", cache::key((shell.read_file(pins)?, &python)));
+        let packages = cache::entry(&name, |folder| {
+            Ok(cmd!(shell, "{python} -m pip install --quiet --no-deps --target {folder} --requirement {pins}").run()?)
+        })?;
+        Ok(Self { python, packages })
+    }
+
+    pub(super) fn train(&self, shell: &Shell, settings: &Settings, reference: &Path, seed: u64) -> Result<Training> {
+        let (python, Settings { problem, adam, lbfgs }) = (&self.python, settings);
+        let options = [format!("--adam={adam}"), format!("--lbfgs={lbfgs}"), format!("--seed={seed}")];
+        let _folder = shell.push_dir(workspace::root().join("benchmarks"));
+        read_json(
+            cmd!(shell, "{python} -m deepxde_peer {problem} {reference} {options...}")
+                .env("PYTHONPATH", &self.packages)
+                // The cores that Seamline uses, and no GPU, which DeepXDE would otherwise take.
+                .env("OMP_NUM_THREADS", std::thread::available_parallelism()?.to_string())
+                .env("MKL_DYNAMIC", "false")
+                .env("CUDA_VISIBLE_DEVICES", ""),
+        )
+    }
+}
