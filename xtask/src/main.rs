@@ -1,12 +1,13 @@
 #![doc = include_str!("../README.md")]
 
+mod accuracy;
 mod bench;
 mod cache;
 mod libtorch;
 mod python;
+mod regress;
 mod reproduce;
-mod statistics;
-mod table;
+mod results;
 mod test;
 mod workspace;
 
@@ -14,6 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use seamline_summary::{statistics, table};
 use xshell::Shell;
 
 /// Seamline's development tasks.
@@ -22,10 +24,14 @@ use xshell::Shell;
 enum Task {
     /// Check formatting, lints and types, and run every test on both engines.
     Test,
+    /// Check short seeded runs against the committed errors.
+    Regress(regress::Args),
     /// Train the paper's experiments, and print our errors beside the paper's.
     Reproduce(reproduce::Args),
     /// Time training steps against JAX and PyTorch, and update docs/performance.md.
     Bench(bench::Args),
+    /// Measure the default solver, also against DeepXDE, and update docs/accuracy.md.
+    Accuracy(accuracy::Args),
     /// Run cargo with libtorch, which is installed if it is missing.
     Torch(libtorch::Args),
 }
@@ -48,8 +54,10 @@ fn run(task: Task) -> Result<()> {
     }
     match task {
         Task::Test => test::run(&shell),
+        Task::Regress(args) => regress::run(&shell, args),
         Task::Reproduce(args) => reproduce::run(&shell, args),
         Task::Bench(args) => bench::run(&shell, args),
+        Task::Accuracy(args) => accuracy::run(&shell, args),
         Task::Torch(args) => libtorch::run(&shell, args),
     }
 }

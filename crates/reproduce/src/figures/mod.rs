@@ -1,0 +1,153 @@
+//! The kinds of figure that the paper has, drawn from finished runs.
+
+mod curves;
+mod planes;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use seamline_geometry::Point;
+use seamline_plot::Figure;
+use seamline_sampling::Cloud;
+use seamline_trainer::{Oracle, Run};
+use serde::Deserialize;
+
+use crate::experiment::Experiment;
+
+/// A figure, as an experiment's notes ask for it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Sketch {
+    pub(crate) name: String,
+    pub(crate) caption: String,
+    #[serde(with = "serde_yaml::with::singleton_map")]
+    kind: Kind,
+    pub(crate) rows: Vec<String>,
+    /// For a 3D problem: slices such as `{y: 0.5}`.
+    #[serde(default)]
+    planes: Vec<BTreeMap<String, f64>>,
+    /// Whether the page in `docs` shows it too.
+    #[serde(default)]
+    key: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Points,
+    /// The points in a rectangle of the plane that is small enough to show every one.
+    #[serde(rename = "close-up")]
+    CloseUp([[f64; 2]; 2]),
+    Solution,
+    Errors,
+    Profile {
+        from: Vec<f64>,
+        to: Vec<f64>,
+    },
+    Cosines,
+    Convergence,
+    Seeds,
+}
+
+pub(crate) struct Drawn<'a> {
+    pub(crate) sketch: &'a Sketch,
+    pub(crate) figure: Figure,
+}
+
+/// A row with its finished runs, of which there is at least one.
+struct Row<'a> {
+    label: &'a str,
+    runs: Vec<&'a Run>,
+}
+
+/// The experiment's figures, each with those of its rows that have a run.
+pub(crate) fn draw_all<'a>(experiment: &'a Experiment, runs: &[(&str, Run)]) -> Result<Vec<Drawn<'a>>> {
+    let mut drawn = Vec::new();
+    for sketch in &experiment.notes.figures {
+        let runs_of = |label: &str| runs.iter().filter(|(other, _)| *other == label).map(|(_, run)| run).collect();
+        let rows = sketch.rows.iter().map(|label| Row { label, runs: runs_of(label) });
+        let rows = Vec::from_iter(rows.filter(|row| !row.runs.is_empty()));
+        if !rows.is_empty() {
+            drawn.push(Drawn { sketch, figure: sketch.draw(&rows).with_context(|| sketch.name.clone())? });
+        }
+    }
+    Ok(drawn)
+}
+
+impl Sketch {
+    fn draw(&self, rows: &[Row]) -> Result<Figure> {
+        let planes = || planes::Plane::each(&rows[0].runs[0].problem, &self.planes);
+        match &self.kind {
+            Kind::Points => planes::points(rows, &planes()?[0], [[f64::MIN, f64::MAX]; 2]),
+            Kind::CloseUp(window) => planes::points(rows, &planes()?[0], *window),
+            Kind::Solution => planes::solutions(rows, &planes()?),
+            Kind::Errors => planes::errors(rows, &planes()?),
+            Kind::Profile { from, to } => curves::profiles(rows, [from, to].map(|end| point(end))),
+            Kind::Cosines => Ok(curves::cosines(rows)),
+            Kind::Convergence => Ok(curves::convergence(rows)),
+            Kind::Seeds => Ok(curves::seeds(rows)),
+        }
+    }
+
+    /// The caption, and how to read a figure of this kind.
+    pub(crate) fn legend(&self) -> String {
+        let reading = match self.kind {
+            Kind::Cosines => {
+                "Above: the mean cosine between pairs of terms' gradients, before surgery. Below: that between each \
+                 gradient and the update. All seeds are pooled over training, and rules mark the means."
+            }
+            Kind::Seeds => "Each curve is one seed's error, averaged over the subdomains.",
+            _ => "The first seed is shown.",
+        };
+        format!("{} {reading}", self.caption)
+    }
+
+    /// Its file, from the folder `docs`.
+    pub(crate) fn link(&self) -> String {
+        format!("figures/reproduction/{}.svg", self.name)
+    }
+
+    pub(crate) fn is_committed(&self) -> bool {
+        self.key && crate::root().join("docs").join(self.link()).exists()
+    }
+}
+
+impl Drawn<'_> {
+    /// Writes a key figure to its file.
+    pub(crate) fn commit(&self) -> Result<()> {
+        if self.sketch.key {
+            crate::write(&format!("docs/{}", self.sketch.link()), &self.figure.to_svg())
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn point(coordinates: &[f64]) -> Point {
+    Point::from_fn(|axis, _| coordinates.get(axis).copied().unwrap_or(0.0))
+}
+
+/// Up to three panels in a row, and four as a square.
+fn figure_for(panels: usize) -> Figure {
+    Figure::new(if panels == 4 { 2 } else { panels.min(3) })
+}
+
+/// By subdomain, its network's first field at the points; NaN at those outside it.
+fn by_subdomain(run: &Run, points: &[Point]) -> Vec<Vec<f64>> {
+    let cloud = Cloud::from_points(run.problem.coordinates.len(), points.iter().copied());
+    let regions = run.problem.geometry.regions().iter().enumerate();
+    let masked = regions.map(|(subdomain, region)| {
+        let values = run.solution.model.fields(subdomain).at(&cloud).swap_remove(0);
+        points.iter().zip(values).map(|(point, value)| if region.contains(point) { value } else { f64::NAN }).collect()
+    });
+    masked.collect()
+}
+
+/// The reference's first field at the points; NaN at those outside the domain. The paper's problems have one reference
+/// for all subdomains.
+fn reference(oracle: &Oracle, run: &Run, points: &[Point]) -> Result<Vec<f64>> {
+    let cloud = Cloud::from_points(run.problem.coordinates.len(), points.iter().copied());
+    let values = oracle.at(0, &cloud).swap_remove(0).context("the problem has no reference to draw")?;
+    let masked = points.iter().zip(values).map(|(point, value)| run.problem.geometry.locate(point).map(|_| value));
+    Ok(masked.map(|value| value.unwrap_or(f64::NAN)).collect())
+}

@@ -1,0 +1,124 @@
+//! A run, reduced to the numbers that tables and claims are made of.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use seamline_sampling::Grid;
+use seamline_summary::statistics::mean;
+use seamline_trainer::{Oracle, Run, Stop, Term};
+use serde::{Deserialize, Serialize};
+
+use crate::experiment::Experiment;
+
+/// The nodes along each axis of a subdomain, for [`Measure::NodeError`].
+const NODES: usize = 51;
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Measure {
+    /// Eq. 22, at the last step.
+    #[default]
+    Error,
+    /// Eq. 22, at the record with the least loss.
+    #[serde(rename = "best-loss error")]
+    BestLossError,
+    /// Eq. 22, on a grid that includes the subdomain's edges and corners.
+    #[serde(rename = "node error")]
+    NodeError,
+    /// Eq. 23.
+    Jump,
+    /// The jump in the normal flux, over the flux.
+    #[serde(rename = "flux jump")]
+    FluxJump,
+    /// The mean square of the equations' residuals.
+    #[serde(rename = "equation loss")]
+    EquationLoss,
+    /// The mean square of the boundary's misfits.
+    #[serde(rename = "boundary loss")]
+    BoundaryLoss,
+    /// Eq. 10, before surgery: its mean over pairs of terms and over training.
+    #[serde(rename = "term cosine")]
+    TermCosine,
+    /// Milliseconds a step. It belongs to a row, and is measured apart from the runs.
+    Time,
+}
+
+/// What is kept of one run.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Record {
+    pub(crate) row: String,
+    pub(crate) seed: u64,
+    pub(crate) steps: usize,
+    pub(crate) stop: Stop,
+    /// A value for each subdomain, or for each interface.
+    pub(crate) measures: BTreeMap<Measure, Vec<f64>>,
+}
+
+pub(crate) fn record(experiment: &Experiment, label: &str, run: &Run) -> Result<Record> {
+    let (summary, mut measures) = (&run.solution.summary, BTreeMap::new());
+    for measure in experiment.measures().filter(|&measure| measure != Measure::Time) {
+        let values = measure.of(run).filter(|values| values.iter().all(|value| value.is_finite()));
+        let values = values.with_context(|| format!("`{label}`, seed {}, has no {}", summary.seed, measure.name()))?;
+        measures.insert(measure, values.into_iter().map(rounded).collect());
+    }
+    Ok(Record { row: label.to_owned(), seed: summary.seed, steps: summary.steps, stop: summary.stop_reason, measures })
+}
+
+/// To four significant digits, which keeps the files small.
+pub(crate) fn rounded(value: f64) -> f64 {
+    format!("{value:.3e}").parse().expect("a number was written")
+}
+
+impl Measure {
+    /// As the files spell it.
+    pub(crate) fn name(self) -> String {
+        serde_json::json!(self).as_str().expect("a measure is written as its name").to_owned()
+    }
+
+    fn of(self, run: &Run) -> Option<Vec<f64>> {
+        let (problem, summary, history) = (&run.problem, &run.solution.summary, &run.solution.history);
+        let (subdomains, weights) = (0..problem.subdomains.len(), problem.training.weights);
+        let scores = |scores: &[(String, Option<f64>)]| scores.iter().map(|&(_, score)| score).collect();
+        let losses = |term: fn(usize) -> Term, weight: Option<f64>| {
+            let index = |subdomain| history.terms.iter().position(|name| *name == term(subdomain).name(problem));
+            subdomains.clone().map(|q| Some(history.records.last()?.losses[index(q)?] / weight?)).collect()
+        };
+        match self {
+            Self::Error => scores(&summary.scores.as_ref()?.relative_l2),
+            Self::Jump => scores(&summary.scores.as_ref()?.interface_l2),
+            Self::BestLossError => {
+                let totals = history.records.iter().map(|record| (record.losses.iter().sum::<f64>(), record));
+                Some(totals.min_by(|a, b| a.0.total_cmp(&b.0))?.1.relative_l2.clone())
+            }
+            Self::NodeError => subdomains.map(|subdomain| node_error(run, subdomain)).collect(),
+            Self::FluxJump => {
+                let check = |between| {
+                    let term = Term::Interface(between).name(problem);
+                    summary.verdict.checks.iter().find(|check| check.term == term && check.quantity == "flux jump")
+                };
+                problem
+                    .geometry
+                    .interfaces()
+                    .iter()
+                    .map(|interface| Some(check(interface.between)?.relative_size))
+                    .collect()
+            }
+            Self::EquationLoss => losses(Term::Equation, weights.equation),
+            Self::BoundaryLoss => losses(Term::Boundary, weights.boundary),
+            Self::TermCosine => {
+                let cosines = |q: usize| Vec::from_iter(history.records.iter().map(|r| r.conflicts[q].between_terms));
+                Some(subdomains.map(|subdomain| mean(&cosines(subdomain))).collect())
+            }
+            Self::Time => None,
+        }
+    }
+}
+
+fn node_error(run: &Run, subdomain: usize) -> Option<f64> {
+    let bounds = run.problem.geometry.regions()[subdomain].as_box()?;
+    let nodes = Grid::even(&bounds, &vec![NODES; bounds.dimension]).to_cloud();
+    let exact = Oracle::new(&run.problem).ok()?.at(subdomain, &nodes).swap_remove(0)?;
+    let found = run.solution.model.fields(subdomain).at(&nodes).swap_remove(0);
+    let misfit: f64 = found.iter().zip(&exact).map(|(found, exact)| (found - exact).powi(2)).sum();
+    Some((misfit / exact.iter().map(|exact| exact * exact).sum::<f64>()).sqrt())
+}

@@ -1,0 +1,79 @@
+//! The runs of the experiments, and where they are kept.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use seamline_pde_zoo::Problem;
+use seamline_sweep::{Job, Store, fingerprint};
+use seamline_trainer::{Backend, Options, Run};
+
+use crate::experiment::Experiment;
+
+/// The crates that cannot change the result of a run.
+const BYSTANDERS: [&str; 4] = ["cli", "plot", "reproduce", "summary"];
+
+pub(crate) struct Training<'a> {
+    store: Store,
+    backend: Backend,
+    /// Each with the problems of its rows.
+    experiments: Vec<(&'a Experiment, Vec<Problem>)>,
+}
+
+impl<'a> Training<'a> {
+    pub(crate) fn new(store: Store, experiments: &[&'a Experiment], backend: Backend) -> Result<Self> {
+        let trained = experiments.iter().filter(|experiment| experiment.is_trained());
+        let experiments = trained.map(|&experiment| Ok((experiment, experiment.problems()?))).collect::<Result<_>>()?;
+        Ok(Self { store, backend, experiments })
+    }
+
+    /// Trains whatever the store lacks.
+    pub(crate) fn run(&self) -> Result<()> {
+        eprintln!("Runs are kept in {}", self.store.root().display());
+        let jobs = Vec::from_iter(self.jobs().map(|(_, job)| job));
+        let failures = self.store.train(&jobs, |event| eprintln!("{event}"))?;
+        ensure!(failures.is_empty(), "{} runs failed; their messages are above", failures.len());
+        Ok(())
+    }
+
+    /// An experiment's finished runs with their labels, by row and then by seed.
+    pub(crate) fn finished(&self, experiment: &Experiment) -> Vec<(&str, Run)> {
+        let jobs = self.jobs().filter(|(owner, _)| owner.name == experiment.name);
+        jobs.filter_map(|(_, job)| Some((job.label, self.store.open(&job).ok()?))).collect()
+    }
+
+    fn jobs(&self) -> impl Iterator<Item = (&Experiment, Job<'_>)> {
+        let options = |seed| Options { seed, backend: self.backend, time_limit: None };
+        self.experiments.iter().flat_map(move |&(experiment, ref problems)| {
+            experiment.plan.rows.iter().zip(problems).flat_map(move |(row, problem)| {
+                let job = move |&seed| (experiment, Job { label: &row.label, problem, options: options(seed) });
+                experiment.plan.seeds.iter().map(job)
+            })
+        })
+    }
+}
+
+/// A folder named for the solver's sources, so that a change to them retrains, and a change to a figure does not.
+pub(crate) fn folder_for_sources() -> Result<PathBuf> {
+    let mut files = BTreeMap::from([(PathBuf::new(), crate::read("Cargo.lock")?.into_bytes())]);
+    for entry in fs::read_dir(crate::root().join("crates"))? {
+        let folder = entry?.path();
+        if folder.is_dir() && !BYSTANDERS.iter().any(|name| folder.ends_with(name)) {
+            read_tree(&folder.join("src"), &mut files)?;
+        }
+    }
+    Ok(crate::root().join("target/reproduce").join(fingerprint(Vec::from_iter(files.values()))))
+}
+
+fn read_tree(folder: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) -> Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            read_tree(&path, files)?;
+        } else {
+            files.insert(path.clone(), fs::read(&path)?);
+        }
+    }
+    Ok(())
+}
