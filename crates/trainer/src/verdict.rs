@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::corners::Corners;
 use crate::loss::{self, Counts, Misfit, Role, Site, describe_point};
-use crate::scales::{Scales, least_positive, rms};
+use crate::scales::{Scales, least_positive, mean_and_deviation, rms};
 use crate::{Error, Model, Term};
 
 /// The estimated relative error from which a model is untrusted.
@@ -92,22 +92,20 @@ impl Verdict {
     }
 }
 
-/// By subdomain and field, how much the model varies: what its errors are measured against.
+/// By subdomain and field, what the model's errors are measured against: its size, less any offset that all subdomains share.
 fn variations(model: &Model, scales: &Scales, sites: &[Site]) -> Vec<Vec<f64>> {
     let inside = |site: &Site| {
         if let Term::Equation(q) = site.term { Some(model.fields(q).at(&site.points.cloud())) } else { None }
     };
     let values: Vec<Vec<Vec<f64>>> = sites.iter().filter_map(inside).collect();
-    let deviation = |values: &[f64]| {
-        let mean = values.iter().sum::<f64>() / values.len() as f64;
-        rms(&Vec::from_iter(values.iter().map(|value| value - mean)))
-    };
+    let deviation = |values: &[f64]| mean_and_deviation(values).1;
     let overall = |field: usize| deviation(&Vec::from_iter(values.iter().flat_map(|fields| &fields[field]).copied()));
     let overall: Vec<f64> = (0..scales.fields.len()).map(overall).collect();
     // A model that has grown far beyond what the data suggest does not get to excuse its misfits by its size.
     let size = |(field, own): (usize, &Vec<f64>)| {
         let expected = scales.fields[field].size;
-        deviation(own).max(0.1 * overall[field]).clamp(1e-4 * expected, 30.0 * expected)
+        let share = rms(own).clamp(0.1 * overall[field], overall[field]);
+        deviation(own).max(share).clamp(1e-4 * expected, 30.0 * expected)
     };
     values.iter().map(|fields| fields.iter().enumerate().map(size).collect()).collect()
 }
@@ -137,7 +135,14 @@ impl Judge<'_> {
             let on_side = |side: usize| {
                 let wavenumber = |axis| PI * 2f64.powi(level) / bounds(side).extent(axis);
                 let wavenumbers = Vec::from_iter((0..bounds(side).dimension).map(wavenumber));
+                let resonances = &self.scales.subdomains[sides[side]].resonances;
+                let nearness = resonances
+                    .iter()
+                    .zip(&wavenumbers)
+                    .zip(0..)
+                    .map(|((&own, &wave), axis)| amplification(own, wave, bounds(side).extent(axis)));
                 sensitivity.response(side, |field| self.sizes[sides[side]][field], &wavenumbers)
+                    / nearness.fold(1.0, f64::max)
             };
             least_positive((0..sides.len()).map(on_side))
         };
@@ -156,6 +161,12 @@ impl Judge<'_> {
             worst_at: describe_point(self.problem, cloud.point(worst).as_slice()),
         }
     }
+}
+
+/// How much more than its terms' sizes suggest an equation with waves of its `own` responds to a `wave` that is not
+/// much shorter: the terms cancel, down to the distance to the nearest eigenvalue, a part of their spacing.
+fn amplification(own: f64, wave: f64, extent: f64) -> f64 {
+    if wave < 2.0 * own { 3.0 * (own * extent / PI).powi(2) } else { 1.0 }
 }
 
 fn quantity(role: Role) -> &'static str {

@@ -54,6 +54,17 @@ fn the_flux_is_matched_between_materials() {
 }
 
 #[test]
+fn a_level_far_from_the_surroundings_is_found() {
+    let text = "
+        coordinates: [x]
+        domain: {box: {x: [0, 1]}}
+        equations: [u_xx = -2]
+        boundary: [{condition: dn(u) = -1e-4*u}]
+        reference: {exact: {u: 1e4 + x*(1 - x)}}";
+    assert_solves(text, 1e-8);
+}
+
+#[test]
 fn a_fourth_order_equation_is_matched_to_its_third_derivative() {
     let text = "
         coordinates: [x]

@@ -43,7 +43,12 @@ pub(super) struct Contender {
 }
 
 impl Contender {
-    pub(super) fn new(trainer: &Trainer, family: Family, rng: &mut impl Rng) -> Result<Self, Error> {
+    /// An untrained model of each family that suits the problem.
+    pub(super) fn all(trainer: &Trainer, rng: &mut impl Rng) -> Result<Vec<Self>, Error> {
+        Family::candidates(trainer.problem).into_iter().map(|family| Self::new(trainer, family, rng)).collect()
+    }
+
+    fn new(trainer: &Trainer, family: Family, rng: &mut impl Rng) -> Result<Self, Error> {
         let levels = vec![0; trainer.problem.subdomains.len()];
         let model = Model::new((0..levels.len()).map(|q| family.build(trainer, q, 0, rng)), trainer.field_scales());
         let (loss, terms) = points::draw(trainer, &model, DENSITY[0], rng)?;

@@ -10,10 +10,10 @@ mod points;
 mod split;
 
 use contender::Contender;
-use family::Family;
 pub use split::with_default_split;
 
 use crate::loss::Loss;
+use crate::scales::mean_and_deviation;
 use crate::trainer::{Stream, Trainer};
 use crate::{Error, Model, Stop};
 
@@ -31,17 +31,17 @@ const PATIENCE: f64 = 4e11;
 /// The rounds that every family gets before any is judged.
 const TRIAL_ROUNDS: usize = 3;
 
+const MOST_RESTARTS: usize = 3;
+
 /// The model and the loss that training starts with.
 pub(crate) fn first_round(trainer: &Trainer) -> Result<(Model, Loss), Error> {
-    let first = Contender::new(trainer, Family::candidates(trainer.problem)[0], &mut trainer.rng(Stream::Points))?;
+    let first = Contender::all(trainer, &mut trainer.rng(Stream::Points))?.swap_remove(0);
     Ok((first.model, first.loss))
 }
 
 pub(crate) fn train(trainer: &mut Trainer) -> Result<(Model, Stop), Error> {
     let rng = &mut trainer.rng(Stream::Points);
-    let families = Family::candidates(trainer.problem).into_iter();
-    let mut contenders: Vec<Contender> =
-        families.map(|family| Contender::new(trainer, family, rng)).collect::<Result<_, _>>()?;
+    let (mut contenders, mut restarts) = (Contender::all(trainer, rng)?, 0);
     let budget = if trainer.options.time_limit.is_some() { f64::INFINITY } else { BUDGET };
     let (mut best, mut least) = (contenders[0].model.clone(), f64::INFINITY);
     // The work done and the least misfit, after each round.
@@ -53,6 +53,10 @@ pub(crate) fn train(trainer: &mut Trainer) -> Result<(Model, Stop), Error> {
         if contender.misfit < least {
             (best, least) = (contender.model.clone(), contender.misfit);
             trainer.record_once(&contender.loss, &best)?;
+            if contender.rounds >= TRIAL_ROUNDS && restarts < MOST_RESTARTS && recentre(trainer, &best, &contender.loss)
+            {
+                (contenders, restarts) = (Contender::all(trainer, rng)?, restarts + 1);
+            }
         }
         course.push((work, least));
         let stop = match () {
@@ -64,6 +68,20 @@ pub(crate) fn train(trainer: &mut Trainer) -> Result<(Model, Stop), Error> {
         };
         return Ok((best, stop));
     }
+}
+
+/// Moves the offset of each field that has settled far from it, and says whether any had. That happens where a body is
+/// only weakly tied to its surroundings. A network that has strained to reach such a level is best begun again.
+fn recentre(trainer: &mut Trainer, model: &Model, loss: &Loss) -> bool {
+    let values = model.fields(0).at(&loss.objective.patches[0].points.cloud());
+    let mut has_moved = false;
+    for (scale, values) in trainer.scales.fields.iter_mut().zip(values) {
+        let (mean, deviation) = mean_and_deviation(&values);
+        if (mean - scale.offset).abs() > 20.0 * scale.size.max(deviation) {
+            (scale.offset, has_moved) = (mean, true);
+        }
+    }
+    has_moved
 }
 
 /// Who gets the next round. The leader gets most of the work, and each other a share that shrinks with its distance,

@@ -28,7 +28,13 @@ impl Scales {
         let sites = Vec::from_iter(&sites);
         let local = |region: &Region| {
             let slowest = Vec::from_iter((0..dimension).map(|axis| 2.0 / region.bounds().extent(axis)));
-            Local { wavenumbers: slowest.clone(), slowest, oscillations: vec![0.0; dimension], variation: 1.0 }
+            Local {
+                wavenumbers: slowest.clone(),
+                slowest,
+                oscillations: vec![0.0; dimension],
+                resonances: vec![0.0; dimension],
+                variation: 1.0,
+            }
         };
         let subdomains = problem.geometry.regions().iter().map(local).collect();
         let mut scales = Self { fields: vec![FieldScale::IDENTITY; problem.fields.len()], subdomains };
@@ -71,6 +77,7 @@ impl Scales {
         let is_everywhere =
             matches!(site.term, Term::Equation(_)) && mean(&columns[1], f64::abs) > 0.5 * rms(&columns[1]);
         let local = &mut self.subdomains[site.term.subdomains()[0]];
+        local.resonances[axis] = local.resonances[axis].max(of_operator);
         local.wavenumbers[axis] = local.wavenumbers[axis].max(of_operator).max(of_data);
         local.oscillations[axis] =
             local.oscillations[axis].max(of_operator).max(if is_everywhere { of_data } else { 0.0 });

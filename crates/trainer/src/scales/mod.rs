@@ -7,8 +7,8 @@ use seamline_expr::{Expr, Field, Partial, Var};
 
 use crate::FieldScale;
 use crate::loss::{Site, fields_of};
-pub(crate) use sample::rms;
 use sample::sample;
+pub(crate) use sample::{mean_and_deviation, rms};
 
 /// What is expected of the solution before it is known.
 #[derive(Clone, Debug)]
@@ -26,6 +26,8 @@ pub(crate) struct Local {
     pub(crate) wavenumbers: Vec<f64>,
     /// That of waves which fill the subdomain, as against one front or bump; zero without any.
     pub(crate) oscillations: Vec<f64>,
+    /// That of the waves which the equation carries by itself, as Helmholtz's does; zero without any.
+    pub(crate) resonances: Vec<f64>,
     /// The share of the fields' size by which they vary here: small in a good conductor beside a poor one.
     pub(crate) variation: f64,
 }

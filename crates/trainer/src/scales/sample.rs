@@ -28,6 +28,11 @@ pub(crate) fn rms(values: &[f64]) -> f64 {
     (values.iter().map(|value| value * value).sum::<f64>() / values.len().max(1) as f64).sqrt()
 }
 
+pub(crate) fn mean_and_deviation(values: &[f64]) -> (f64, f64) {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    (mean, rms(&Vec::from_iter(values.iter().map(|value| value - mean))))
+}
+
 /// At most [`SAMPLE`] points from all over a site.
 fn thin(points: &Points) -> Cloud {
     let count = points.count().min(SAMPLE);
