@@ -3,8 +3,8 @@
 #   problem  A built-in, or a path from the root of the repository.
 #   set      Arguments of `seamline solve --set`.
 #   offset   Scores the fields less this constant, which would hide their errors.
-#   deepxde  The peer's name for the problem, and its steps of Adam and L-BFGS. They are capped to take
-#            about 80 s on two cores, which is far fewer than DeepXDE's examples take.
+#   deepxde  The peer's name for the problem, and its steps of Adam and L-BFGS. Adam's are those of DeepXDE's
+#            example, and 15,000 is DeepXDE's default cap on L-BFGS.
 #   meshes   Multiples of the default finite-element resolution, for the figure.
 
 targets:
@@ -35,14 +35,17 @@ further:
   - {name: stepped-block, problem: benchmarks/problems/stepped-block.yaml}
 
 deepxde:
-  - name: deepxde-neumann-hole
-    problem: crates/pde_zoo/tests/cases/neumann-hole.yaml
-    deepxde: {problem: neumann-hole, adam: 1000, lbfgs: 2000}
-    meshes: [0.0625, 0.125, 0.25, 0.5, 1, 2]
   - name: deepxde-l-shape
     problem: benchmarks/problems/l-shape.yaml
-    deepxde: {problem: l-shape, adam: 1000, lbfgs: 2000}
+    deepxde: {problem: l-shape, adam: 50000, lbfgs: 15000}
     meshes: [0.0625, 0.125, 0.25, 0.5, 1]
-  - name: deepxde-kovasznay
-    problem: crates/pde_zoo/tests/cases/kovasznay.yaml
-    deepxde: {problem: kovasznay, adam: 300, lbfgs: 700}
+  - name: deepxde-robin
+    problem: crates/pde_zoo/tests/cases/robin.yaml
+    deepxde: {problem: robin, adam: 10000, lbfgs: 15000}
+  - name: deepxde-cantilever
+    problem: crates/pde_zoo/tests/cases/cantilever.yaml
+    deepxde: {problem: cantilever, adam: 10000, lbfgs: 15000}
+  - name: deepxde-neumann-hole
+    problem: crates/pde_zoo/tests/cases/neumann-hole.yaml
+    deepxde: {problem: neumann-hole, adam: 5000, lbfgs: 2000}
+    meshes: [0.0625, 0.125, 0.25, 0.5, 1, 2]

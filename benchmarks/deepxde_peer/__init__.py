@@ -1,4 +1,4 @@
-"""Three problems in DeepXDE: what the default solver's accuracy is measured against."""
+"""Some problems in DeepXDE: what the default solver's accuracy is measured against."""
 
 import os
 

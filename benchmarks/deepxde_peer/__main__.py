@@ -19,9 +19,9 @@ INTERVAL = 100
 class Curve(dde.callbacks.Callback):  # type: ignore[misc]
     """Records `[seconds, relative L2 error]` on a clock that stops while it scores."""
 
-    def __init__(self, table: Array) -> None:
+    def __init__(self, table: Array, dimension: int) -> None:
         super().__init__()
-        self.points, self.reference = table[:, :2], table[:, 2:]
+        self.points, self.reference = table[:, :dimension], table[:, dimension:]
         self.records: list[tuple[float, float]] = []
         self.seconds = self.resumed = 0.0
         self.scored_step = 0
@@ -49,7 +49,7 @@ class Curve(dde.callbacks.Callback):  # type: ignore[misc]
 def parse() -> Namespace:
     parser = ArgumentParser(prog="python -m deepxde_peer", description=__doc__)
     parser.add_argument("problem", choices=PROBLEMS)
-    parser.add_argument("reference", help="a CSV table with a header: x, y, then each field")
+    parser.add_argument("reference", help="a CSV table with a header: coordinates, then fields")
     parser.add_argument("--adam", type=int, required=True, help="steps of Adam")
     parser.add_argument("--lbfgs", type=int, required=True, help="the cap on steps of L-BFGS")
     parser.add_argument("--seed", type=int, default=12)
@@ -57,11 +57,12 @@ def parse() -> Namespace:
 
 
 def train(settings: Namespace) -> dict[str, object]:
-    curve = Curve(np.loadtxt(settings.reference, delimiter=",", skiprows=1, ndmin=2))
     dde.config.set_default_float("float64")
     dde.config.set_random_seed(settings.seed)
     setup = PROBLEMS[settings.problem]()
     model = dde.Model(setup.data, setup.net)
+    table = np.loadtxt(settings.reference, delimiter=",", skiprows=1, ndmin=2)
+    curve = Curve(table, setup.data.geom.dim)
 
     model.compile("adam", lr=1e-3, loss_weights=setup.loss_weights)
     model.train(iterations=settings.adam, callbacks=[curve])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import pi, sqrt
+from math import pi
 from typing import Any
 
 import deepxde as dde
@@ -22,8 +22,8 @@ class Setup:
     loss_weights: list[float] | None = None
 
 
-def laplacian(fields: torch.Tensor, points: torch.Tensor, component: int = 0) -> torch.Tensor:
-    along_x, along_y = (dde.grad.hessian(fields, points, component, i=a, j=a) for a in (0, 1))
+def laplacian(u: torch.Tensor, points: torch.Tensor) -> torch.Tensor:
+    along_x, along_y = (dde.grad.hessian(u, points, i=a, j=a) for a in (0, 1))
     return along_x + along_y
 
 
@@ -78,38 +78,41 @@ def neumann_hole() -> Setup:
     return like_poisson_example(domain, residual, conditions, loss_weights=[1, 10, 100])
 
 
-def kovasznay() -> Setup:
-    """`Kovasznay_flow.py`, which takes 30,000 steps of Adam and up to 15,000 of L-BFGS."""
-    viscosity, decay = 1 / 20, 10 - sqrt(100 + 4 * pi**2)
-    domain = dde.geometry.Rectangle([-0.5, -0.5], [1, 1.5])
-
-    def residuals(points: torch.Tensor, fields: torch.Tensor) -> list[torch.Tensor]:
-        def slope(field: int, axis: int) -> torch.Tensor:
-            return dde.grad.jacobian(fields, points, i=field, j=axis)
-
-        def momentum(axis: int) -> torch.Tensor:
-            advection = fields[:, 0:1] * slope(axis, 0) + fields[:, 1:2] * slope(axis, 1)
-            return advection + slope(2, axis) - viscosity * laplacian(fields, points, axis)
-
-        return [momentum(0), momentum(1), slope(0, 0) + slope(1, 1)]
-
-    def exact(points: Array) -> list[Array]:
-        wake, angle = np.exp(decay * points[:, :1]), 2 * pi * points[:, 1:]
-        return [
-            1 - wake * np.cos(angle),
-            decay / (2 * pi) * wake * np.sin(angle),
-            (1 - wake**2) / 2,
-        ]
-
-    def at_outlet(point: Array, on_boundary: bool) -> bool:
-        return on_boundary and bool(np.isclose(point[0], 1))
-
-    def given(field: int, where: Callable[[Array, bool], bool]) -> Any:
-        return dde.icbc.DirichletBC(domain, lambda points: exact(points)[field], where, field)
-
-    conditions = [given(0, anywhere), given(1, anywhere), given(2, at_outlet)]
-    data = dde.data.PDE(domain, residuals, conditions, num_domain=2601, num_boundary=400)
-    return Setup(data, dde.nn.FNN([2, *HIDDEN, 3], "tanh", "Glorot normal"))
+def at(end: float) -> Callable[[Array, bool], bool]:
+    return lambda point, on_boundary: on_boundary and bool(np.isclose(point[0], end))
 
 
-PROBLEMS = {"neumann-hole": neumann_hole, "l-shape": l_shape, "kovasznay": kovasznay}
+def robin() -> Setup:
+    """`Poisson_Robin_1d.py`, which takes 10,000 steps of Adam."""
+    domain = dde.geometry.Interval(-1, 1)
+    conditions = [
+        dde.icbc.DirichletBC(domain, lambda _: 0, at(-1)),
+        dde.icbc.RobinBC(domain, lambda _, u: u, at(1)),
+    ]
+    data = dde.data.PDE(domain, lambda x, u: dde.grad.hessian(u, x) - 2, conditions, 16, 2)
+    return Setup(data, dde.nn.FNN([1, 50, 50, 50, 1], "tanh", "Glorot uniform"))
+
+
+def cantilever() -> Setup:
+    """`Euler_beam.py`, which takes 10,000 steps of Adam."""
+    domain = dde.geometry.Interval(0, 1)
+
+    def moment(x: torch.Tensor, w: torch.Tensor) -> torch.Tensor:
+        return dde.grad.hessian(w, x)
+
+    conditions = [
+        dde.icbc.DirichletBC(domain, lambda _: 0, at(0)),
+        dde.icbc.NeumannBC(domain, lambda _: 0, at(0)),
+        dde.icbc.OperatorBC(domain, lambda x, w, _: moment(x, w), at(1)),
+        dde.icbc.OperatorBC(domain, lambda x, w, _: dde.grad.jacobian(moment(x, w), x), at(1)),
+    ]
+    data = dde.data.PDE(domain, lambda x, w: moment(x, moment(x, w)) + 1, conditions, 10, 2)
+    return Setup(data, dde.nn.FNN([1, 20, 20, 20, 1], "tanh", "Glorot uniform"))
+
+
+PROBLEMS = {
+    "l-shape": l_shape,
+    "robin": robin,
+    "cantilever": cantilever,
+    "neumann-hole": neumann_hole,
+}
