@@ -21,14 +21,28 @@ pub struct Corner {
     pub shortness: f64,
     /// The power of `w`.
     pub exponent: f64,
+    /// Where an edge begins and ends along the third axis, if the solid goes on beyond. Its inputs vanish there.
+    pub ends: [Option<f64>; 2],
 }
 
 impl Corner {
     /// The real and imaginary parts of the singular function; for a jump, the angle alone.
     pub fn inputs(&self) -> Vec<Expr> {
         let [x, y] = [0, 1].map(|i| Expr::var(Var::Coordinate(self.axes[i])) - self.apex[i]);
+        let mut inputs = self.in_plane(&x, &y);
+        for (end, direction) in self.ends.into_iter().zip([1.0, -1.0]).filter_map(|(end, sign)| Some((end?, sign))) {
+            // The cube of the cosine of the angle to the edge, seen from its end, fades with two derivatives.
+            let along = (Expr::var(Var::Coordinate(3 - self.axes[0] - self.axes[1])) - end) * direction;
+            let distance = (&x * &x + &y * &y + &along * &along + 1e-60).apply(Unary::Sqrt);
+            let cosine = along.combine(Binary::Max, &0.0.into()) / distance;
+            inputs.iter_mut().for_each(|input| *input = &*input * &cosine * &cosine * &cosine);
+        }
+        inputs
+    }
+
+    fn in_plane(&self, x: &Expr, y: &Expr) -> Vec<Expr> {
         let [c, s] = self.inward.map(|component| component / self.inward[0].hypot(self.inward[1]).powi(2));
-        let (along, across) = (&x * c + &y * s, &y * c - &x * s);
+        let (along, across) = (x * c + y * s, y * c - x * s);
         // w = z / (1 + shortness z). The tiny term keeps the logarithm finite at the apex.
         let polar =
             |re: &Expr, im: &Expr| ((re * re + im * im + 1e-60).apply(Unary::Log) * 0.5, im.combine(Binary::Atan2, re));
@@ -57,7 +71,8 @@ mod tests {
     #[test]
     fn inputs_are_harmonic_and_finite_at_the_apex() {
         for (exponent, shortness) in [(0.0, 0.0), (0.0, 4.0), (2.0 / 3.0, 3.0), (2.0, 0.0), (-1.0, 0.0)] {
-            let corner = Corner { axes: [0, 1], apex: [0.3, -0.2], inward: [0.5, 1.0], shortness, exponent };
+            let corner =
+                Corner { axes: [0, 1], apex: [0.3, -0.2], inward: [0.5, 1.0], shortness, exponent, ends: [None; 2] };
             for input in corner.inputs() {
                 let at =
                     |formula: &Expr, point: [f64; 2]| formula.eval(|var| point[usize::from(var == Var::Coordinate(1))]);

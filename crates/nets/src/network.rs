@@ -136,8 +136,12 @@ impl Network {
     /// Whether each layer takes what the one before gives, and the last gives the fields.
     /// A network that [`Architecture::build`](crate::Architecture::build) made always does; one read from a file may not.
     pub fn is_consistent(&self) -> bool {
-        let is_in_plane =
-            |corner: &Corner| self.kind == Kind::Dense && corner.axes.iter().all(|&a| a < self.frames.len());
+        let is_in_plane = |corner: &Corner| {
+            self.kind == Kind::Dense
+                && corner.axes[0] < corner.axes[1]
+                && corner.axes[1] < self.frames.len()
+                && (corner.ends == [None; 2] || self.frames.len() == 3)
+        };
         if self.frames.is_empty() || !self.corners.iter().all(is_in_plane) {
             return false;
         }

@@ -4,7 +4,7 @@ use seamline_geometry::Region;
 use seamline_nets::{Architecture, Basis, Frame, Kind};
 use seamline_pde_zoo::{NetKind, NetSettings, Problem, Subdomain};
 
-use crate::loss::{self, Counts, Site};
+use crate::loss::{self, Counts, Loss, Site};
 use crate::trainer::{Stream, Trainer};
 use crate::{Error, Model};
 
@@ -32,13 +32,15 @@ pub(crate) fn check_size(problem: &Problem) -> Result<(), Error> {
     }
 }
 
-/// The model before training.
-pub(crate) fn model(trainer: &Trainer) -> Model {
+/// The model before training, and the loss to train it on.
+pub(crate) fn start(trainer: &Trainer) -> Result<(Model, Loss), Error> {
     let mut rng = trainer.rng(Stream::Parameters);
     let network = |(index, subdomain): (usize, &Subdomain)| {
         architecture(&subdomain.net).build(trainer.frames(index), trainer.problem.fields.len(), &mut rng)
     };
-    Model::new(trainer.problem.subdomains.iter().enumerate().map(network), trainer.field_scales())
+    let model = Model::new(trainer.problem.subdomains.iter().enumerate().map(network), trainer.field_scales());
+    let loss = trainer.loss(&sites(trainer)?, &model);
+    Ok((model, loss))
 }
 
 /// Where the settings are silent, a separable network on a box gets grids, and any other scattered points.

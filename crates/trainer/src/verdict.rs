@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::corners::Corners;
 use crate::loss::{self, Counts, Misfit, Role, Site, describe_point};
-use crate::scales::{Scales, least_positive, mean_and_deviation, rms};
+use crate::scales::{Scales, Sensitivity, least_positive, mean_and_deviation, rms};
 use crate::{Error, Model, Term};
 
 /// The estimated relative error from which a model is untrusted.
@@ -92,7 +92,7 @@ impl Verdict {
     }
 }
 
-/// By subdomain and field, what the model's errors are measured against: its size, less any offset that all subdomains share.
+/// By subdomain and field, what errors are measured against: the field's size, less any offset that all share.
 fn variations(model: &Model, scales: &Scales, sites: &[Site]) -> Vec<Vec<f64>> {
     let inside = |site: &Site| {
         if let Term::Equation(q) = site.term { Some(model.fields(q).at(&site.points.cloud())) } else { None }
@@ -104,7 +104,7 @@ fn variations(model: &Model, scales: &Scales, sites: &[Site]) -> Vec<Vec<f64>> {
     // A model that has grown far beyond what the data suggest does not get to excuse its misfits by its size.
     let size = |(field, own): (usize, &Vec<f64>)| {
         let expected = scales.fields[field].size;
-        let share = rms(own).clamp(0.1 * overall[field], overall[field]);
+        let share = rms(own).min(overall[field]).max(0.1 * overall[field]);
         deviation(own).max(share).clamp(1e-4 * expected, 30.0 * expected)
     };
     values.iter().map(|fields| fields.iter().enumerate().map(size).collect()).collect()
@@ -119,36 +119,31 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
+    /// The misfit from a wave on one side of a site that is as large as the fields, with `2^level` crests an axis.
+    fn response(&self, sensitivity: &Sensitivity, side: usize, subdomain: usize, level: i32) -> f64 {
+        let bounds = self.problem.geometry.regions()[subdomain].bounds();
+        let wavenumbers = Vec::from_iter((0..bounds.dimension).map(|axis| PI * 2f64.powi(level) / bounds.extent(axis)));
+        let own = &self.scales.subdomains[subdomain].resonances;
+        let along = |axis: usize| amplification(own[axis], wavenumbers[axis], bounds.extent(axis));
+        let amplification = (0..bounds.dimension).map(along).fold(1.0, f64::max);
+        sensitivity.response(side, |field| self.sizes[subdomain][field], &wavenumbers) / amplification
+    }
+
     fn check(&self, site: &Site, misfit: &Misfit) -> Check {
         let (cloud, sides) = (site.points.cloud(), site.term.subdomains());
+        let region = &self.problem.geometry.regions()[sides[0]];
         let formulas: Vec<Expr> = [misfit.formula.clone()].into_iter().chain(misfit.formula.addends()).collect();
-        let mut columns = self.model.sampler(sides, &formulas).at(&cloud);
-        let taper =
-            self.corners.taper(&self.problem.geometry.regions()[sides[0]], &cloud, loss::order(&formulas, None));
-        columns
-            .iter_mut()
-            .flat_map(|column| column.iter_mut().zip(&taper))
-            .for_each(|(value, factor)| *value *= factor);
+        let taper = self.corners.taper(region, &cloud, loss::order(&formulas, None));
+        let tapered =
+            |column: &Vec<f64>| Vec::from_iter(column.iter().zip(&taper).map(|(value, factor)| value * factor));
+        let columns = Vec::from_iter(self.model.sampler(sides, &formulas).at(&cloud).iter().map(tapered));
         let (values, sensitivity) = (&columns[0], self.scales.sensitivity(site, &misfit.formula));
-        let bounds = |side: usize| self.problem.geometry.regions()[sides[side]].bounds();
-        let response = |level: i32| {
-            let on_side = |side: usize| {
-                let wavenumber = |axis| PI * 2f64.powi(level) / bounds(side).extent(axis);
-                let wavenumbers = Vec::from_iter((0..bounds(side).dimension).map(wavenumber));
-                let resonances = &self.scales.subdomains[sides[side]].resonances;
-                let nearness = resonances
-                    .iter()
-                    .zip(&wavenumbers)
-                    .zip(0..)
-                    .map(|((&own, &wave), axis)| amplification(own, wave, bounds(side).extent(axis)));
-                sensitivity.response(side, |field| self.sizes[sides[side]][field], &wavenumbers)
-                    / nearness.fold(1.0, f64::max)
-            };
-            least_positive((0..sides.len()).map(on_side))
-        };
+        let response =
+            |level| least_positive(sides.iter().zip(0..).map(|(&q, side)| self.response(&sensitivity, side, q, level)));
         // A wave on a surface reaches only as far into the subdomain as it is long.
         let reach = |level: i32| if cloud.normals.is_empty() { 1.0 } else { 0.5f64.powi(level).sqrt() };
-        let effects = (0..10).map(|level| coarsened(values, &cloud, bounds(0), level) * reach(level) / response(level));
+        let effects =
+            (0..10).map(|level| coarsened(values, &cloud, region.bounds(), level) * reach(level) / response(level));
         // Where all its terms vanish, as in `u = 0`, a misfit is measured against the fields.
         let terms = columns[1..].iter().map(|column| rms(column)).sum::<f64>().max(response(0));
         let size = |point: &usize| if values[*point].is_nan() { f64::INFINITY } else { values[*point].abs() };

@@ -145,6 +145,6 @@ fn a_problem_with_no_solution_is_untrusted() {
         domain: {box: {x: [0, 1]}}
         equations: [u_xx = -1]
         boundary: [{condition: dn(u) = 0}]";
-    let summary = solved(&load(text)).summary;
-    assert_eq!((summary.stop_reason, summary.verdict.name()), (Stop::Stalled, "untrusted"));
+    let options = Options { time_limit: Some(Duration::from_secs(1)), ..Options::default() };
+    assert_eq!(solve(&load(text), &options, &mut ()).unwrap().summary.verdict.name(), "untrusted");
 }

@@ -48,6 +48,7 @@ pub(crate) fn network(dimension: usize, separable: bool, rng: &mut ChaCha8Rng) -
             inward: [3.0, 0.5],
             shortness: 1.0,
             exponent,
+            ends: [None; 2],
         });
     }
     let frames = (0..dimension).map(|_| Frame::spanning(-rng.random_range(0.8..2.0), 1.0)).collect();

@@ -22,6 +22,9 @@ use crate::{Error, Model, Stop};
 const TARGET: f64 = 1e-7;
 const GOOD_ENOUGH: f64 = 1e-5;
 
+/// Above this misfit a plateau is endured for longer: it often ends when the networks have grown enough.
+const ROUGH: f64 = 1e-2;
+
 /// The operations allowed without a time limit: most of a minute on two cores.
 const BUDGET: f64 = 4e12;
 
@@ -63,7 +66,7 @@ pub(crate) fn train(trainer: &mut Trainer) -> Result<(Model, Stop), Error> {
             () if least <= TARGET || (least <= GOOD_ENOUGH && has_slowed(&course, 2.0, 2.0)) => Stop::Converged,
             () if trainer.is_out_of_time() => Stop::TimeLimit,
             () if work >= budget => Stop::Budget,
-            () if has_slowed(&course, 5.0, 1.25) => Stop::Stalled,
+            () if (least <= ROUGH || work >= BUDGET / 2.0) && has_slowed(&course, 5.0, 1.25) => Stop::Stalled,
             () => continue,
         };
         return Ok((best, stop));
@@ -102,4 +105,18 @@ fn has_slowed(course: &[(f64, f64)], effort: f64, gain: f64) -> bool {
     let (work, misfit) = course[course.len() - 1];
     let earlier = course.iter().rfind(|&&(earlier, _)| earlier * effort <= work);
     work >= PATIENCE && earlier.is_some_and(|&(_, earlier)| misfit * gain > earlier)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn progress_is_judged_against_the_work_of_an_earlier_round() {
+        let course = |work: f64, last: f64| [(0.1 * work, 1.0), (0.5 * work, 0.1), (0.9 * work, 0.07), (work, last)];
+        assert!(has_slowed(&course(PATIENCE, 0.06), 2.0, 2.0));
+        assert!(!has_slowed(&course(PATIENCE, 0.04), 2.0, 2.0));
+        assert!(!has_slowed(&course(PATIENCE, 0.06), 5.0, 2.0));
+        assert!(!has_slowed(&course(0.5 * PATIENCE, 0.06), 2.0, 2.0));
+    }
 }

@@ -27,6 +27,7 @@ pub(super) fn holes(problem: &Problem, subdomain: usize) -> impl Iterator<Item =
                 inward: [radius, 0.0],
                 shortness: 0.0,
                 exponent: -1.0,
+                ends: [None; 2],
             })
     })
 }

@@ -15,6 +15,9 @@ use crate::scales::Scales;
 /// The exponent below which a corner is sharp: nearly that of a right angle.
 const SHARP: f64 = 1.9;
 
+/// The shortest distance at which a branch cut is tested, as a fraction of the subdomain's size.
+const TOUCHING: f64 = 1e-4;
+
 /// The most corners that one network takes as inputs.
 const MOST_A_NETWORK: usize = 12;
 
@@ -101,22 +104,32 @@ impl Singularity {
             return None;
         }
         let third = 3 - self.axes[0] - self.axes[1];
-        let enters = |distance: &f64| {
-            let mut point = self.edge[0] - self.inward * *distance * radius;
-            (0..=16).any(|level| {
-                point[third] = bounds.interpolate(third, f64::from(level) / 16.0);
-                region.contains(&point)
-            })
+        let first_inside = |from: f64, to: f64| {
+            let enters = |distance: &f64| {
+                let mut point = self.edge[0] - self.inward * *distance * radius;
+                (0..16).any(|level| {
+                    point[third] = from + (to - from) * (f64::from(level) + 0.5) / 16.0;
+                    region.contains(&point)
+                })
+            };
+            (0..=1000).map(|step| TOUCHING * 1.01f64.powi(step)).find(enters)
         };
-        let first_inside = (0..=1000).map(|step| 1e-4 * 1.01f64.powi(step)).find(enters);
+        let (mut clearance, mut ends) = (first_inside(bounds.lower[third], bounds.upper[third]), [None; 2]);
+        if clearance == Some(TOUCHING) && self.exponent < SHARP {
+            // The edge's line goes on into the solid.
+            let [from, to] = self.edge.map(|end| end[third]);
+            clearance = first_inside(from, to);
+            ends = [(from > bounds.lower[third]).then_some(from), (to < bounds.upper[third]).then_some(to)];
+        }
         let [apex, inward] = [self.edge[0], self.inward * radius].map(|vector| self.axes.map(|axis| vector[axis]));
-        let shortness = first_inside.map_or(0.0, |distance| 2.0 / distance);
-        (first_inside != Some(1e-4)).then_some(Corner {
+        let shortness = clearance.map_or(0.0, |distance| 2.0 / distance);
+        (clearance != Some(TOUCHING)).then_some(Corner {
             axes: self.axes,
             apex,
             inward,
             shortness,
             exponent: self.exponent,
+            ends,
         })
     }
 }

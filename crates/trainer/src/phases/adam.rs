@@ -2,20 +2,32 @@
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 use seamline_engine::{Engine, Gradients, Real};
 use seamline_pde_zoo::AdamSettings;
-use seamline_surgery::{Method, Surgeon};
+use seamline_surgery::{Error as SurgeryError, Method, Surgeon};
 
 use super::{Stepper, Stop};
 use crate::loss::{Loss, Pool};
 use crate::trainer::{Stream, Trainer};
 use crate::{Error, Model};
 
+/// The parameters from which it pays to update the subdomains on several threads.
+const PARALLEL_PARAMETERS: usize = 7000;
+
 /// One subdomain's share of a step.
 struct Part<T> {
     surgeon: Surgeon,
     update: Vec<T>,
     adam: seamline_quasi_newton::Adam<T>,
+}
+
+impl<T: seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Part<T> {
+    fn step(&mut self, gradients: &[Vec<T>], parameters: &mut [T], learning_rate: f64) -> Result<(), Error> {
+        self.surgeon.combine(gradients, &mut self.update)?;
+        self.adam.set_learning_rate(learning_rate);
+        Ok(self.adam.step(parameters, &self.update)?)
+    }
 }
 
 pub(super) struct Adam<T> {
@@ -96,19 +108,20 @@ impl<T: Real + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Stepper
         if !self.loss.is_finite() {
             return Ok(Some(Stop::NotFinite));
         }
-        let mut parameters = &mut self.parameters[..];
-        for (part, rows) in self.parts.iter_mut().zip(&evaluation.gradients) {
-            match part.surgeon.combine(rows, &mut part.update) {
-                Err(seamline_surgery::Error::NonFinite { .. } | seamline_surgery::Error::Overflow { .. }) => {
-                    return Ok(Some(Stop::NotFinite));
-                }
-                other => other?,
+        let mut rest = &mut self.parameters[..];
+        let is_large = rest.len() >= PARALLEL_PARAMETERS && self.parts.len() > 1;
+        let mut jobs = self.parts.iter_mut().zip(&evaluation.gradients).map(|(part, rows)| {
+            let own = rest.split_off_mut(..part.update.len()).expect("each network has its parameters");
+            (part, rows, own)
+        });
+        let step = |(part, rows, own): (&mut Part<T>, &Vec<_>, _)| part.step(rows, own, self.learning_rate);
+        let outcome =
+            if is_large { Vec::from_iter(jobs).into_par_iter().try_for_each(step) } else { jobs.try_for_each(step) };
+        match outcome {
+            Err(Error::Surgery(SurgeryError::NonFinite { .. } | SurgeryError::Overflow { .. })) => {
+                return Ok(Some(Stop::NotFinite));
             }
-            part.adam.set_learning_rate(self.learning_rate);
-            part.adam.step(
-                parameters.split_off_mut(..part.update.len()).expect("each network has its parameters"),
-                &part.update,
-            )?;
+            other => other?,
         }
         self.learning_rate *= self.decay;
         self.operations = self.operations.zip(self.engine.operations()).map(|(before, now)| before + now);

@@ -93,8 +93,7 @@ fn stepper(trainer: &Trainer, phase: &Phase, loss: &Loss, model: &Model) -> Resu
 }
 
 pub(crate) fn train(trainer: &mut Trainer, phases: &[Phase]) -> Result<(Model, Stop), Error> {
-    let mut model = configured::model(trainer);
-    let loss = trainer.loss(&configured::sites(trainer)?, &model);
+    let (mut model, loss) = configured::start(trainer)?;
     // A later phase that cannot run, for want of memory, is refused before the earlier ones take their time.
     for phase in &phases[1..] {
         stepper(trainer, phase, &loss, &model)?;
@@ -107,13 +106,8 @@ pub(crate) fn train(trainer: &mut Trainer, phases: &[Phase]) -> Result<(Model, S
             Optimizer::Adam(_) => 100,
             _ => 5,
         });
-        stop = trainer.drive(
-            stepper(trainer, phase, &loss, &model)?.as_mut(),
-            &loss,
-            &mut model,
-            steps_of(phase),
-            interval,
-        )?;
+        let mut stepper = stepper(trainer, phase, &loss, &model)?;
+        stop = trainer.drive(stepper.as_mut(), &loss, &mut model, steps_of(phase), interval)?;
         if matches!(stop, Stop::TimeLimit | Stop::NotFinite) {
             break;
         }
@@ -127,11 +121,7 @@ pub(crate) fn bench(trainer: &mut Trainer, index: Option<usize>, steps: Option<u
     let index = index.unwrap_or(count - 1);
     let (phase, (model, loss)) = match phases {
         _ if index >= count => return Err(Error::NoSuchPhase { asked: index, phases: count }),
-        Some(phases) => {
-            let model = configured::model(trainer);
-            let loss = trainer.loss(&configured::sites(trainer)?, &model);
-            (phases[index], (model, loss))
-        }
+        Some(phases) => (phases[index], configured::start(trainer)?),
         None => (Phase { steps: None, optimizer: Optimizer::GaussNewton }, crate::auto::first_round(trainer)?),
     };
     let mut stepper = stepper(trainer, &phase, &loss, &model)?;
