@@ -9,9 +9,9 @@ use seamline_summary::table::{BLANK, figure};
 use xshell::Shell;
 
 use super::case::Table;
-use super::results::{self, Results, Row};
 use super::run::{Run, largest};
 use super::{Measurement, Race};
+use crate::results::{self, Results, Row};
 
 const PAGE: &str = "docs/accuracy.md";
 /// From the page's folder.
@@ -63,7 +63,9 @@ fn cells(row: &Row<Measurement>) -> Vec<String> {
 }
 
 fn race_cells(Race { seamline, deepxde, .. }: &Race) -> [String; 5] {
-    let [seconds, error] = deepxde.curve.last().copied().unwrap_or([f64::NAN; 2]);
+    let [_, error] = deepxde.curve.last().copied().unwrap_or([f64::NAN; 2]);
+    // The peer is not charged for the steps that it takes once it has all but settled.
+    let seconds = deepxde.curve.iter().find(|[_, theirs]| *theirs <= 1.1 * error).map_or(f64::NAN, |[time, _]| *time);
     let reached = seamline.iter().find(|[_, ours]| *ours <= error).map(|[ours, _]| *ours);
     [
         format!("{} + {}", deepxde.adam, deepxde.lbfgs),
@@ -127,7 +129,10 @@ mod tests {
     #[test]
     fn the_ratio_counts_to_our_first_record_at_the_peers_final_error() {
         let race = |error: f64| {
-            let peer = format!("{{library: d, threads: 2, adam: 1, lbfgs: 2, curve: [[1, 1e-3], [80, {error:e}]]}}");
+            let near = 1.05 * error;
+            let peer = format!(
+                "{{library: d, threads: 2, adam: 1, lbfgs: 2, curve: [[1, 0.9], [80, {near:e}], [99, {error:e}]]}}"
+            );
             let ours = "[[1, 0.5], [2, 0.01], [3, 0.2], [4, 1e-5]]";
             let race = format!("{{reference: r, seamline: {ours}, deepxde: {peer}, finite_elements: []}}");
             let run = run(1e-5, 4.0, "converged");
