@@ -4,7 +4,6 @@ mod case;
 mod deepxde;
 mod reference;
 mod report;
-mod results;
 mod run;
 
 use std::path::PathBuf;
@@ -16,8 +15,8 @@ use xshell::{Shell, cmd};
 use self::case::{Case, Table};
 use self::deepxde::DeepXde;
 use self::reference::Reference;
-use self::results::Results;
 use self::run::Run;
+use crate::results::{self, Results};
 use crate::workspace;
 
 #[derive(clap::Args)]

@@ -1,21 +1,21 @@
 //! `cargo xtask bench`: times training steps against the peers, and writes the table in the docs.
 
-mod results;
+mod measurement;
 mod workload;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use xshell::{Shell, cmd};
 
-use self::results::{Measurement, PeerTime, Results};
+use self::measurement::{HEADER, Measurement, PeerTime};
 use self::workload::{Engine, Precision, Workload};
 use crate::libtorch::Device;
 use crate::python;
+use crate::results::{self, Results};
 use crate::statistics::median;
 use crate::workspace::{self, read_json};
 
@@ -56,17 +56,19 @@ struct Peak {
 pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
     let all = workload::load_all()?;
     let chosen = workspace::select(&all, &args.only, |workload| &workload.name)?;
-    let mut results = Results::load()?;
+    let names = Vec::from_iter(all.iter().map(|workload| workload.name.as_str()));
+    let mut results = Results::load("benchmarks/results.json")?;
 
     let bench = Bench::prepare(shell, &chosen, args.rounds.get())?;
     for (index, workload) in chosen.iter().enumerate() {
         eprintln!("[{}/{}] {}", index + 1, chosen.len(), workload.name);
         let measurement = bench.measure(workload).with_context(|| workload.name.clone())?;
-        results.record(&workload.name, measurement, &all);
+        results.record(&workload.name, measurement, &bench.conditions, &names);
         results.save()?;
     }
-    println!("\n{}", results.table());
-    results.publish()
+    let table = results.table(&HEADER, |row| Some(row.measured.cells(&row.name)));
+    println!("\n{table}");
+    results::publish("docs/performance.md", "bench", &table)
 }
 
 struct Bench<'a> {
@@ -133,7 +135,6 @@ impl<'a> Bench<'a> {
             }),
             share_of_peak: median(ours.iter().map(|run| 1e3 * run.gflop_per_step / run.ms_per_step)) / peak,
             peak_memory_mb: median(ours.iter().map(|run| run.peak_memory_mb)),
-            conditions: self.conditions.clone(),
         })
     }
 
@@ -156,14 +157,6 @@ impl<'a> Bench<'a> {
 }
 
 fn describe_conditions(shell: &Shell, peak: &Peak, rounds: usize) -> Result<String> {
-    let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let model = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
-    let cpu = model.map_or("An unnamed CPU", |(_, name)| name.trim());
-    let threads = thread::available_parallelism()?;
-    let rustc = cmd!(shell, "rustc --version").read()?;
-    let Peak { f32_gflops, f64_gflops } = peak;
-    Ok(format!(
-        "{cpu}, {threads} threads, peak {f32_gflops:.0} GFLOP/s in f32 and {f64_gflops:.0} in f64; \
-         {rustc}; median of {rounds}."
-    ))
+    let (machine, Peak { f32_gflops, f64_gflops }) = (results::describe_machine(shell)?, peak);
+    Ok(format!("{machine}; peak {f32_gflops:.0} GFLOP/s in f32 and {f64_gflops:.0} in f64; median of {rounds}."))
 }
