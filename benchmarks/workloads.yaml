@@ -218,24 +218,20 @@
   problem: poisson2d
   engine: torch
   steps: 200
-  grid_steps: 200
   peer: {steps: 200}
 - name: helmholtz2d-torch
   problem: helmholtz2d
   engine: torch
   set: [net.frequency=null]
   steps: 80
-  grid_steps: 80
   peer: {steps: 80}
 - name: sine-gordon3d-torch
   problem: sine-gordon3d
   engine: torch
   steps: 80
-  grid_steps: 80
   peer: {steps: 80}
 - name: poisson3d-torch
   problem: poisson3d
   engine: torch
   steps: 80
-  grid_steps: 30
   peer: {steps: 30}

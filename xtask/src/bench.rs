@@ -34,7 +34,8 @@ pub(crate) struct Args {
 struct Ours {
     ms_per_step: f64,
     parameters: u64,
-    gflop_per_step: f64,
+    /// The torch engine does not count its operations.
+    gflop_per_step: Option<f64>,
     peak_memory_mb: f64,
 }
 
@@ -133,7 +134,7 @@ impl<'a> Bench<'a> {
                 library: first.library.clone(),
                 ms: median(theirs.iter().map(|run| run.ms_per_step)),
             }),
-            share_of_peak: median(ours.iter().map(|run| 1e3 * run.gflop_per_step / run.ms_per_step)) / peak,
+            share_of_peak: ours[0].gflop_per_step.map(|gflop| 1e3 * gflop / time(&ours) / peak),
             peak_memory_mb: median(ours.iter().map(|run| run.peak_memory_mb)),
         })
     }

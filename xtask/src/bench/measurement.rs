@@ -12,7 +12,7 @@ pub(super) struct Measurement {
     pub(super) ms: f64,
     pub(super) grid_ms: Option<f64>,
     pub(super) peer: Option<PeerTime>,
-    pub(super) share_of_peak: f64,
+    pub(super) share_of_peak: Option<f64>,
     pub(super) peak_memory_mb: f64,
 }
 
@@ -33,7 +33,7 @@ impl Measurement {
             peer.map(|peer| peer.library.clone()),
             ratio(Some(self.ms)),
             ratio(self.grid_ms),
-            Some(format!("{:.0}%", 100.0 * self.share_of_peak)),
+            self.share_of_peak.map(|share| format!("{:.0}%", 100.0 * share)),
             Some(format!("{:.0}", self.peak_memory_mb)),
         ];
         cells.into_iter().map(|cell| cell.unwrap_or(BLANK.into())).collect()
@@ -47,7 +47,7 @@ mod tests {
     #[test]
     fn ratios_are_the_peers_time_over_ours() {
         let peer = Some(PeerTime { library: "JAX".into(), ms: 10.0 });
-        let mut row = Measurement { ms: 2.0, grid_ms: Some(4.0), peer, share_of_peak: 0.5, peak_memory_mb: 12.3 };
+        let mut row = Measurement { ms: 2.0, grid_ms: Some(4.0), peer, share_of_peak: Some(0.5), peak_memory_mb: 12.3 };
         assert_eq!(row.cells("a"), ["`a`", "2.00", "10.0", "JAX", "5.00x", "2.50x", "50%", "12"]);
         row.peer = None;
         assert_eq!(row.cells("a")[2..6], [BLANK; 4]);
