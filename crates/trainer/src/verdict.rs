@@ -10,7 +10,7 @@ use std::fmt;
 
 use rand::Rng;
 use seamline_expr::Expr;
-use seamline_geometry::Bounds;
+use seamline_geometry::{Bounds, Region};
 use seamline_pde_zoo::Problem;
 use seamline_sampling::Cloud;
 use serde::{Deserialize, Serialize};
@@ -82,7 +82,8 @@ impl Verdict {
         let (dimension, subdomains) = (problem.coordinates.len(), problem.subdomains.len());
         let counts = Counts::scattered(dimension, (2048 << dimension).min(400_000 / subdomains));
         let sites = loss::draw(problem, &vec![counts; subdomains], loss::default_couplings(), rng)?;
-        let judge = Judge { problem, model, scales, corners, sizes: variations(model, scales, &sites) };
+        let (sizes, spans) = (variations(model, scales, &sites), spans(problem, &sites));
+        let judge = Judge { problem, model, scales, corners, sizes, spans };
         let mut checks: Vec<Check> =
             sites.iter().flat_map(|site| site.misfits.iter().map(|m| judge.check(site, m))).collect();
         checks.sort_by(|a, b| b.effect.total_cmp(&a.effect));
@@ -110,18 +111,37 @@ fn variations(model: &Model, scales: &Scales, sites: &[Site]) -> Vec<Vec<f64>> {
     values.iter().map(|fields| fields.iter().enumerate().map(size).collect()).collect()
 }
 
+/// By subdomain, the box of the longest wave that an error can be. Where conditions on derivatives face an axis, as on
+/// the sides of a fin, an error need not vary across it, however thin the subdomain is. The misfit of those conditions
+/// offsets part of such a residual, so the box grows only to the geometric mean of its width and its length.
+fn spans(problem: &Problem, sites: &[Site]) -> Vec<Bounds> {
+    let is_loose =
+        |site: &&Site| site.misfits.iter().any(|m| m.role == Role::Condition && loss::order([&m.formula], None) > 0);
+    let mut spans = Vec::from_iter(problem.geometry.regions().iter().map(Region::bounds));
+    for site in sites.iter().filter(is_loose) {
+        let subdomain = site.term.subdomains()[0];
+        let (span, own) = (&mut spans[subdomain], problem.geometry.regions()[subdomain].bounds());
+        let longest = (own.upper - own.lower).max();
+        for (axis, _) in site.points.cloud().normals.iter().enumerate().filter(|(_, normal)| rms(normal) > 0.5) {
+            span.upper[axis] = span.lower[axis] + (own.extent(axis) * longest).sqrt();
+        }
+    }
+    spans
+}
+
 struct Judge<'a> {
     problem: &'a Problem,
     model: &'a Model,
     scales: &'a Scales,
     corners: &'a Corners,
     sizes: Vec<Vec<f64>>,
+    spans: Vec<Bounds>,
 }
 
 impl Judge<'_> {
     /// The misfit from a wave on one side of a site that is as large as the fields, with `2^level` crests an axis.
     fn response(&self, sensitivity: &Sensitivity, side: usize, subdomain: usize, level: i32) -> f64 {
-        let bounds = self.problem.geometry.regions()[subdomain].bounds();
+        let bounds = self.spans[subdomain];
         let wavenumbers = Vec::from_iter((0..bounds.dimension).map(|axis| PI * 2f64.powi(level) / bounds.extent(axis)));
         let own = &self.scales.subdomains[subdomain].resonances;
         let along = |axis: usize| amplification(own[axis], wavenumbers[axis], bounds.extent(axis));
@@ -142,8 +162,8 @@ impl Judge<'_> {
             |level| least_positive(sides.iter().zip(0..).map(|(&q, side)| self.response(&sensitivity, side, q, level)));
         // A wave on a surface reaches only as far into the subdomain as it is long.
         let reach = |level: i32| if cloud.normals.is_empty() { 1.0 } else { 0.5f64.powi(level).sqrt() };
-        let effects =
-            (0..10).map(|level| coarsened(values, &cloud, region.bounds(), level) * reach(level) / response(level));
+        let effects = (0..10)
+            .map(|level| coarsened(values, &cloud, self.spans[sides[0]], level) * reach(level) / response(level));
         // Where all its terms vanish, as in `u = 0`, a misfit is measured against the fields.
         let terms = columns[1..].iter().map(|column| rms(column)).sum::<f64>().max(response(0));
         let size = |point: &usize| if values[*point].is_nan() { f64::INFINITY } else { values[*point].abs() };

@@ -32,7 +32,7 @@ pub(crate) struct Local {
     pub(crate) variation: f64,
 }
 
-/// How strongly a misfit responds to each derivative of each field: the root mean square of its slope.
+/// How strongly a misfit responds to each derivative of each field: the typical size of its slope.
 pub(crate) struct Sensitivity(Vec<(Field, f64)>);
 
 impl Sensitivity {
@@ -41,6 +41,13 @@ impl Sensitivity {
         let own = self.0.iter().filter(|(field, _)| field.side == side);
         own.map(|(field, slope)| slope * sizes(field.index) * gain(field.partial, wavenumbers)).sum()
     }
+}
+
+/// The root mean square, unless a few huge values dominate it, as those of `1/r` beside an axis do.
+fn typical_size(mut values: Vec<f64>) -> f64 {
+    values.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
+    let upper_decile = values.get(values.len() * 9 / 10).map_or(0.0, |value| value.abs());
+    if upper_decile > 0.0 { rms(&values).min(2.0 * upper_decile) } else { rms(&values) }
 }
 
 /// The factor by which a derivative multiplies a wave.
@@ -60,7 +67,7 @@ impl Scales {
         };
         let slopes: Vec<Expr> = fields_of(formula).map(|field| formula.derivative(Var::Field(field))).collect();
         let slopes = fields_of(formula).zip(sample(site, &slopes, typical));
-        Sensitivity(slopes.map(|(field, slope)| (field, rms(&slope) * share(field))).collect())
+        Sensitivity(slopes.map(|(field, slope)| (field, typical_size(slope) * share(field))).collect())
     }
 
     /// The misfit that an error of the fields' own size would cause. On an interface it is that of the more yielding
