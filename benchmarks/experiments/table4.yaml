@@ -32,6 +32,7 @@ notes:
     Ω1 and Ω2 lie left and right of x = 0.46. Every row matches values, first derivatives and residuals there: the
     paper's eq. 4 has the residual term, and its Table 1 has the derivatives. The warm-ups are 10,000 and 50,000 steps of
     Adam with Norm-PCGrad, in f64. SSBroyden is capped at 6,000 iterations, where the paper allows 100,000 or more.
+    By then it overfits the points, as the figure of convergence shows.
   short: 0.3
   columns: [error, time]
   counts:
