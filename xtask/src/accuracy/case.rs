@@ -113,7 +113,7 @@ mod tests {
         let cases = load_all().unwrap();
         let chosen = select(&cases, &["deepxde".into(), "robin".into()]).unwrap();
         let names = Vec::from_iter(chosen.iter().map(|case| &case.name));
-        assert_eq!(names, ["robin", "deepxde-neumann-hole", "deepxde-l-shape", "deepxde-kovasznay"]);
+        assert_eq!(names, ["robin", "deepxde-l-shape", "deepxde-robin", "deepxde-cantilever", "deepxde-neumann-hole"]);
         assert!(select(&cases, &["nothing".into()]).is_err());
     }
 }

@@ -104,8 +104,10 @@ fn addends_and_extracted_data_keep_the_value() {
 
 #[test]
 fn a_linear_form_equals_the_original() {
-    let forms = "# + #; # - #; -#; k*#; #/(2 + z); #*exp(y); if(x > 0, #, #); diff(#, y)";
-    for text in formulas(forms, &["u", "v", "u_x", "sin(x)", "2"]) {
+    let forms = "# + #; # - #; -#; k*#; #/(2 + z); #*exp(y)";
+    // A field may not be differentiated across a test, so the two take turns.
+    let with = |form: &str| Vec::from_iter(formulas(&format!("{forms}; {form}"), &["u", "v", "u_x", "sin(x)", "2"]));
+    for text in [with("if(x > 0, #, #)"), with("diff(#, y)")].concat() {
         let form = parse(&text).linear_form().expect(&text);
         assert!(!form.rest.has_fields() && !form.terms.iter().any(|term| term.1.has_fields()));
         let terms = form.terms.iter().map(|(field, factor)| factor * Expr::var(Var::Field(*field)));
