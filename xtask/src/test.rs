@@ -14,7 +14,7 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     // With the same packages, features and environment, these two share one run of the build
     // script of torch-sys, whose C++ is the slowest part of a cold build.
     libtorch::provide(shell, Device::Cpu)?;
-    let with_torch = &["--workspace", "--features=torch", "--locked"];
+    let with_torch = &["--workspace", "--all-features", "--locked"];
     cmd!(shell, "cargo clippy {with_torch...} --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo test {with_torch...} --no-fail-fast").run()?;
     Ok(())
