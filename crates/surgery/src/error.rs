@@ -36,6 +36,14 @@ pub enum Error {
         /// The first such row.
         row: usize,
     },
+    /// A saved state is not that of this method.
+    #[error("expected a saved state of {expected} words for this method, found {found}")]
+    State {
+        /// The length of the method's state.
+        expected: usize,
+        /// The length given.
+        found: usize,
+    },
     /// A name is not that of a [`Method`].
     #[error(
         "unknown gradient surgery method `{found}`; expected one of {}",

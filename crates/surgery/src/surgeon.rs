@@ -54,6 +54,25 @@ impl Surgeon {
         Ok(())
     }
 
+    /// What the method remembers from one call to the next, for a checkpoint: the place of the
+    /// generator for PCGrad and Norm-PCGrad, and nothing for the other built-in methods.
+    pub fn state(&self) -> Vec<u64> {
+        self.rule.state()
+    }
+
+    /// Goes on, bit for bit, from the [`state`](Self::state) of a surgeon with the same method.
+    ///
+    /// # Errors
+    /// If `state` is not as long as this surgeon's own.
+    pub fn restore(&mut self, state: &[u64]) -> Result<(), Error> {
+        let (expected, found) = (self.state().len(), state.len());
+        if found != expected {
+            return Err(Error::State { expected, found });
+        }
+        self.rule.restore(state);
+        Ok(())
+    }
+
     /// The weight of each gradient in the update.
     pub fn weights(&self) -> &[f64] {
         &self.weights

@@ -42,4 +42,13 @@ pub trait Rule: Send + Sync {
     /// Sets the weight of each gradient. `weights` starts as zeros; the gradients are finite, but
     /// may be zero or linearly dependent.
     fn weigh(&mut self, gram: &Gram, weights: &mut [f64]);
+
+    /// What the rule remembers from one call to the next, for a checkpoint. [`f64::to_bits`] turns
+    /// a number into a word without loss.
+    fn state(&self) -> Vec<u64> {
+        Vec::new()
+    }
+
+    /// Takes up a [`state`](Self::state), which has as many words as the rule's own.
+    fn restore(&mut self, _state: &[u64]) {}
 }

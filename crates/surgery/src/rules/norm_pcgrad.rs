@@ -11,4 +11,12 @@ impl Rule for NormPcGrad {
         // A projection that is rounding noise is dropped: normalised, it would be a random step.
         self.0.sum_projections(gram, weights, |_, projection| gram.length(projection).map_or(0.0, f64::recip));
     }
+
+    fn state(&self) -> Vec<u64> {
+        self.0.order.state()
+    }
+
+    fn restore(&mut self, state: &[u64]) {
+        self.0.order.restore(state);
+    }
 }

@@ -10,4 +10,12 @@ impl Rule for PcGrad {
     fn weigh(&mut self, gram: &Gram, weights: &mut [f64]) {
         self.0.sum_projections(gram, weights, |row, _| gram.norms()[row]);
     }
+
+    fn state(&self) -> Vec<u64> {
+        self.0.order.state()
+    }
+
+    fn restore(&mut self, state: &[u64]) {
+        self.0.order.restore(state);
+    }
 }

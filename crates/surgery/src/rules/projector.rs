@@ -8,17 +8,33 @@ use crate::Gram;
 /// The order in which a gradient meets the others. It matters from three gradients up.
 pub(crate) enum Order {
     Fixed,
-    Shuffled(Box<ChaCha8Rng>),
+    Shuffled { seed: u64, rng: Box<ChaCha8Rng> },
 }
 
 impl Order {
     pub(crate) fn shuffled(seed: u64) -> Self {
-        Self::Shuffled(Box::new(ChaCha8Rng::seed_from_u64(seed)))
+        Self::Shuffled { seed, rng: Box::new(ChaCha8Rng::seed_from_u64(seed)) }
+    }
+
+    /// The seed, and how many words have been drawn from it.
+    pub(super) fn state(&self) -> Vec<u64> {
+        match self {
+            Self::Fixed => Vec::new(),
+            Self::Shuffled { seed, rng } => vec![*seed, rng.get_word_pos() as u64],
+        }
+    }
+
+    pub(super) fn restore(&mut self, state: &[u64]) {
+        if let &[seed, drawn] = state {
+            let mut rng = Box::new(ChaCha8Rng::seed_from_u64(seed));
+            rng.set_word_pos(drawn.into());
+            *self = Self::Shuffled { seed, rng };
+        }
     }
 }
 
 pub(crate) struct Projector {
-    order: Order,
+    pub(super) order: Order,
     others: Vec<usize>,
     projection: Vec<f64>,
 }
@@ -45,7 +61,7 @@ impl Projector {
         let count = gram.norms().len();
         self.others.clear();
         self.others.extend((0..count).filter(|&other| other != row));
-        if let Order::Shuffled(rng) = &mut self.order {
+        if let Order::Shuffled { rng, .. } = &mut self.order {
             self.others.shuffle(rng);
         }
 

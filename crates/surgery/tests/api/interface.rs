@@ -1,6 +1,8 @@
-//! Names, error messages and allocation.
+//! Names, error messages, checkpoints and allocation.
 
 use seamline_surgery::{MAX_ROWS, Method, Surgeon};
+
+use crate::common::{combine_with, random_rows};
 
 #[test]
 fn names_round_trip() {
@@ -37,6 +39,21 @@ fn errors_name_the_row_and_the_cause() {
     let overflow = "gradient 1 is finite, but its norm or its weight is not";
     assert_eq!(message(&[good, &[f64::MAX, f64::MAX]]), overflow);
     assert_eq!(message(&[&[1e200, 0.0], &[-1e-200, 1e-200]]), overflow);
+}
+
+#[test]
+fn a_restored_surgeon_goes_on_bit_for_bit() {
+    for method in Method::ALL {
+        let mut original = Surgeon::new(method, 1);
+        for step in 0..20 {
+            let mut restored = Surgeon::new(method, 2);
+            restored.restore(&original.state()).unwrap();
+            let rows = random_rows(7, 9, step);
+            assert_eq!(combine_with(&mut restored, &rows), combine_with(&mut original, &rows), "{method}");
+        }
+    }
+    let error = Surgeon::new(Method::PcGrad, 0).restore(&[]).unwrap_err();
+    assert_eq!(error.to_string(), "expected a saved state of 2 words for this method, found 0");
 }
 
 #[test]
