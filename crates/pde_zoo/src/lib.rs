@@ -14,7 +14,7 @@ mod yaml;
 
 pub use builtins::{Builtin, builtins};
 pub use diagnostics::{Diagnostic, Diagnostics, Location};
-pub use problem::{BoundaryRule, PointCondition, Problem, Reference, Subdomain, describe};
+pub use problem::{Attachment, BoundaryRule, PointCondition, Problem, Reference, Subdomain, describe};
 pub use selector::Selector;
 pub use settings::{
     AdamSettings, Basis, Coupling, GridSettings, InterfaceSettings, InteriorSampling, NetKind, NetSettings, Optimizer,

@@ -1,6 +1,8 @@
 //! Sizes past which input is refused at once. `docs/problem-file.md` lists them.
 
 pub(crate) const FILE_BYTES: usize = 1 << 20;
+/// Of all the tables and meshes that one problem names.
+pub(crate) const ATTACHED_BYTES: u64 = 1 << 31;
 pub(crate) const YAML_NODES: usize = 100_000;
 pub(crate) const YAML_DEPTH: usize = 64;
 pub(crate) const EXTENDS_DEPTH: usize = 16;

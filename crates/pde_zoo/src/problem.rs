@@ -1,5 +1,8 @@
 //! A validated problem: what the solver is given.
 
+use std::fmt;
+use std::sync::Arc;
+
 use seamline_expr::{Equation, Expr, Scope};
 use seamline_geometry::{Decomposition, Point, Surface};
 use seamline_sampling::Cloud;
@@ -27,9 +30,25 @@ pub struct Problem {
     pub interfaces: InterfaceSettings,
     /// The loss and the optimizers.
     pub training: Training,
-    /// The problem as one YAML file that loads anywhere: `extends` and `--set` are applied, and a
-    /// reference that is a file is left out.
+    /// The problem as one YAML file, with `extends` and `--set` applied. It loads anywhere that has `files` beside it.
     pub text: String,
+    /// The tables and meshes that the text names.
+    pub files: Vec<Attachment>,
+}
+
+/// A file that a problem was read from, other than its YAML.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Attachment {
+    /// Its path in [`Problem::text`], such as `files/0-part.stl`: unique, and safe on any file system.
+    pub name: String,
+    /// Its contents.
+    pub bytes: Arc<[u8]>,
+}
+
+impl fmt::Debug for Attachment {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} ({} bytes)", self.name, self.bytes.len())
+    }
 }
 
 /// The equations, conditions and settings of one region, with its own parameters substituted.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::builtins::{Builtin, builtins};
 use crate::diagnostics::{Diagnostic, Diagnostics, quoted};
-use crate::problem::Problem;
+use crate::problem::{Attachment, Problem};
 use crate::yaml::{self, Document, Node};
 use crate::{limits, read};
 
@@ -16,6 +16,7 @@ use crate::{limits, read};
 pub struct Source {
     origin: Origin,
     assignments: Vec<String>,
+    files: Vec<Attachment>,
 }
 
 #[derive(Clone, Debug)]
@@ -24,16 +25,23 @@ enum Origin {
     Text(Arc<Document>),
 }
 
+impl Problem {
+    /// The problem's text and files, to be changed and loaded again with no use of the disk.
+    pub fn source(&self) -> Source {
+        Source { files: self.files.clone(), ..Source::from_text(&self.name, &self.text, "") }
+    }
+}
+
 impl Source {
     /// The built-in of that name, or else the file at that path.
     pub fn open(name_or_path: impl AsRef<Path>) -> Self {
-        Self { origin: Origin::Named(name_or_path.as_ref().to_owned()), assignments: Vec::new() }
+        Self { origin: Origin::Named(name_or_path.as_ref().to_owned()), assignments: Vec::new(), files: Vec::new() }
     }
 
     /// A problem held in memory. Diagnostics call it `label`; its paths are relative to `base_dir`.
     pub fn from_text(label: &str, text: &str, base_dir: impl AsRef<Path>) -> Self {
         let document = document(label, text.as_bytes(), base_dir.as_ref());
-        Self { origin: Origin::Text(document), assignments: Vec::new() }
+        Self { origin: Origin::Text(document), assignments: Vec::new(), files: Vec::new() }
     }
 
     /// Overrides one value, as in `training.phases.0.steps=1000`. The value is YAML, and `null`
@@ -50,7 +58,7 @@ impl Source {
     ///
     /// All the independent faults found, each with its place.
     pub fn load(&self) -> Result<Problem, Diagnostics> {
-        read::problem(&self.tree()?)
+        read::problem(&self.tree()?, &self.files)
     }
 
     /// The YAML, with `extends` and the overrides applied.

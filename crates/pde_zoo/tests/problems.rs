@@ -155,7 +155,7 @@ fn a_dense_subdomain_drops_an_inherited_rank() {
 }
 
 #[test]
-fn paths_are_relative_to_their_own_file_and_stay_out_of_the_text() {
+fn paths_are_relative_to_their_own_file_and_the_problem_carries_what_they_name() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
     fs::create_dir(folder.path().join("base")).unwrap();
@@ -168,8 +168,12 @@ fn paths_are_relative_to_their_own_file_and_stay_out_of_the_text() {
     let Some(Reference::Table { points, values }) = &problem.reference else { panic!() };
     assert_eq!(points.coordinates, [[1.0, 0.0], [0.0, 0.5]]);
     assert_eq!(values, &[None, None, Some(vec![3.5, 4.0])]);
-    let again = text(&problem.text).load().unwrap();
-    assert!(again.name == "mine" && again.reference.is_none());
+    assert!(problem.text.contains("file: files/0-measured.csv"), "{}", problem.text);
+
+    drop(folder);
+    let again = problem.source().load().unwrap();
+    assert!(again.name == "mine" && matches!(again.reference, Some(Reference::Table { .. })));
+    assert_eq!((again.text, again.files), (problem.text, problem.files));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use seamline_pde_zoo::{Problem, Reference};
+use seamline_pde_zoo::Problem;
 use seamline_trainer::{Options, Run, RunError, Summary};
 
 use crate::Error;
@@ -41,10 +41,10 @@ impl Store {
     pub fn folder(&self, Job { problem, options, .. }: &Job) -> PathBuf {
         let mut text: serde_json::Value = serde_yaml::from_str(&problem.text).expect("a problem's text is YAML");
         text.sort_all_objects();
-        // The one order of keys that matters, and the one part of a problem that its text leaves out.
+        // The one order of keys that matters.
         let order = Vec::from_iter(problem.subdomains.iter().map(|subdomain| &subdomain.name));
-        let table = problem.reference.as_ref().filter(|reference| matches!(reference, Reference::Table { .. }));
-        let key = fingerprint(format!("{text} {order:?} {table:?} {:?} {:?}", options.backend, options.time_limit));
+        let settings = format!("{text} {order:?} {:?} {:?}", options.backend, options.time_limit);
+        let key = fingerprint((settings, &problem.files));
         self.root.join(format!("{key}-seed{}", options.seed))
     }
 

@@ -75,6 +75,11 @@ impl Run {
             [self.problem.text.clone().into_bytes(), self.weights()?, history.to_csv(&self.problem)?, manifest];
         let staging = tempfile::tempdir_in(folder)?;
         Self::FILES.iter().zip(contents).try_for_each(|(name, bytes)| fs::write(staging.path().join(name), bytes))?;
+        for file in &self.problem.files {
+            let path = folder.join(&file.name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::write(path, &file.bytes)?;
+        }
         Self::FILES.iter().try_for_each(|name| fs::rename(staging.path().join(name), folder.join(name)))
     }
 

@@ -3,6 +3,7 @@
 
 mod checks;
 mod conditions;
+mod files;
 mod formulas;
 mod layers;
 mod layout;
@@ -16,13 +17,14 @@ mod values;
 
 use std::path::Path;
 
+use self::files::Files;
 use self::layers::Layers;
 use self::layout::{Layout, Section};
 use self::names::Names;
 use self::values::Map;
 use crate::diagnostics::{Diagnostics, Report, all};
 use crate::limits;
-use crate::problem::{Problem, Subdomain};
+use crate::problem::{Attachment, Problem, Subdomain};
 use crate::settings::Training;
 use crate::yaml::{self, Entry, Node, Value};
 
@@ -46,9 +48,9 @@ const KEYS: [&str; 16] = [
 ];
 const UNSUPPORTED_KEYS: [&str; 5] = ["time", "initial", "periodic", "unknowns", "data"];
 
-pub(crate) fn problem(root: &Node) -> Result<Problem, Diagnostics> {
+pub(crate) fn problem(root: &Node, files: &[Attachment]) -> Result<Problem, Diagnostics> {
     let report = Report::default();
-    let problem = File::new(root, &report).and_then(|file| file.problem());
+    let problem = File::new(root, files, &report).and_then(|file| file.problem());
     report.finish(problem)
 }
 
@@ -62,6 +64,7 @@ struct File<'a> {
     parameters: Vec<&'a Entry>,
     /// The entries of `subdomains`, or one that stands for the whole domain.
     sections: Vec<Section<'a>>,
+    files: Files<'a>,
 }
 
 /// Reads values with the parameters of one section, or of the top level.
@@ -72,7 +75,7 @@ struct Reader<'a> {
 }
 
 impl<'a> File<'a> {
-    fn new(root: &'a Node, report: &'a Report) -> Option<Self> {
+    fn new(root: &'a Node, files: &'a [Attachment], report: &'a Report) -> Option<Self> {
         let map = report.map(root, &[&KEYS[..], &UNSUPPORTED_KEYS].concat())?;
         // The rest of such a file would only add errors that follow from these.
         let unsupported = UNSUPPORTED_KEYS.iter().filter_map(|key| root.entry(key));
@@ -86,7 +89,7 @@ impl<'a> File<'a> {
         let parameters = names::parameters(root, report);
         let sections = layout::sections(&map, report);
         let (fields, parameters, sections) = (fields?, parameters?, sections?);
-        Some(Self { report, root: map, coordinates, fields, parameters, sections })
+        Some(Self { report, root: map, coordinates, fields, parameters, sections, files: Files::new(files) })
     }
 
     fn problem(&self) -> Option<Problem> {
@@ -114,6 +117,7 @@ impl<'a> File<'a> {
         }
         let problem = Problem {
             text: self.portable_text(name.as_deref()?),
+            files: self.files.attachments(),
             name: name?,
             coordinates: self.coordinates.clone(),
             fields: self.fields.clone(),
@@ -141,9 +145,7 @@ impl<'a> File<'a> {
     /// The file, less anything that depends on where it lies.
     fn portable_text(&self, name: &str) -> String {
         let mut root = self.root.node.clone();
-        if root.get("reference").is_some_and(|reference| reference.get("file").is_some()) {
-            root.remove("reference");
-        }
+        self.files.rename(&mut root);
         root.remove("name");
         if let Value::Map(entries) = &mut root.value {
             let node = Node { value: Value::Text(name.to_owned()), place: root.place.clone() };

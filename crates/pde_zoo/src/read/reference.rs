@@ -1,8 +1,5 @@
 //! The `reference` key.
 
-use std::fs;
-use std::path::Path;
-
 use seamline_expr::Expr;
 use seamline_geometry::Point;
 use seamline_sampling::Cloud;
@@ -42,10 +39,9 @@ impl File<'_> {
         if entry.key == "exact" {
             return Some(Some(Reference::Exact));
         }
-        let name = self.report.text(&entry.node, "a path")?;
-        let path = entry.node.place.document().directory.join(name);
-        let report = |fault| self.report.add(entry.node.error(format!("`{}`: {fault}", path.display())));
-        self.table(&path, layout?).map(Some).map_err(report).ok()
+        let (bytes, name) = (self.attach(&entry.node)?, entry.node.as_text()?);
+        let report = |fault| self.report.add(entry.node.error(format!("`{name}`: {fault}")));
+        self.table(&bytes, layout?).map(Some).map_err(report).ok()
     }
 
     /// Refuses a problem that asks for finite elements and does not suit them. `points` are in file order.
@@ -71,9 +67,8 @@ impl File<'_> {
         self.root.get("reference")?.get("exact")
     }
 
-    fn table(&self, path: &Path, layout: &Layout) -> Result<Reference, Fault> {
+    fn table(&self, bytes: &[u8], layout: &Layout) -> Result<Reference, Fault> {
         let fields = self.field_names();
-        let bytes = fs::File::open(path).map_err(TableError::from)?;
         let mut table = Table::new(bytes, &self.coordinates, &fields)?;
         let mut values: Vec<_> = fields.iter().map(|field| table.has(field).then(Vec::new)).collect();
         if values.iter().all(Option::is_none) {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use seamline_pde_zoo::{InteriorSampling, Problem, Source};
+use seamline_pde_zoo::{InteriorSampling, Problem};
 
 use crate::scales::Scales;
 
@@ -32,7 +32,7 @@ pub fn with_default_split(problem: Problem) -> Problem {
     let split =
         Vec::from_iter(problem.coordinates.iter().zip(counts).map(|(name, count)| format!("'{name}': {count}")));
     // A cut that the geometry refuses, for leaving a sliver, is not worth failing for.
-    match Source::from_text(&problem.name, &problem.text, ".").set(format!("split={{{}}}", split.join(", "))).load() {
+    match problem.source().set(format!("split={{{}}}", split.join(", "))).load() {
         Ok(cut) => Problem { name: problem.name, reference: problem.reference, ..cut },
         Err(_) => problem,
     }
