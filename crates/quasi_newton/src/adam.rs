@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use crate::Error;
+use crate::{Error, State};
 
 const BETA1: f64 = 0.9;
 const BETA2: f64 = 0.999;
@@ -67,13 +67,41 @@ impl<T: Scalar> Adam<T> {
         T::adam_pass(params, gradient, &mut self.mean, &mut self.mean_square, rate, EPSILON * root);
         Ok(())
     }
+
+    /// The moments and the learning rate, for [`restore`](Self::restore).
+    pub fn state(&self) -> State<'_, T> {
+        State::new("adam")
+            .with_float("learning_rate", self.learning_rate)
+            .with_float("mean_decay", self.decay.0)
+            .with_float("mean_square_decay", self.decay.1)
+            .with_array("mean", &self.mean)
+            .with_array("mean_square", &self.mean_square)
+    }
+
+    /// Continues from a saved [`state`](Self::state).
+    ///
+    /// # Errors
+    /// If it is not that of Adam for as many parameters. Nothing changes then.
+    pub fn restore(&mut self, state: &State<T>) -> Result<(), Error> {
+        state.check_against(&self.state())?;
+        self.learning_rate = state.float("learning_rate");
+        self.decay = (state.float("mean_decay"), state.float("mean_square_decay"));
+        state.copy_to("mean", &mut self.mean);
+        state.copy_to("mean_square", &mut self.mean_square);
+        Ok(())
+    }
 }
 
 mod sealed {
     /// Written once a type, not generically, so that the loop is compiled with this crate's
     /// optimisation level and not its caller's.
-    pub trait Kernel: Copy {
+    pub trait Kernel: Copy + 'static {
         const NO_MOMENT: Self;
+
+        /// Its bits.
+        fn to_word(self) -> u64;
+
+        fn from_word(word: u64) -> Self;
 
         fn adam_pass(
             params: &mut [Self],
@@ -92,6 +120,14 @@ macro_rules! impl_scalar {
 
         impl sealed::Kernel for $scalar {
             const NO_MOMENT: Self = 0.0;
+
+            fn to_word(self) -> u64 {
+                self.to_bits().into()
+            }
+
+            fn from_word(word: u64) -> Self {
+                Self::from_bits(word as _)
+            }
 
             fn adam_pass(
                 params: &mut [Self],

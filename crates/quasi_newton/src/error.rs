@@ -34,6 +34,19 @@ pub enum Error {
         /// The groups that it names.
         found: Vec<usize>,
     },
+    /// A problem does not have the structure that the solver was made for.
+    #[error("the problem's groups and blocks are not those that the solver was made for")]
+    Structure,
+    /// A saved [`State`](crate::State) is not one of this optimizer.
+    #[error("{what} in the saved state must be {expected}, found {found}")]
+    State {
+        /// The part that does not fit.
+        what: String,
+        /// What this optimizer needs there.
+        expected: String,
+        /// What the state has.
+        found: String,
+    },
     /// The optimizer's state would not fit in memory, and was not allocated.
     #[error("{what} needs {} of memory, but {} is available; {advice}", format_bytes(*needed), format_bytes(*available))]
     Memory {

@@ -31,15 +31,15 @@ pub(super) fn plan(structure: &Structure) -> Result<Plan, Error> {
     Ok(plan)
 }
 
-/// The plan of the system that is left of a sound structure without its `frozen` parameters.
-pub(super) fn plan_without(structure: &Structure, frozen: &[bool]) -> Result<Plan, Error> {
-    let expected = structure.parameters();
-    if frozen.len() != expected {
-        return Err(Error::Length { what: "entries in the mask", expected, found: frozen.len() });
+/// Checks the arguments of a solve against the solver's `own` structure.
+pub(super) fn shapes(own: &Structure, given: &Structure, x: &[f64], right_sides: &[Vec<f64>]) -> Result<(), Error> {
+    let expected = own.parameters();
+    let sides = right_sides.iter().map(|side| ("entries in a right side", side.len()));
+    match sides.chain([("parameters", x.len())]).find(|&(_, found)| found != expected) {
+        Some((what, found)) => Err(Error::Length { what, expected, found }),
+        None if own != given => Err(Error::Structure),
+        None => Ok(()),
     }
-    let plan = Plan::new(&structure.without(frozen));
-    fits("the system of the free parameters", plan.entries())?;
-    Ok(plan)
 }
 
 fn groups(structure: &Structure) -> Result<(), Error> {

@@ -2,6 +2,9 @@
 //!
 //! This is Nielsen's rule, which is smooth in the gain ratio and so settles where most first trials are accepted.
 
+use crate::state::mismatch;
+use crate::{Error, State};
+
 /// Far below rounding level, and here only to keep the damping from vanishing on well-conditioned problems.
 const SMALLEST: f64 = 1e-30;
 /// With this much damping a step changes the loss by less than its rounding error.
@@ -20,6 +23,19 @@ pub(super) struct Damping {
 impl Damping {
     pub(super) fn new(value: f64) -> Self {
         Self { value: value.clamp(SMALLEST, LARGEST), growth: 2.0, floor: SMALLEST }
+    }
+
+    /// Between steps the growth is always the first one, so it is not saved.
+    pub(super) fn save(self, state: State) -> State {
+        state.with_float("damping", self.value).with_float("damping_floor", self.floor)
+    }
+
+    pub(super) fn restored(state: &State) -> Result<Self, Error> {
+        let read = |name| match state.float(name) {
+            value @ SMALLEST..=LARGEST => Ok(value),
+            value => Err(mismatch(&format!("`{name}`"), format!("from {SMALLEST:e} to {LARGEST:e}"), value)),
+        };
+        Ok(Self { floor: read("damping_floor")?, ..Self::new(read("damping")?) })
     }
 
     pub(super) fn value(&self) -> f64 {

@@ -9,13 +9,9 @@ use super::problem::{Block, Problem, Structure};
 use super::tiled::Tile;
 use super::tiling::{Strip, starts};
 
-/// The columns of the Jacobian that belong to free parameters, packed at the front of each block's matrix.
+/// One matrix for each block.
 pub(super) struct Jacobian {
-    /// The problem's structure.
-    pub(super) full: Structure,
-    /// The same blocks, with only the free parameters in each group.
-    free: Structure,
-    frozen: Vec<bool>,
+    pub(super) structure: Structure,
     /// What each column was multiplied by.
     scales: Vec<f64>,
     matrices: Vec<AVec<f64, ConstAlign<64>>>,
@@ -25,18 +21,10 @@ impl Jacobian {
     pub(super) fn new(structure: &Structure) -> Self {
         let zeros = |block: &Block| AVec::from_iter(64, std::iter::repeat_n(0.0, block.rows * structure.width(block)));
         Self {
-            full: structure.clone(),
-            free: structure.clone(),
-            frozen: vec![false; structure.parameters()],
+            structure: structure.clone(),
             scales: vec![1.0; structure.parameters()],
             matrices: structure.blocks.par_iter().map(zeros).collect(),
         }
-    }
-
-    pub(super) fn freeze(&mut self, frozen: &[bool]) {
-        self.free = self.full.without(frozen);
-        self.frozen.copy_from_slice(frozen);
-        self.scales = vec![1.0; self.free.parameters()];
     }
 
     pub(super) fn columns(&self) -> usize {
@@ -45,21 +33,18 @@ impl Jacobian {
 
     /// Takes `factor * step`, which has an entry for each scaled column, from the parameters `x`.
     pub(super) fn subtract(&self, factor: f64, step: &[f64], x: &mut [f64]) {
-        let free = x.iter_mut().zip(&self.frozen).filter(|(_, frozen)| !**frozen);
-        for ((x, _), (scale, step)) in free.zip(self.scales.iter().zip(step)) {
+        for (x, (scale, step)) in x.iter_mut().zip(self.scales.iter().zip(step)) {
             *x -= factor * scale * step;
         }
     }
 
+    /// Multiplies each entry by the scale of its column.
+    pub(super) fn scale(&self, vector: &mut [f64]) {
+        vector.iter_mut().zip(&self.scales).for_each(|(entry, scale)| *entry *= scale);
+    }
+
     pub(super) fn evaluate<P: Problem + ?Sized>(&mut self, x: &[f64], problem: &mut P) -> Result<(), P::Error> {
-        problem.jacobian(x, &mut self.matrices.iter_mut().map(|matrix| &mut matrix[..]).collect::<Vec<_>>())?;
-        self.matrices.par_iter_mut().zip(&self.full.blocks).for_each(|(matrix, block)| {
-            let kept = self.full.columns(block).enumerate().filter(|&(_, parameter)| !self.frozen[parameter]);
-            for (to, (from, _)) in kept.enumerate().filter(|&(to, (from, _))| to != from) {
-                matrix.copy_within(from * block.rows..(from + 1) * block.rows, to * block.rows);
-            }
-        });
-        Ok(())
+        problem.jacobian(x, &mut self.matrices.iter_mut().map(|matrix| &mut matrix[..]).collect::<Vec<_>>())
     }
 
     /// Scales each column to unit norm, except those whose squared norm is below `floor` times the largest.
@@ -70,8 +55,8 @@ impl Jacobian {
         });
         let smallest = (floor * squares.iter().copied().fold(0.0, f64::max)).max(f64::MIN_POSITIVE);
         self.scales = squares.into_iter().map(|square| square.max(smallest).sqrt().recip()).collect();
-        self.matrices.par_iter_mut().zip(&self.free.blocks).for_each(|(matrix, block)| {
-            for (index, parameter) in self.free.columns(block).enumerate() {
+        self.matrices.par_iter_mut().zip(&self.structure.blocks).for_each(|(matrix, block)| {
+            for (index, parameter) in self.structure.columns(block).enumerate() {
                 let scale = self.scales[parameter];
                 matrix[index * block.rows..][..block.rows].iter_mut().for_each(|entry| *entry *= scale);
             }
@@ -80,8 +65,8 @@ impl Jacobian {
 
     /// J, whose nodes are the blocks.
     pub(super) fn direct(&self) -> Operator<'_> {
-        let mut operator = Operator::new(self.free.block_sizes(), 512);
-        let starts = starts(&self.free.groups);
+        let mut operator = Operator::new(self.structure.block_sizes(), 512);
+        let starts = starts(&self.structure.groups);
         for (block, group, matrix) in self.pieces() {
             operator.nodes[block].push(Piece { start: starts[group], matrix });
         }
@@ -91,8 +76,8 @@ impl Jacobian {
 
     /// Jᵀ, whose nodes are the groups.
     pub(super) fn transposed(&self) -> Operator<'_> {
-        let mut operator = Operator::new(self.free.groups.clone(), 64);
-        let starts = starts(&self.free.block_sizes());
+        let mut operator = Operator::new(self.structure.groups.clone(), 64);
+        let starts = starts(&self.structure.block_sizes());
         for (block, group, matrix) in self.pieces() {
             operator.nodes[group].push(Piece { start: starts[block], matrix: matrix.transpose() });
         }
@@ -102,10 +87,10 @@ impl Jacobian {
     /// Every block and group that meet, with the derivatives of the one by the other.
     fn pieces(&self) -> Vec<(usize, usize, MatRef<'_, f64>)> {
         let mut pieces = Vec::new();
-        for (index, (block, matrix)) in self.free.blocks.iter().zip(&self.matrices).enumerate() {
+        for (index, (block, matrix)) in self.structure.blocks.iter().zip(&self.matrices).enumerate() {
             let mut rest = &matrix[..];
-            for &group in block.groups.iter().filter(|&&group| block.rows * self.free.groups[group] > 0) {
-                let columns = self.free.groups[group];
+            for &group in block.groups.iter().filter(|&&group| block.rows * self.structure.groups[group] > 0) {
+                let columns = self.structure.groups[group];
                 let entries;
                 (entries, rest) = rest.split_at(block.rows * columns);
                 pieces.push((index, group, MatRef::from_column_major_slice(entries, block.rows, columns)));

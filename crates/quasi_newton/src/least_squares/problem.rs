@@ -47,13 +47,6 @@ impl Structure {
     pub(super) fn block_sizes(&self) -> Vec<usize> {
         self.blocks.iter().map(|block| block.rows).collect()
     }
-
-    /// The structure that is left when the `frozen` parameters are taken out.
-    pub(super) fn without(&self, frozen: &[bool]) -> Self {
-        let mut frozen = frozen.iter();
-        let groups = self.groups.iter().map(|&size| frozen.by_ref().take(size).filter(|&&frozen| !frozen).count());
-        Self { groups: groups.collect(), blocks: self.blocks.clone() }
-    }
 }
 
 /// A loss that is a sum of squares.

@@ -6,7 +6,7 @@ use super::jacobian::Jacobian;
 use super::options::{Options, Scaling};
 use super::problem::{Problem, Structure};
 use super::system::System;
-use crate::Error;
+use crate::{Error, State};
 
 /// The finite-difference step for the second directional derivative, as a fraction of the velocity.
 const PROBE: f64 = 0.1;
@@ -14,6 +14,8 @@ const PROBE: f64 = 0.1;
 const LARGEST_BEND: f64 = 0.75;
 /// A trial with this gain ratio lowers the damping about as far as any could, so it is not corrected further.
 const GOOD_GAIN: f64 = 0.9;
+/// About the rounding error of JᵀJ, relative to its mean diagonal entry.
+const LEAST_DAMPING: f64 = 1e-14;
 
 /// Why no further step can be taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,20 +92,6 @@ impl LevenbergMarquardt {
         })
     }
 
-    /// From now on, steps leave each parameter that is true in `frozen` as it is, and solve the smaller system of the
-    /// others. All false frees them again. The damping carries over.
-    ///
-    /// # Errors
-    ///
-    /// If `frozen` does not have an entry for each parameter, or the new system would not fit in memory.
-    pub fn freeze(&mut self, frozen: &[bool]) -> Result<(), Error> {
-        self.system = checks::plan_without(&self.jacobian.full, frozen)?.allocate();
-        self.jacobian.freeze(frozen);
-        self.velocity.resize(self.jacobian.columns(), 0.0);
-        self.acceleration.resize(self.jacobian.columns(), 0.0);
-        Ok(())
-    }
-
     /// Moves `x` to a point of lower loss, or leaves it as it is and says why.
     ///
     /// If `x` is where the last step left it, its residuals are not evaluated again: a problem whose residuals have
@@ -117,7 +105,7 @@ impl LevenbergMarquardt {
         x: &mut [f64],
         problem: &mut P,
     ) -> Result<Option<StopReason>, P::Error> {
-        if x.len() != self.current.x.len() || *problem.structure() != self.jacobian.full {
+        if x.len() != self.current.x.len() || *problem.structure() != self.jacobian.structure {
             return Ok(Some(StopReason::WrongShape));
         }
         if self.current.loss.is_nan() || self.current.x != x {
@@ -130,11 +118,8 @@ impl LevenbergMarquardt {
         if self.current.loss == 0.0 {
             return Ok(Some(StopReason::ZeroLoss));
         }
-        self.jacobian.evaluate(x, problem)?;
-        if let Scaling::Marquardt { floor } = self.options.scaling {
-            self.jacobian.equilibrate(floor);
-        }
-        let trace = self.system.assemble(&self.jacobian, &mut self.operations);
+        let (trace, operations) = self.linearise(x, problem)?;
+        self.operations += operations;
         if !trace.is_finite() {
             return Ok(Some(StopReason::NonFinite));
         }
@@ -165,6 +150,76 @@ impl LevenbergMarquardt {
     /// threads. The problem's own work is not counted.
     pub fn operations(&self) -> u64 {
         self.operations
+    }
+
+    /// Replaces each right side `b` by (JᵀJ + λD)⁻¹`b`, with J at `x` and D as in [`Scaling`], and returns λ. The steps
+    /// to come are not affected.
+    ///
+    /// λ is 1e-14 of the mean diagonal entry of D⁻¹JᵀJ, raised until the matrix factorises. So at a minimum, a unit
+    /// vector gives a column of the parameters' covariance over the variance of a residual. With D = I, a diagonal
+    /// entry near 1 / λ is that of a parameter which the residuals do not determine.
+    ///
+    /// # Errors
+    ///
+    /// The outer one is the problem's. The inner one says that a length or the structure is not the solver's, or that
+    /// J is zero or not finite. Both leave the right sides as they are.
+    pub fn solve_normal<P: Problem + ?Sized>(
+        &mut self,
+        x: &[f64],
+        problem: &mut P,
+        right_sides: &mut [Vec<f64>],
+    ) -> Result<Result<f64, Error>, P::Error> {
+        if let Err(error) = checks::shapes(&self.jacobian.structure, problem.structure(), x, right_sides) {
+            return Ok(Err(error));
+        }
+        let (trace, _) = self.linearise(x, problem)?;
+        let mean_diagonal = trace / x.len() as f64;
+        let mut lambdas = (0..16).map(|power| LEAST_DAMPING * 10_f64.powi(power) * mean_diagonal);
+        let Some(lambda) = lambdas.find(|&lambda| lambda.is_normal() && self.system.factorise(lambda, &mut 0)) else {
+            return Ok(Err(Error::Setting {
+                name: "the trace of JᵀJ", expected: "positive and finite", found: trace
+            }));
+        };
+        for b in right_sides {
+            self.jacobian.scale(b);
+            self.system.solve_normal(&self.jacobian, lambda, b);
+            self.jacobian.scale(b);
+        }
+        Ok(Ok(lambda))
+    }
+
+    /// The damping, the latest point and the count of operations, for [`restore`](Self::restore).
+    pub fn state(&self) -> State<'_> {
+        let state = State::new("levenberg-marquardt")
+            .with_count("operations", self.operations)
+            .with_float("loss", self.current.loss)
+            .with_array("x", &self.current.x)
+            .with_array("residuals", &self.current.residuals);
+        self.damping.save(state)
+    }
+
+    /// Continues from a saved [`state`](Self::state). The [`Options`] but for the damping stay this solver's own.
+    ///
+    /// # Errors
+    ///
+    /// If it is not that of a solver for as many parameters and residuals. Nothing changes then.
+    pub fn restore(&mut self, state: &State) -> Result<(), Error> {
+        state.check_against(&self.state())?;
+        (self.damping, self.operations) = (Damping::restored(state)?, state.count("operations")?);
+        self.current.loss = state.float("loss");
+        state.copy_to("x", &mut self.current.x);
+        state.copy_to("residuals", &mut self.current.residuals);
+        Ok(())
+    }
+
+    /// Forms the normal equations at `x`. Returns their trace, and the operations that it took.
+    fn linearise<P: Problem + ?Sized>(&mut self, x: &[f64], problem: &mut P) -> Result<(f64, u64), P::Error> {
+        self.jacobian.evaluate(x, problem)?;
+        if let Scaling::Marquardt { floor } = self.options.scaling {
+            self.jacobian.equilibrate(floor);
+        }
+        let mut operations = 0;
+        Ok((self.system.assemble(&self.jacobian, &mut operations), operations))
     }
 
     /// Raises the damping until `trial` has a lower loss. If it never does, the damping stays as it was.

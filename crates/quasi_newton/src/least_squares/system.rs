@@ -1,11 +1,15 @@
 //! The damped normal equations, in the smaller of the parameter and residual spaces.
 
+use faer::ColRef;
 use rayon::prelude::*;
 
 use super::jacobian::Jacobian;
 use super::problem::Structure;
 use super::tiled::Tiled;
 use super::tiling::{Pattern, Strip};
+
+/// Where JJᵀ is singular, a refinement gains only about two digits.
+const MAX_REFINEMENTS: usize = 10;
 
 /// The two sides of (JᵀJ + λI)⁻¹Jᵀ = Jᵀ(JJᵀ + λI)⁻¹.
 #[derive(Clone, Copy)]
@@ -92,5 +96,31 @@ impl System {
                 *operations += jacobian.transposed().apply(&self.unknowns, out);
             }
         }
+    }
+
+    /// Replaces `b` by (JᵀJ + λI)⁻¹b, where `lambda` is that of the factor.
+    pub(super) fn solve_normal(&mut self, jacobian: &Jacobian, lambda: f64, b: &mut [f64]) {
+        if let Space::Parameters = self.space {
+            self.factor.solve(&self.strips, b);
+            return;
+        }
+        // Woodbury's identity gives (b - Jᵀu) / λ, where (JJᵀ + λI) u = Jb. With a small λ that difference cancels
+        // almost wholly, so `b` keeps it while `u` is refined on what is left.
+        let (mut u, mut explained) = (vec![0.0; self.unknowns.len()], vec![0.0; b.len()]);
+        let mut previous = f64::INFINITY;
+        for _ in 0..=MAX_REFINEMENTS {
+            jacobian.direct().apply(b, &mut self.unknowns);
+            self.unknowns.iter_mut().zip(&u).for_each(|(defect, u)| *defect -= lambda * u);
+            let defect = ColRef::from_slice(&self.unknowns).norm_l2();
+            if defect >= previous {
+                break;
+            }
+            previous = defect;
+            self.factor.solve(&self.strips, &mut self.unknowns);
+            u.iter_mut().zip(&self.unknowns).for_each(|(u, change)| *u += change);
+            jacobian.transposed().apply(&self.unknowns, &mut explained);
+            b.iter_mut().zip(&explained).for_each(|(b, explained)| *b -= explained);
+        }
+        b.iter_mut().for_each(|entry| *entry /= lambda);
     }
 }

@@ -7,6 +7,7 @@ use super::broyden::{Coefficients, Member};
 use super::inverse_hessian::{InverseHessian, Secant};
 use super::triangle::{RankTwo, Triangle};
 use super::vector::{add_scaled, dot, set_combination, set_scaled};
+use crate::{Error, State};
 
 /// `H` is `pending` applied to `stored`.
 pub(super) struct Dense {
@@ -62,6 +63,27 @@ impl InverseHessian for Dense {
         let (along_s, along_v) = self.pending.mix(dot(s, gradient), dot(v, gradient));
         set_combination(direction, -scale, self.stored.product(), -along_s, s);
         add_scaled(direction, -along_v, v);
+    }
+
+    fn save<'a>(&'a self, state: State<'a>) -> State<'a> {
+        state
+            .with_array("triangle", self.stored.entries())
+            .with_array("pending_s", &self.pending.s)
+            .with_array("pending_v", &self.pending.v)
+            .with_float("pending_scale", self.pending.scale)
+            .with_float("pending_ss", self.pending.ss)
+            .with_float("pending_sv", self.pending.sv)
+            .with_float("pending_vv", self.pending.vv)
+    }
+
+    fn restore(&mut self, state: &State) -> Result<(), Error> {
+        let pending = &mut self.pending;
+        state.copy_to("triangle", self.stored.entries_mut());
+        state.copy_to("pending_s", &mut pending.s);
+        state.copy_to("pending_v", &mut pending.v);
+        [pending.scale, pending.ss, pending.sv, pending.vv] =
+            ["pending_scale", "pending_ss", "pending_sv", "pending_vv"].map(|name| state.float(name));
+        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use super::line_search::{self, Line, Outcome, Sample};
 use super::triangle::Triangle;
 use super::vector::{dot, norm, set_combination, set_scaled};
 use super::{Method, Options, StopReason};
-use crate::{Error, memory};
+use crate::{Error, State, memory};
 
 /// A quasi-Newton method, one iteration at a time. It allocates only when it is made.
 ///
@@ -31,6 +31,7 @@ use crate::{Error, memory};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Minimizer {
+    method: Method,
     options: Options,
     inverse_hessian: Box<dyn InverseHessian>,
     /// Whether `H` is still the identity.
@@ -66,6 +67,7 @@ impl Minimizer {
         let inverse_hessian = inverse_hessian(method, n, options.memory_limit)?;
         let point = Point { x: vec![0.0; n], gradient: vec![0.0; n], loss: f64::NAN };
         Ok(Self {
+            method,
             options,
             inverse_hessian,
             fresh: true,
@@ -133,6 +135,38 @@ impl Minimizer {
     /// The number of calls of the objective so far.
     pub fn evaluations(&self) -> usize {
         self.evaluations
+    }
+
+    /// The inverse Hessian, the latest point and the counts, for [`restore`](Self::restore). Nothing large is copied.
+    pub fn state(&self) -> State<'_> {
+        let state = State::new(self.method.name())
+            .with_count("iterations", self.iterations as u64)
+            .with_count("evaluations", self.evaluations as u64)
+            .with_count("fresh", self.fresh.into())
+            .with_count("evaluated", self.evaluated.into())
+            .with_float("loss", self.current.loss)
+            .with_float("decrease", self.decrease)
+            .with_array("x", &self.current.x)
+            .with_array("gradient", &self.current.gradient)
+            .with_array("direction", &self.direction);
+        self.inverse_hessian.save(state)
+    }
+
+    /// Continues from a saved [`state`](Self::state). The [`Options`] stay this minimizer's own.
+    ///
+    /// # Errors
+    /// If it is not that of the same method for as many parameters. Nothing changes then.
+    pub fn restore(&mut self, state: &State) -> Result<(), Error> {
+        state.check_against(&self.state())?;
+        let counts = (state.count("iterations")? as usize, state.count("evaluations")? as usize);
+        self.inverse_hessian.restore(state)?;
+        (self.iterations, self.evaluations) = counts;
+        (self.fresh, self.evaluated) = (state.flag("fresh"), state.flag("evaluated"));
+        (self.current.loss, self.decrease) = (state.float("loss"), state.float("decrease"));
+        state.copy_to("x", &mut self.current.x);
+        state.copy_to("gradient", &mut self.current.gradient);
+        state.copy_to("direction", &mut self.direction);
+        Ok(())
     }
 
     fn evaluate_trial<E>(&mut self, objective: &mut impl FnMut(&[f64], &mut [f64]) -> Result<f64, E>) -> Result<(), E> {

@@ -1,6 +1,7 @@
 //! What the driver needs of an update rule.
 
 use super::vector::{dot, norm};
+use crate::{Error, State};
 
 /// An approximation `H` of the inverse Hessian, which starts as the identity.
 pub(super) trait InverseHessian: Send + Sync {
@@ -13,6 +14,12 @@ pub(super) trait InverseHessian: Send + Sync {
     /// Learns from a step, then sets `direction` to `-H gradient`. It comes in as the direction of that step, and
     /// `gradient` is the one at its end.
     fn update(&mut self, secant: &Secant, gradient: &[f64], direction: &mut [f64]);
+
+    /// Adds `H` to a state.
+    fn save<'a>(&'a self, state: State<'a>) -> State<'a>;
+
+    /// Takes `H` from a state that has the names and lengths that `save` gives. An error leaves `H` as it was.
+    fn restore(&mut self, state: &State) -> Result<(), Error>;
 }
 
 /// A step `s`, and the change `y` of the gradient along it.

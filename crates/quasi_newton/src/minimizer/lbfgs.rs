@@ -2,20 +2,17 @@
 
 use super::inverse_hessian::{InverseHessian, Secant};
 use super::vector::{add_scaled, dot, set_scaled};
+use crate::{Error, State};
 
-#[derive(Clone)]
-struct Pair {
+/// The latest pairs of `s` and `y`, in a ring of slots.
+pub(super) struct Lbfgs {
     s: Vec<f64>,
     y: Vec<f64>,
-    curvature: f64,
+    curvatures: Vec<f64>,
     /// Passed from the first loop of the recursion to the second.
-    alpha: f64,
-}
-
-pub(super) struct Lbfgs {
-    /// Newest first.
-    pairs: Vec<Pair>,
-    filled: usize,
+    alphas: Vec<f64>,
+    /// The pairs since the last reset, forgotten ones included.
+    updates: usize,
     /// The recursion starts from this multiple of the identity (equation 7.20).
     scale: f64,
 }
@@ -23,44 +20,60 @@ pub(super) struct Lbfgs {
 impl Lbfgs {
     /// The size of the pairs. It saturates.
     pub(super) fn bytes(memory: usize, n: usize) -> u64 {
-        let pair = (n as u64).saturating_mul(2 * size_of::<f64>() as u64).saturating_add(size_of::<Pair>() as u64);
-        pair.saturating_mul(memory as u64)
+        (n as u64).saturating_add(1).saturating_mul(2 * size_of::<f64>() as u64).saturating_mul(memory as u64)
     }
 
     pub(super) fn new(memory: usize, n: usize) -> Self {
-        let pair = Pair { s: vec![0.0; n], y: vec![0.0; n], curvature: 0.0, alpha: 0.0 };
-        Self { pairs: vec![pair; memory], filled: 0, scale: 1.0 }
+        let [s, y, curvatures, alphas] = [n, n, 1, 1].map(|len| vec![0.0; memory * len]);
+        Self { s, y, curvatures, alphas, updates: 0, scale: 1.0 }
     }
 }
 
 impl InverseHessian for Lbfgs {
     fn reset(&mut self) {
-        (self.filled, self.scale) = (0, 1.0);
+        (self.updates, self.scale) = (0, 1.0);
     }
 
     fn descend(&mut self, gradient: &[f64], direction: &mut [f64]) {
-        let pairs = &mut self.pairs[..self.filled];
+        let (n, memory) = (gradient.len(), self.curvatures.len());
+        let oldest_first = (self.updates.saturating_sub(memory)..self.updates).map(|update| update % memory);
         set_scaled(direction, -1.0, gradient);
-        for pair in pairs.iter_mut() {
-            pair.alpha = dot(&pair.s, direction) / pair.curvature;
-            add_scaled(direction, -pair.alpha, &pair.y);
+        for slot in oldest_first.clone().rev() {
+            self.alphas[slot] = dot(&self.s[slot * n..][..n], direction) / self.curvatures[slot];
+            add_scaled(direction, -self.alphas[slot], &self.y[slot * n..][..n]);
         }
         direction.iter_mut().for_each(|entry| *entry *= self.scale);
-        for pair in pairs.iter().rev() {
-            let beta = dot(&pair.y, direction) / pair.curvature;
-            add_scaled(direction, pair.alpha - beta, &pair.s);
+        for slot in oldest_first {
+            let beta = dot(&self.y[slot * n..][..n], direction) / self.curvatures[slot];
+            add_scaled(direction, self.alphas[slot] - beta, &self.s[slot * n..][..n]);
         }
     }
 
     fn update(&mut self, secant: &Secant, gradient: &[f64], direction: &mut [f64]) {
-        self.filled = self.pairs.len().min(self.filled + 1);
-        self.pairs[..self.filled].rotate_right(1);
-        let newest = &mut self.pairs[0];
-        newest.s.copy_from_slice(secant.s);
-        newest.y.copy_from_slice(secant.y);
-        newest.curvature = secant.curvature;
+        let (n, slot) = (gradient.len(), self.updates % self.curvatures.len());
+        self.updates += 1;
+        self.s[slot * n..][..n].copy_from_slice(secant.s);
+        self.y[slot * n..][..n].copy_from_slice(secant.y);
+        self.curvatures[slot] = secant.curvature;
         self.scale = secant.curvature / dot(secant.y, secant.y);
         self.descend(gradient, direction);
+    }
+
+    fn save<'a>(&'a self, state: State<'a>) -> State<'a> {
+        state
+            .with_array("s", &self.s)
+            .with_array("y", &self.y)
+            .with_array("curvatures", &self.curvatures)
+            .with_count("updates", self.updates as u64)
+            .with_float("scale", self.scale)
+    }
+
+    fn restore(&mut self, state: &State) -> Result<(), Error> {
+        (self.updates, self.scale) = (state.count("updates")? as usize, state.float("scale"));
+        state.copy_to("s", &mut self.s);
+        state.copy_to("y", &mut self.y);
+        state.copy_to("curvatures", &mut self.curvatures);
+        Ok(())
     }
 }
 

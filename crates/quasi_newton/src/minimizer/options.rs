@@ -16,6 +16,17 @@ pub enum Method {
     },
 }
 
+impl Method {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::SsBroyden => "ssbroyden",
+            Self::SsBfgs => "ssbfgs",
+            Self::Bfgs => "bfgs",
+            Self::Lbfgs { .. } => "lbfgs",
+        }
+    }
+}
+
 /// When a [`Minimizer`](crate::Minimizer) stops, and how much memory it may take.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {

@@ -7,8 +7,8 @@
 
 use std::ops::Range;
 
+use aligned_vec::{AVec, ConstAlign};
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
-use rayon::prelude::*;
 
 use super::vector::add_scaled;
 
@@ -47,25 +47,25 @@ impl RankTwo {
     }
 }
 
-#[derive(Clone)]
-#[repr(align(64))]
-struct Tile([[f64; SIDE]; SIDE]);
+/// As many consecutive entries of a vector as a tile has columns.
+type Span = [f64; SIDE];
+type Tile = [Span; SIDE];
 
-impl Tile {
-    const ZERO: Self = Self([[0.0; SIDE]; SIDE]);
+fn tiles_of(entries: &mut [f64]) -> &mut [Tile] {
+    entries.as_chunks_mut().0.as_chunks_mut().0
+}
 
-    /// Asks for the tile 8 kB further on. The hardware's own prefetching leaves about a tenth of the bandwidth unused.
-    #[inline(always)]
-    fn prefetch_ahead(&self) {
-        #[cfg(target_arch = "x86_64")]
-        for row in &self.0 {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            let address = row.as_ptr().wrapping_byte_add(16 * size_of::<Self>());
-            #[allow(unsafe_code)]
-            // SAFETY: every x86-64 CPU has the instruction, and it is a hint that faults at no address.
-            unsafe {
-                _mm_prefetch::<_MM_HINT_T0>(address.cast());
-            }
+/// Asks for the tile 8 kB further on. The hardware's own prefetching leaves about a tenth of the bandwidth unused.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn prefetch_ahead(tile: &Tile) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    for row in tile {
+        let address = row.as_ptr().wrapping_byte_add(16 * size_of::<Tile>());
+        #[allow(unsafe_code)]
+        // SAFETY: every x86-64 CPU has the instruction, and it is a hint that faults at no address.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(address.cast());
         }
     }
 }
@@ -74,13 +74,13 @@ impl Tile {
 /// products are added in order, so the result does not depend on the number of threads.
 struct Band {
     tile_rows: Range<usize>,
-    tiles: Vec<Tile>,
     /// This band's share of the product.
     product: Vec<f64>,
 }
 
 pub(super) struct Triangle {
     n: usize,
+    entries: AVec<f64, ConstAlign<64>>,
     bands: Vec<Band>,
     /// The vector to multiply by, padded with zeros.
     operand: Vec<f64>,
@@ -105,29 +105,37 @@ impl Triangle {
         // The area above a row grows as its square.
         let edge = |band: usize| (tile_rows * tile_rows * band / count).isqrt();
         let bands = (0..count).map(|band| Band::new(edge(band)..edge(band + 1))).collect();
-        let mut triangle = Self { n, bands, operand: vec![0.0; tile_rows * SIDE], product: vec![0.0; n] };
-        triangle.set_identity();
+        let entries = AVec::from_iter(64, std::iter::repeat_n(0.0, tiles_in(tile_rows) * SIDE * SIDE));
+        let mut triangle = Self { n, entries, bands, operand: vec![0.0; tile_rows * SIDE], product: vec![0.0; n] };
+        triangle.set_diagonal();
         triangle
     }
 
     pub(super) fn set_identity(&mut self) {
-        for band in &mut self.bands {
-            band.tiles.fill(Tile::ZERO);
-            for row in band.tile_rows.start * SIDE..self.n.min(band.tile_rows.end * SIDE) {
-                let diagonal = tiles_in(row / SIDE + 1) - 1 - tiles_in(band.tile_rows.start);
-                band.tiles[diagonal].0[row % SIDE][row % SIDE] = 0.5;
-            }
+        self.entries.fill(0.0);
+        self.set_diagonal();
+    }
+
+    fn set_diagonal(&mut self) {
+        let tiles = tiles_of(&mut self.entries);
+        for row in 0..self.n {
+            tiles[tiles_in(row / SIDE + 1) - 1][row % SIDE][row % SIDE] = 0.5;
         }
+    }
+
+    /// The tiles, one after another.
+    pub(super) fn entries(&self) -> &[f64] {
+        &self.entries
+    }
+
+    pub(super) fn entries_mut(&mut self) -> &mut [f64] {
+        &mut self.entries
     }
 
     /// Applies `update`, and returns the updated matrix times `vector`.
     pub(super) fn update_and_multiply(&mut self, update: &RankTwo, vector: &[f64]) -> &[f64] {
         self.operand[..self.n].copy_from_slice(vector);
-        let pass = |band: &mut Band| dispatch!(Level::new(), simd => band.pass(simd, update, &self.operand));
-        match &mut self.bands[..] {
-            [band] => pass(band),
-            bands => bands.par_iter_mut().with_max_len(1).for_each(pass),
-        }
+        pass_bands(&mut self.bands, tiles_of(&mut self.entries), update, &self.operand);
         self.product.fill(0.0);
         for band in &self.bands {
             add_scaled(&mut self.product, 1.0, &band.product);
@@ -141,18 +149,26 @@ impl Triangle {
     }
 }
 
+/// `tiles` are those of `bands`. A single band stays on the caller's thread.
+fn pass_bands(bands: &mut [Band], tiles: &mut [Tile], update: &RankTwo, operand: &[f64]) {
+    if let [band] = bands {
+        return dispatch!(Level::new(), simd => band.pass(simd, tiles, update, operand));
+    }
+    let (upper, lower) = bands.split_at_mut(bands.len() / 2);
+    let (above, below) = tiles.split_at_mut(tiles_in(lower[0].tile_rows.start) - tiles_in(upper[0].tile_rows.start));
+    rayon::join(|| pass_bands(upper, above, update, operand), || pass_bands(lower, below, update, operand));
+}
+
 impl Band {
     fn new(tile_rows: Range<usize>) -> Self {
-        let tiles = vec![Tile::ZERO; tiles_in(tile_rows.end) - tiles_in(tile_rows.start)];
-        Self { tiles, product: vec![0.0; tile_rows.end * SIDE], tile_rows }
+        Self { product: vec![0.0; tile_rows.end * SIDE], tile_rows }
     }
 
     #[inline(always)]
-    fn pass<S: Simd>(&mut self, simd: S, update: &RankTwo, operand: &[f64]) {
+    fn pass<S: Simd>(&mut self, simd: S, mut tiles: &mut [Tile], update: &RankTwo, operand: &[f64]) {
         self.product.fill(0.0);
         let (s, v, x) = (update.s.as_chunks().0, update.v.as_chunks().0, operand.as_chunks().0);
         let product = self.product.as_chunks_mut().0;
-        let mut tiles = &mut self.tiles[..];
 
         for row in self.tile_rows.clone() {
             let (left, rest) = tiles.split_at_mut(row);
@@ -170,9 +186,6 @@ impl Band {
         }
     }
 }
-
-/// As many consecutive entries of a vector as a tile has columns.
-type Span = [f64; SIDE];
 
 /// What stays fixed, or accumulates, along one row of tiles.
 struct Rows<S: Simd> {
@@ -209,15 +222,16 @@ impl<S: Simd> Rows<S> {
     /// the tile's columns.
     #[inline(always)]
     fn pass(&mut self, tile: &mut Tile, s: &Span, v: &Span, operand: &Span, product: &mut Span) {
-        tile.prefetch_ahead();
+        #[cfg(target_arch = "x86_64")]
+        prefetch_ahead(tile);
         for vector in 0..SIDE / S::f64s::LEN {
             let lanes = vector * S::f64s::LEN..(vector + 1) * S::f64s::LEN;
             let s = S::f64s::from_slice(self.simd, &s[lanes.clone()]);
             let v = S::f64s::from_slice(self.simd, &v[lanes.clone()]);
             let operand = S::f64s::from_slice(self.simd, &operand[lanes.clone()]);
             let mut transposed = S::f64s::from_slice(self.simd, &product[lanes.clone()]);
-            for i in 0..SIDE {
-                let slot = &mut tile.0[i][lanes.clone()];
+            for (i, row) in tile.iter_mut().enumerate() {
+                let slot = &mut row[lanes.clone()];
                 let old = S::f64s::from_slice(self.simd, slot);
                 let new = old.mul_add(self.scale, s.mul_add(self.along_s[i], v * self.along_v[i]));
                 new.store_slice(slot);
@@ -240,10 +254,7 @@ mod tests {
         for (n, bands) in [(1, 1), (8, 1), (9, 1), (100, 1), (901, 3)] {
             let (mut triangle, mut matrix) = (Triangle::identity(n), DMatrix::<f64>::identity(n, n));
             assert_eq!(triangle.bands.len(), bands);
-            assert_eq!(
-                triangle.bands.iter().map(|band| size_of_val(&band.tiles[..]) as u64).sum::<u64>(),
-                Triangle::bytes(n)
-            );
+            assert_eq!(size_of_val(triangle.entries()) as u64, Triangle::bytes(n));
             for phase in [1.0, 2.0] {
                 let [s, v, x] = [0.7, 1.3, 2.9].map(|rate| DVector::from_fn(n, |i, _| (rate * i as f64 + phase).sin()));
                 let mut update = RankTwo { scale: 1.5, ss: 0.3, sv: -0.7, vv: 0.2, ..RankTwo::none(n) };

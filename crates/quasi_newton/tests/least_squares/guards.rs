@@ -34,14 +34,12 @@ fn a_non_finite_trial_is_rejected() {
 }
 
 #[test]
-fn a_caller_may_move_x_or_freeze_it_between_steps() {
+fn a_caller_may_move_x_between_steps() {
     let mut problem = Formula::new(&[0.0; 2], |x| vec![x[0] - 3.0, x[1] - 4.0]);
     let mut solver = LevenbergMarquardt::new(problem.structure(), Options::default()).unwrap();
     assert_eq!(solver.step(&mut [0.0; 2], &mut problem), Ok(None));
     assert_eq!(solver.step(&mut [3.0, 4.0], &mut problem), Ok(Some(StopReason::ZeroLoss)));
-    solver.freeze(&[true; 2]).unwrap();
-    assert_eq!(solver.step(&mut [0.0; 2], &mut problem), Ok(Some(StopReason::NoDecrease)));
-    assert_eq!((solver.loss(), solver.residuals()), (25.0, &[-3.0, -4.0][..]));
+    assert_eq!((solver.loss(), solver.residuals()), (0.0, &[0.0; 2][..]));
 }
 
 /// The residual x - 1, until its evaluations run out.
@@ -84,7 +82,22 @@ fn wrong_shapes_are_reported() {
     let mut solver = LevenbergMarquardt::new(&dense(1, 1), Options::default()).unwrap();
     assert_eq!(solver.step(&mut [0.0; 2], &mut Failing(dense(1, 1), 0)), Ok(Some(StopReason::WrongShape)));
     assert_eq!(solver.step(&mut [0.0], &mut Failing(dense(1, 2), 0)), Ok(Some(StopReason::WrongShape)));
-    assert!(matches!(solver.freeze(&[]), Err(Error::Length { expected: 1, found: 0, .. })));
+}
+
+#[test]
+fn a_solve_that_cannot_be_done_says_why_and_leaves_the_right_sides() {
+    let mut solver = LevenbergMarquardt::new(&dense(1, 1), Options::default()).unwrap();
+    let mut message = |x: &[f64], residuals, side: Vec<f64>| {
+        let mut sides = [side.clone()];
+        let Ok(outcome) = solver.solve_normal(x, &mut Formula::new(x, residuals), &mut sides);
+        assert_eq!(sides, [side]);
+        outcome.unwrap_err().to_string()
+    };
+    assert_eq!(message(&[1.0; 2], |x| vec![x[0]], vec![1.0]), "expected 1 parameters, found 2");
+    assert_eq!(message(&[1.0], |x| vec![x[0]], vec![]), "expected 1 entries in a right side, found 0");
+    assert_eq!(message(&[1.0], |x| vec![x[0]; 2], vec![1.0]), Error::Structure.to_string());
+    assert_eq!(message(&[1.0], |_| vec![1.0], vec![1.0]), "the trace of JᵀJ must be positive and finite, found 0");
+    assert!(message(&[0.0], |x| vec![x[0].sqrt()], vec![1.0]).ends_with("found NaN"));
 }
 
 fn refusal(structure: &Structure, options: Options) -> String {

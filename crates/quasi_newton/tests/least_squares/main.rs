@@ -4,6 +4,7 @@ mod classic;
 mod guards;
 mod network;
 mod sparse;
+mod state;
 
 use std::convert::Infallible;
 

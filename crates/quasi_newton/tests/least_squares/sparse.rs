@@ -39,27 +39,22 @@ impl Linear {
     }
 
     /// The step from zero, and its operations.
-    fn step(&mut self, options: Options, frozen: &[bool]) -> (Vec<f64>, u64) {
+    fn step(&mut self, options: Options) -> (Vec<f64>, u64) {
         let mut solver = LevenbergMarquardt::new(&self.structure, options).unwrap();
-        solver.freeze(&vec![true; frozen.len()]).unwrap();
-        solver.freeze(frozen).unwrap();
-        let mut x = vec![0.0; frozen.len()];
+        let mut x = vec![0.0; self.matrix.ncols()];
         assert_eq!(solver.step(&mut x, self), Ok(None));
         (x, solver.operations())
     }
 
-    fn dense_step(&self, options: Options, frozen: &[bool]) -> Col<f64> {
-        let (rows, count) = self.matrix.shape();
-        let matrix =
-            Mat::from_fn(rows, count, |row, column| if frozen[column] { 0.0 } else { self.matrix[(row, column)] });
-        let mut normal = matrix.transpose() * &matrix;
+    fn dense_step(&self, options: Options) -> Col<f64> {
+        let (matrix, count) = (&self.matrix, self.matrix.ncols());
+        let mut normal = matrix.transpose() * matrix;
         let diagonal: Vec<_> = (0..count).map(|i| normal[(i, i)]).collect();
         let weight = |i: usize| match options.scaling {
             Scaling::Identity => 1.0,
             Scaling::Marquardt { floor } => diagonal[i].max(floor * diagonal.iter().copied().fold(0.0, f64::max)),
         };
-        let free = frozen.iter().filter(|&&frozen| !frozen).count();
-        let mean = (0..count).map(|i| diagonal[i] / weight(i)).sum::<f64>() / free as f64;
+        let mean = (0..count).map(|i| diagonal[i] / weight(i)).sum::<f64>() / count as f64;
         (0..count).for_each(|i| normal[(i, i)] += options.damping * mean * weight(i));
         normal.partial_piv_lu().solve(matrix.transpose() * &self.target)
     }
@@ -107,18 +102,12 @@ fn grid(side: usize, size: usize, rows: usize) -> Structure {
 }
 
 fn matches_dense(structure: Structure) {
-    let count = structure.parameters();
-    let masks: [fn(usize) -> bool; 3] = [|_| false, |i| i % 3 == 1, |i| i < 150];
     let mut problem = Linear::new(structure);
-    for mask in masks {
-        let frozen: Vec<_> = (0..count).map(mask).collect();
-        for (geodesic, scaling) in [(true, Scaling::Identity), (false, Scaling::Marquardt { floor: 0.1 })] {
-            let options = Options { damping: 1e-3, geodesic, scaling, ..Options::default() };
-            let ((x, _), expected) = (problem.step(options, &frozen), problem.dense_step(options, &frozen));
-            let error = (ColRef::from_slice(&x) - &expected).norm_l2() / expected.norm_l2();
-            assert!(error < 1e-9, "{options:?} is off by {error:e}");
-            assert!(x.iter().zip(&frozen).all(|(&x, &frozen)| !frozen || x == 0.0));
-        }
+    for (geodesic, scaling) in [(true, Scaling::Identity), (false, Scaling::Marquardt { floor: 0.1 })] {
+        let options = Options { damping: 1e-3, geodesic, scaling, ..Options::default() };
+        let ((x, _), expected) = (problem.step(options), problem.dense_step(options));
+        let error = (ColRef::from_slice(&x) - &expected).norm_l2() / expected.norm_l2();
+        assert!(error < 1e-9, "{options:?} is off by {error:e}");
     }
 }
 
@@ -151,28 +140,55 @@ fn empty_and_unused_groups_and_blocks() {
 }
 
 #[test]
-fn sparsity_freezing_and_few_residuals_save_work() {
-    let operations = |structure: Structure, free: usize| {
-        let frozen: Vec<_> = (0..structure.parameters()).map(|i| i >= free).collect();
-        Linear::new(structure).step(Options::default(), &frozen).1
-    };
+fn sparsity_and_few_residuals_save_work() {
+    let operations = |structure: Structure| Linear::new(structure).step(Options::default()).1;
     let ring = ring(12, 24, 48);
     let (parameters, rows) = (ring.parameters(), ring.residuals());
-    let full = operations(dense(parameters, rows), parameters);
+    let full = operations(dense(parameters, rows));
     let leading_terms = (rows * parameters.pow(2) + parameters.pow(3) / 3) as u64;
     assert!(leading_terms < full && full < leading_terms * 21 / 20);
-    assert!(20 * operations(ring, parameters) < full);
-    assert!(20 * operations(dense(parameters, rows), parameters / 8) < full);
-    assert!(20 * operations(dense(parameters, parameters / 8), parameters) < full);
+    assert!(20 * operations(ring) < full);
+    assert!(20 * operations(dense(parameters, parameters / 8)) < full);
 }
 
 #[test]
 fn bits_do_not_depend_on_the_number_of_threads() {
     for structure in [ring(4, 200, 300), ring(4, 300, 120)] {
-        let frozen = vec![false; structure.parameters()];
         let mut problem = Linear::new(structure);
-        let [one, two, five] =
-            [1, 2, 5].map(|threads| on_threads(threads, || problem.step(Options::default(), &frozen)));
+        let [one, two, five] = [1, 2, 5].map(|threads| on_threads(threads, || problem.step(Options::default())));
         assert!(one == two && one == five);
+    }
+}
+
+#[test]
+fn the_normal_equations_are_solved_almost_undamped() {
+    for scaling in [Scaling::Identity, Scaling::Marquardt { floor: 0.1 }] {
+        let mut problem = Linear::new(ring(6, 50, 90));
+        let mut solver =
+            LevenbergMarquardt::new(&problem.structure, Options { scaling, ..Options::default() }).unwrap();
+        let (before, count) = (solver.state().scalars, problem.matrix.ncols());
+        let expected = Mat::from_fn(count, 2, |i, j| ((i + j) as f64).sin());
+        let products = problem.matrix.transpose() * (&problem.matrix * &expected);
+        let mut sides = [0, 1].map(|j| products.col_as_slice(j).to_vec());
+        solver.solve_normal(&vec![0.0; count], &mut problem, &mut sides).unwrap().unwrap();
+        assert!((Mat::from_fn(count, 2, |i, j| sides[j][i]) - expected).norm_max() < 1e-9);
+        assert_eq!(solver.state().scalars, before);
+    }
+}
+
+/// The residuals mix the first 30 parameters, which they determine, and nothing depends on the others.
+#[test]
+fn variances_tell_determined_parameters_from_free_ones_in_both_spaces() {
+    for count in [35, 60] {
+        let mut problem = Linear::new(dense(count, 40));
+        problem.matrix.subcols_mut(30, count - 30).fill(0.0);
+        let used = problem.matrix.subcols(0, 30);
+        let covariance = (used.transpose() * used).partial_piv_lu().solve(Mat::<f64>::identity(30, 30));
+
+        let mut solver = LevenbergMarquardt::new(&problem.structure, Options::default()).unwrap();
+        let mut sides = [3, 32].map(|j| (0..count).map(|i| f64::from(i == j)).collect());
+        let lambda = solver.solve_normal(&vec![0.0; count], &mut problem, &mut sides).unwrap().unwrap();
+        assert!((sides[0][3] / covariance[(3, 3)] - 1.0).abs() < 1e-8, "{count} parameters: {}", sides[0][3]);
+        assert!((sides[1][32] * lambda - 1.0).abs() < 1e-8);
     }
 }

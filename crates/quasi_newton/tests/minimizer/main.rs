@@ -4,6 +4,7 @@ mod convergence;
 mod guards;
 mod problems;
 mod resources;
+mod state;
 
 use seamline_quasi_newton::Method;
 
