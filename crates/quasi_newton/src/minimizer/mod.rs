@@ -3,6 +3,7 @@
 mod broyden;
 mod dense;
 mod driver;
+mod history;
 mod inverse_hessian;
 mod lbfgs;
 mod line_search;

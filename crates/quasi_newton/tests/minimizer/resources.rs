@@ -6,7 +6,7 @@ use seamline_quasi_newton::{Error, Method, Minimizer, Options, minimize};
 use crate::METHODS;
 use crate::problems::{infallible, rosenbrock, rosenbrock_start};
 
-/// Large enough for the matrix to be split among threads.
+/// Large enough for the matrix, or a history of 110 pairs, to be split among threads.
 const LARGE: usize = 1_301;
 
 fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
@@ -15,14 +15,16 @@ fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
 
 #[test]
 fn the_number_of_threads_does_not_change_a_bit() {
-    let run = || {
-        let (mut x, options) = (rosenbrock_start(LARGE), Options { max_iterations: 20, ..Options::default() });
-        assert_eq!(minimize(Method::SsBroyden, &mut x, options, rosenbrock).unwrap().iterations, 20);
-        x.into_iter().map(f64::to_bits).collect::<Vec<_>>()
-    };
-    let expected = on_threads(1, run);
-    for threads in [2, 3, 7] {
-        assert!(on_threads(threads, run) == expected, "{threads} threads");
+    for method in [Method::SsBroyden, Method::Lbfgs { memory: 110 }] {
+        let run = || {
+            let (mut x, options) = (rosenbrock_start(LARGE), Options { max_iterations: 20, ..Options::default() });
+            assert_eq!(minimize(method, &mut x, options, rosenbrock).unwrap().iterations, 20);
+            x.into_iter().map(f64::to_bits).collect::<Vec<_>>()
+        };
+        let expected = on_threads(1, run);
+        for threads in [2, 3, 7] {
+            assert!(on_threads(threads, run) == expected, "{method:?} on {threads} threads");
+        }
     }
 }
 
