@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod adam;
 mod error;
@@ -10,4 +11,6 @@ mod state;
 pub use adam::{Adam, Scalar};
 pub use error::Error;
 pub use minimizer::{Method, Minimizer, Options, Report, StopReason, minimize};
+#[cfg(feature = "tch")]
+pub use minimizer::{VarStoreError, minimize_var_store};
 pub use state::State;

@@ -169,6 +169,12 @@ impl Minimizer {
         Ok(())
     }
 
+    /// Where the latest step left `x`.
+    #[cfg(feature = "tch")]
+    pub(super) fn point(&self) -> &[f64] {
+        &self.current.x
+    }
+
     fn evaluate_trial<E>(&mut self, objective: &mut impl FnMut(&[f64], &mut [f64]) -> Result<f64, E>) -> Result<(), E> {
         self.evaluations += 1;
         self.trial.gradient.fill(0.0);

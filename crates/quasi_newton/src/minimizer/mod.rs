@@ -9,12 +9,14 @@ mod lbfgs;
 mod line_search;
 mod options;
 mod triangle;
+#[cfg(feature = "tch")]
+mod var_store;
 mod vector;
-
-use std::convert::Infallible;
 
 pub use driver::Minimizer;
 pub use options::{Method, Options, StopReason};
+#[cfg(feature = "tch")]
+pub use var_store::{VarStoreError, minimize_var_store};
 
 use crate::Error;
 
@@ -41,11 +43,18 @@ pub fn minimize(
     options: Options,
     mut objective: impl FnMut(&[f64], &mut [f64]) -> f64,
 ) -> Result<Report, Error> {
-    let mut minimizer = Minimizer::new(method, x.len(), options)?;
-    loop {
-        if let Ok(Some(reason)) = minimizer.step(x, |x, gradient| Ok::<_, Infallible>(objective(x, gradient))) {
-            let (iterations, evaluations) = (minimizer.iterations(), minimizer.evaluations());
-            return Ok(Report { reason, loss: minimizer.loss(), iterations, evaluations });
+    let mut objective = |x: &[f64], gradient: &mut [f64]| Ok(objective(x, gradient));
+    Minimizer::new(method, x.len(), options)?.finish(|minimizer| minimizer.step(x, &mut objective))
+}
+
+impl Minimizer {
+    /// Repeats `step` until it gives a reason to stop.
+    fn finish<E>(mut self, mut step: impl FnMut(&mut Self) -> Result<Option<StopReason>, E>) -> Result<Report, E> {
+        loop {
+            if let Some(reason) = step(&mut self)? {
+                let (iterations, evaluations) = (self.iterations(), self.evaluations());
+                return Ok(Report { reason, loss: self.loss(), iterations, evaluations });
+            }
         }
     }
 }

@@ -5,6 +5,8 @@ mod guards;
 mod problems;
 mod resources;
 mod state;
+#[cfg(feature = "tch")]
+mod var_store;
 
 use seamline_quasi_newton::Method;
 
