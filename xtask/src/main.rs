@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod bench;
+mod bench_optimizers;
 mod cache;
 mod libtorch;
 mod python;
@@ -30,6 +31,8 @@ enum Task {
     Reproduce(reproduce::Args),
     /// Time training steps against JAX and PyTorch, and update docs/performance.md.
     Bench(bench::Args),
+    /// Time BFGS and L-BFGS against SciPy and argmin, and update docs/performance.md.
+    BenchOptimizers(bench_optimizers::Args),
     /// Measure the default solver, also against DeepXDE, and update docs/accuracy.md.
     Accuracy(accuracy::Args),
     /// Run cargo with libtorch, which is installed if it is missing.
@@ -57,6 +60,7 @@ fn run(task: Task) -> Result<()> {
         Task::Regress(args) => regress::run(&shell, args),
         Task::Reproduce(args) => reproduce::run(&shell, args),
         Task::Bench(args) => bench::run(&shell, args),
+        Task::BenchOptimizers(args) => bench_optimizers::run(&shell, args),
         Task::Accuracy(args) => accuracy::run(&shell, args),
         Task::Torch(args) => libtorch::run(&shell, args),
     }
