@@ -29,7 +29,8 @@ pub struct Patch {
     pub networks: Vec<usize>,
     /// Where the residuals are evaluated.
     pub points: Points,
-    /// Formulas of coordinates, fields and, on a cloud that has them, normals.
+    /// Formulas of coordinates, fields and, on a cloud that has them, normals. A cloud may have more coordinates than
+    /// the networks see, to bring along a value for each point.
     pub residuals: Vec<Expr>,
     /// The factor of the mean square.
     pub weight: f64,

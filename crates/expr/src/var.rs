@@ -49,6 +49,8 @@ pub enum Var {
     Normal(usize),
     /// An unknown function or its derivative.
     Field(Field),
+    /// A constant to infer, by its position in the problem's list of unknowns.
+    Unknown(usize),
     /// A column that the caller supplies; constant under [`diff`](crate::Expr::diff).
     Column(usize),
 }

@@ -134,7 +134,7 @@ parameters: {exact: (1 + sin(3*(x - 0.4))/k)*cos(3*y + 4*z)}";
 
     // The first subdomain has the overlap, so the materials still meet at 0.4.
     let overlapping = manufactured(&setting.replace("[0.4, 1]", "[0.3, 1]"), "div(k*grad(@))", "y == 1", "@");
-    let point = Cloud { coordinates: vec![vec![0.35], vec![0.5], vec![0.5]], normals: vec![] };
+    let point = Cloud::new(vec![vec![0.35], vec![0.5], vec![0.5]]);
     assert!((solve(&overlapping, 0.5).at(&point)[0] - exact(&overlapping, 0, &point)[0]).abs() < 1e-4);
 }
 
@@ -193,7 +193,7 @@ fn curved_boundaries_have_values_and_the_outside_has_none() {
             solution.at(&points).iter().zip(exact(&problem, 0, &points)).all(|(u, exact)| (u - exact).abs() < 2e-4)
         );
     }
-    let outside = Cloud { coordinates: vec![vec![0.2, 0.49, 1.11, -9.0, f64::NAN], vec![0.1; 5]], normals: vec![] };
+    let outside = Cloud::new(vec![vec![0.2, 0.49, 1.11, -9.0, f64::NAN], vec![0.1; 5]]);
     assert!(solution.at(&outside).iter().all(|value| value.is_nan()));
 }
 
@@ -207,7 +207,7 @@ fn poisson2d_matches_its_series_every_time() {
     let error = squares(&mut found.iter().zip(&series).map(|(a, b)| a - b)) / squares(&mut series.iter().copied());
     assert!(error.sqrt() < 1.5e-5, "{}", error.sqrt());
 
-    points.append(Cloud { coordinates: vec![vec![0.0], vec![0.0]], normals: vec![] });
+    points.append(Cloud::new(vec![vec![0.0], vec![0.0]]));
     let again = std::thread::scope(|scope| scope.spawn(|| solve(&problem, 1.0)).join().unwrap()).at(&points);
     assert_eq!(again[..found.len()], found);
     assert!((again[found.len()] - 0.5).abs() < 1e-12, "the corner takes the mean");
@@ -225,8 +225,7 @@ fn poisson3d_matches_finite_differences() {
         [0.15, 0.5, 0.8, 0.001739],
         [0.5, 0.1, 0.1, 0.47087],
     ];
-    let points =
-        Cloud { coordinates: (0..3).map(|axis| table.map(|row| row[axis]).to_vec()).collect(), normals: vec![] };
+    let points = Cloud::new((0..3).map(|axis| table.map(|row| row[axis]).to_vec()).collect());
     for (found, row) in solve(&Source::open("poisson3d").load().unwrap(), 1.0).at(&points).into_iter().zip(table) {
         assert!((found - row[3]).abs() < f64::min(1e-4, 1e-3 * row[3]), "{found} for {row:?}");
     }

@@ -78,6 +78,13 @@ impl Decomposition {
         Ok((found.finish()?, cells))
     }
 
+    /// Space without any axis, for a problem in time alone: one subdomain, with no boundary.
+    pub fn point() -> Self {
+        let region = Region::point();
+        let (bounds, index) = (region.bounds(), Arc::new(Index::new([region.bounds()].into_iter())));
+        Self { bounds, tolerance: 0.0, regions: vec![region], boundaries: vec![vec![]], interfaces: vec![], index }
+    }
+
     fn whole(domain: &Shape) -> Result<Self, Error> {
         Layout::new(Some(domain), &[Part::Rest])?.finish()
     }
@@ -105,6 +112,12 @@ impl Decomposition {
     /// Subdomain `q`'s share of the domain's outer boundary, with outward normals.
     pub fn boundary(&self, q: usize) -> &[Surface] {
         &self.boundaries[q]
+    }
+
+    /// Which end of the bounds along an axis a surface lies flat in: 0 for the lower, and 1 for the upper.
+    pub fn end_of(&self, surface: &Surface, axis: usize) -> Option<usize> {
+        let own = (axis < self.dimension()).then(|| surface.bounds().interval(axis))?;
+        self.bounds.interval(axis).iter().position(|end| own.iter().all(|x| (x - end).abs() <= self.tolerance))
     }
 
     /// One interface for each pair of subdomains that touch or overlap, in ascending order.

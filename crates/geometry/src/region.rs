@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::primitive::Primitive;
 use crate::set::{Membership, Set};
 use crate::{Bounds, Point, Surface};
 
@@ -30,6 +31,13 @@ impl Region {
         let fluxes = outline.iter().map(|surface| surface.sign * surface.patch.flux(&bounds.center()));
         let volume = if is_box { bounds.measure() } else { fluxes.sum::<f64>() / bounds.dimension as f64 };
         Some(Self { set, outline: outline.into(), bounds, is_box, volume, tolerance })
+    }
+
+    /// The only region in a space without axes.
+    pub(crate) fn point() -> Self {
+        let bounds = Bounds::from_intervals(&[]);
+        let set = Set::primitive(0, Primitive::Cuboid(bounds));
+        Self { set, outline: Arc::new([]), bounds, is_box: true, volume: 1.0, tolerance: 0.0 }
     }
 
     /// Whether the point lies inside, or within the tolerance of the boundary.

@@ -2,6 +2,7 @@
 
 mod architecture;
 mod corner;
+mod frame;
 mod function;
 mod jet;
 mod network;
@@ -9,6 +10,7 @@ mod widen;
 
 pub use architecture::{Architecture, Basis};
 pub use corner::Corner;
+pub use frame::{Frame, Repeat};
 pub use function::Function;
 pub use jet::{ChainTerm, Jet, Operator};
-pub use network::{Frame, Kind, Layer, Network};
+pub use network::{Kind, Layer, Network};

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use seamline_expr::{Expr, Var};
+use seamline_expr::Expr;
 use serde::{Deserialize, Serialize};
 
-use crate::{Corner, Function};
+use crate::{Corner, Frame, Function};
 
 /// One step of a body.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,25 +53,6 @@ pub enum Kind {
     },
 }
 
-/// The map `(x - center) * scale` from one coordinate to a body's input.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Frame {
-    /// The coordinate that becomes zero.
-    pub center: f64,
-    /// The input's change for a unit of the coordinate.
-    pub scale: f64,
-}
-
-impl Frame {
-    /// Feeds the coordinate as it is.
-    pub const IDENTITY: Self = Self { center: 0.0, scale: 1.0 };
-
-    /// Maps `[lower, upper]` to `[-1, 1]`.
-    pub fn spanning(lower: f64, upper: f64) -> Self {
-        Self { center: (lower + upper) / 2.0, scale: 2.0 / (upper - lower) }
-    }
-}
-
 /// Field `f` is the sum over `r < rank` of the product over the bodies of their output `f * rank + r`.
 /// A dense network is the case of one body and rank one.
 ///
@@ -91,6 +72,12 @@ pub struct Network {
 }
 
 impl Network {
+    /// A network that sees no coordinate. Its fields are its last `count` parameters, and the others have no effect.
+    pub fn constants(count: usize) -> Self {
+        let layers = vec![Layer::Affine { inputs: 1, outputs: count }];
+        Self { kind: Kind::Dense, frames: Vec::new(), corners: Vec::new(), fields: count, layers }
+    }
+
     /// The number of bodies.
     pub fn bodies(&self) -> usize {
         match self.kind {
@@ -115,11 +102,13 @@ impl Network {
         }
     }
 
-    /// A body's inputs, as formulas of the coordinates.
+    /// A body's inputs, as formulas of the coordinates. Zeros make up for a body that has fewer than another, or none.
     pub fn inputs(&self, body: usize) -> Vec<Expr> {
-        let framed =
-            |axis: usize| (Expr::var(Var::Coordinate(axis)) - self.frames[axis].center) * self.frames[axis].scale;
-        self.axes(body).map(framed).chain(self.corners.iter().flat_map(Corner::inputs)).collect()
+        let framed = self.axes(body).flat_map(|axis| self.frames[axis].inputs(axis));
+        let mut inputs = Vec::from_iter(framed.chain(self.corners.iter().flat_map(Corner::inputs)));
+        let widest = self.frames.iter().map(Frame::width).max().unwrap_or(1);
+        inputs.resize(inputs.len().max(widest), Expr::constant(0.0));
+        inputs
     }
 
     /// The number of parameters.
@@ -140,7 +129,7 @@ impl Network {
             self.kind == Kind::Dense
                 && corner.axes[0] < corner.axes[1]
                 && corner.axes[1] < self.frames.len()
-                && (corner.ends == [None; 2] || self.frames.len() == 3)
+                && (corner.ends == [None; 2] || self.frames.len() >= 3)
         };
         if self.frames.is_empty() || !self.corners.iter().all(is_in_plane) {
             return false;

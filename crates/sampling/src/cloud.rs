@@ -5,16 +5,21 @@ use seamline_geometry::Point;
 /// Scattered points, stored as one column an axis.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cloud {
-    /// `coordinates[axis][i]` is a coordinate of point `i`.
+    /// `coordinates[axis][i]` is a coordinate of point `i`. Any time comes after the axes of space.
     pub coordinates: Vec<Vec<f64>>,
     /// Unit normals, laid out like the coordinates. Empty unless the points lie on a surface.
     pub normals: Vec<Vec<f64>>,
 }
 
 impl Cloud {
+    /// Points from one column an axis.
+    pub fn new(coordinates: Vec<Vec<f64>>) -> Self {
+        Self { coordinates, normals: Vec::new() }
+    }
+
     /// Collects the first `dimension` (at most three) coordinates of each point.
     pub fn from_points(dimension: usize, points: impl IntoIterator<Item = Point>) -> Self {
-        Self { coordinates: columns(dimension, points), normals: Vec::new() }
+        Self::new(columns(dimension, points))
     }
 
     /// The number of points.
@@ -30,6 +35,16 @@ impl Cloud {
     /// The first three coordinates of point `i`, padded with zeros.
     pub fn point(&self, i: usize) -> Point {
         row(&self.coordinates, i)
+    }
+
+    /// Where point `i` lies in a space of `dimension` axes, whatever its time.
+    pub fn position(&self, i: usize, dimension: usize) -> Point {
+        row(&self.coordinates[..dimension], i)
+    }
+
+    /// All the coordinates of point `i`.
+    pub fn row(&self, i: usize) -> Vec<f64> {
+        self.coordinates.iter().map(|column| column[i]).collect()
     }
 
     /// The normal at point `i`, or zero if the cloud has no normals.
@@ -52,6 +67,22 @@ impl Cloud {
         assert_eq!(self.coordinates.len(), other.coordinates.len(), "clouds must have the same axes");
         extend(&mut self.coordinates, other.coordinates);
         extend(&mut self.normals, other.normals);
+    }
+
+    /// The points' indices along a Morton curve through the first `axes` (at most four) coordinates.
+    pub fn z_order(&self, axes: usize) -> Vec<usize> {
+        let mut keys = vec![0u64; self.len()];
+        for (axis, column) in self.coordinates[..axes].iter().enumerate() {
+            let (low, high) =
+                column.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &x| (low.min(x), high.max(x)));
+            for (key, x) in keys.iter_mut().zip(column) {
+                let cell = ((x - low) / (high - low) * 65535.0) as u64;
+                (0..16).for_each(|bit| *key |= (cell >> bit & 1) << (4 * bit + axis));
+            }
+        }
+        let mut order = Vec::from_iter(0..self.len());
+        order.sort_by_key(|&point| keys[point]);
+        order
     }
 
     /// The points at `indices`, in that order.

@@ -39,6 +39,12 @@ impl Grid {
         (0..pool).map(|member| Self::shifted(bounds, counts, |axis| shifts[axis][member])).collect()
     }
 
+    /// The grid with the axes of this one, and then those of another.
+    #[must_use]
+    pub fn times(&self, other: &Self) -> Self {
+        Self { axes: [&self.axes[..], &other.axes].concat() }
+    }
+
     /// The number of points.
     pub fn len(&self) -> usize {
         self.axes.iter().map(Vec::len).product()
@@ -55,7 +61,7 @@ impl Grid {
             let stride: usize = self.axes[axis + 1..].iter().map(Vec::len).product();
             (0..self.len()).map(|i| values[i / stride % values.len()]).collect()
         };
-        Cloud { coordinates: self.axes.iter().enumerate().map(column).collect(), normals: Vec::new() }
+        Cloud::new(self.axes.iter().enumerate().map(column).collect())
     }
 
     fn shifted(bounds: &Bounds, counts: &[usize], shift: impl Fn(usize) -> f64) -> Self {
@@ -73,7 +79,7 @@ impl Grid {
 }
 
 /// One number from each of `count` equal slices of the unit interval, in random order.
-fn stratified(count: usize, rng: &mut impl Rng) -> Vec<f64> {
+pub(crate) fn stratified(count: usize, rng: &mut impl Rng) -> Vec<f64> {
     let mut values: Vec<_> = (0..count).map(|slice| (slice as f64 + rng.random::<f64>()) / count as f64).collect();
     values.shuffle(rng);
     values

@@ -7,5 +7,5 @@ mod sequence;
 
 pub use cloud::Cloud;
 pub use grid::Grid;
-pub use scatter::{Error, MAX_POINTS, interior, surface, surfaces};
+pub use scatter::{Error, MAX_POINTS, Spread, interior, surface, surfaces};
 pub use sequence::Sequence;

@@ -4,6 +4,7 @@ use rand::Rng;
 use seamline_geometry::{Point, Region, Surface};
 
 use crate::cloud::columns;
+use crate::sequence::Fractions;
 use crate::{Cloud, Sequence};
 
 /// The most points in one draw.
@@ -33,30 +34,74 @@ pub enum Error {
     },
 }
 
-/// Exactly `count` points inside a region, uniform by volume.
-pub fn interior(region: &Region, count: usize, sequence: Sequence, rng: &mut impl Rng) -> Result<Cloud, Error> {
-    let bounds = region.bounds();
-    let tries = sequence.points(bounds.dimension, rng).map(|fractions| bounds.at(&fractions));
-    let tries = tries.map(|point| region.contains(&point).then_some(point));
-    let points = first_hits(tries, count, region.volume() / bounds.measure())?;
-    Ok(Cloud::from_points(bounds.dimension, points))
+/// How points are spread in space and, if there is any, in time. A [`Sequence`] alone is one without time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spread {
+    /// The pattern.
+    pub sequence: Sequence,
+    /// The first and the last time, which may be the same. With one, each point has a time as its last coordinate.
+    pub span: Option<[f64; 2]>,
+}
+
+impl From<Sequence> for Spread {
+    fn from(sequence: Sequence) -> Self {
+        Self { sequence, span: None }
+    }
+}
+
+impl Spread {
+    /// `count` points of a shape with `dimension` free axes, which `place` maps fractions onto with the chance `fill`.
+    fn draw(
+        self,
+        (dimension, fill): (usize, f64),
+        count: usize,
+        place: impl Fn(&[f64]) -> Option<(Point, Point)>,
+        rng: &mut impl Rng,
+    ) -> Result<Vec<(Point, Point, f64)>, Error> {
+        check_count(count)?;
+        let [first, last] = self.span.unwrap_or_default();
+        let hit = |fractions: Fractions| {
+            place(&fractions).map(|(point, normal)| (point, normal, first + fractions[dimension] * (last - first)))
+        };
+        match dimension + usize::from(first < last) {
+            0 => Ok(hit([0.0; 4]).into_iter().collect()),
+            free => {
+                let tries = self.sequence.points(free, (count as f64 / fill).round() as usize, rng);
+                first_hits(tries.map(hit), count, fill)
+            }
+        }
+    }
+
+    fn cloud(self, dimension: usize, samples: &[(Point, Point, f64)]) -> Cloud {
+        let mut coordinates = columns(dimension, samples.iter().map(|sample| sample.0));
+        coordinates.extend(self.span.map(|_| samples.iter().map(|sample| sample.2).collect()));
+        Cloud::new(coordinates)
+    }
+}
+
+/// Exactly `count` points inside a region, uniform by volume. Where nothing can vary, there is one.
+pub fn interior(region: &Region, count: usize, spread: impl Into<Spread>, rng: &mut impl Rng) -> Result<Cloud, Error> {
+    let (bounds, spread) = (region.bounds(), spread.into());
+    let place = |fractions: &[f64]| Some((bounds.at(fractions), Point::zeros())).filter(|(at, _)| region.contains(at));
+    let samples = spread.draw((bounds.dimension, region.volume() / bounds.measure()), count, place, rng)?;
+    Ok(spread.cloud(bounds.dimension, &samples))
 }
 
 /// Exactly `count` points on a surface, with normals and uniform by measure.
 ///
-/// The end point of an interval gives one point, whatever the count.
-pub fn surface(surface: &Surface, count: usize, sequence: Sequence, rng: &mut impl Rng) -> Result<Cloud, Error> {
+/// Without time, the end point of an interval gives one point, whatever the count.
+pub fn surface(surface: &Surface, count: usize, spread: impl Into<Spread>, rng: &mut impl Rng) -> Result<Cloud, Error> {
     check_count(count)?;
-    let dimension = surface.dimension();
-    let samples: Vec<(Point, Point)> = match dimension {
-        1 => surface.at([0.0; 2]).into_iter().collect(),
-        2 => sequence.fractions(count, rng).into_iter().filter_map(|u| surface.at([u, 0.0])).collect(),
-        _ => first_hits(sequence.points(2, rng).map(|[u, v, _]| surface.at([u, v])), count, 1.0)?,
+    let (dimension, spread) = (surface.dimension(), spread.into());
+    let samples = match (dimension, spread.span) {
+        (2, None) => {
+            let along = spread.sequence.fractions(count, rng).into_iter().filter_map(|u| surface.at([u, 0.0]));
+            along.map(|(point, normal)| (point, normal, 0.0)).collect()
+        }
+        _ => spread.draw((dimension - 1, 1.0), count, |fractions| surface.at([fractions[0], fractions[1]]), rng)?,
     };
-    Ok(Cloud {
-        coordinates: columns(dimension, samples.iter().map(|sample| sample.0)),
-        normals: columns(dimension, samples.iter().map(|sample| sample.1)),
-    })
+    let normals = columns(dimension, samples.iter().map(|sample| sample.1));
+    Ok(Cloud { normals, ..spread.cloud(dimension, &samples) })
 }
 
 /// One cloud for each surface, with `count` points shared between them by measure.
@@ -67,13 +112,13 @@ pub fn surfaces(
     surfaces: &[Surface],
     count: usize,
     at_least: usize,
-    sequence: Sequence,
+    spread: impl Into<Spread> + Copy,
     rng: &mut impl Rng,
 ) -> Result<Vec<Cloud>, Error> {
     check_count(count.max(at_least.saturating_mul(surfaces.len())))?;
     let measures: Vec<_> = surfaces.iter().map(Surface::measure).collect();
     let shares = surfaces.iter().zip(share(&measures, count, at_least));
-    shares.map(|(piece, count)| surface(piece, count, sequence, rng)).collect()
+    shares.map(|(piece, count)| surface(piece, count, spread, rng)).collect()
 }
 
 fn check_count(count: usize) -> Result<(), Error> {

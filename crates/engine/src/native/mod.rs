@@ -31,8 +31,8 @@ use task::{Task, Work};
 
 use crate::{Engine, Error, Evaluation, Gradients, GridFree, Objective, Real};
 
-/// The networks that one patch may involve.
-const MOST_SIDES: usize = 2;
+/// The networks that one patch may involve: two subdomains', and one of constants.
+const MOST_SIDES: usize = 3;
 
 /// Multiply-adds: the least that is worth a task of its own, and the least that is worth waking threads for.
 const TASK_COST: usize = 2_000_000;
@@ -84,7 +84,7 @@ impl<T: Real> Native<T> {
     pub(crate) fn new(objective: &Objective, gradients: Gradients, grid_free: GridFree) -> Result<Self, Error> {
         let (layout, mut requests, mut tasks) = (objective.layout(), Requests::new(&objective.networks), Vec::new());
         for (index, patch) in objective.patches.iter().enumerate() {
-            assert!(patch.networks.len() <= MOST_SIDES, "a patch has one network or two");
+            assert!(patch.networks.len() <= MOST_SIDES, "a patch has at most three networks");
             let works =
                 Work::split(objective, &layout, patch, grid_free, &mut requests).map_err(|e| e.in_patch(index))?;
             tasks.extend(works.into_iter().map(|work| Task {

@@ -27,7 +27,7 @@ impl Pointwise {
                     registers.push(match var {
                         Var::Field(input) => input.index,
                         Var::Column(column) => inputs + column,
-                        Var::Coordinate(_) | Var::Normal(_) => unreachable!("the point enters through data alone"),
+                        _ => unreachable!("the point enters through data alone"),
                     });
                     continue;
                 }

@@ -40,7 +40,7 @@ impl Formulas {
                 && self.outputs.iter().any(|output| !output.eval(value).is_finite())
         };
         if let Some(point) = (0..cloud.len()).find(is_bad) {
-            return Err(Error::NotFinite { point: cloud.coordinates.iter().map(|axis| axis[point]).collect() });
+            return Err(Error::NotFinite { point: cloud.row(point) });
         }
         let or_zero = |column: Vec<f64>| column.into_iter().map(|x| if x.is_nan() { 0.0 } else { x }).collect();
         Ok(columns.into_iter().map(or_zero).collect())
@@ -111,7 +111,7 @@ pub fn evaluate_data(program: &Program, cloud: &Cloud) -> Vec<Vec<f64>> {
     program.evaluate(cloud.len(), |var| match var {
         Var::Coordinate(axis) => &cloud.coordinates[axis],
         Var::Normal(axis) => &cloud.normals[axis],
-        Var::Field(_) | Var::Column(_) => unreachable!("data depends on the point alone"),
+        Var::Field(_) | Var::Unknown(_) | Var::Column(_) => unreachable!("data depends on the point alone"),
     })
 }
 

@@ -61,7 +61,7 @@ fn coordinates(count: usize, rng: &mut ChaCha8Rng) -> Vec<f64> {
 }
 
 pub(crate) fn cloud(dimension: usize, count: usize, rng: &mut ChaCha8Rng) -> Cloud {
-    Cloud { coordinates: (0..dimension).map(|_| coordinates(count, rng)).collect(), normals: Vec::new() }
+    Cloud::new((0..dimension).map(|_| coordinates(count, rng)).collect())
 }
 
 fn points(dimension: usize, rng: &mut ChaCha8Rng) -> Points {

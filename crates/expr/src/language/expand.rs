@@ -96,7 +96,7 @@ impl<'a> Expander<'a> {
     }
 
     fn vector_literal(&mut self, components: &[Syntax<'a>], span: &Span) -> Result<Value> {
-        let (expected, found) = (self.scope.coordinates.len(), components.len());
+        let (expected, found) = (self.scope.dimension, components.len());
         if found != expected {
             let message = format!("expected one component a coordinate ({expected}), found {found}");
             return Err(Error::new(span, message).help("`[` makes a vector; group with `(`"));
@@ -228,7 +228,7 @@ impl<'a> Expander<'a> {
 
     fn gradient(&mut self, f: &Syntax<'a>, span: &Span) -> Result<Vec<Expr>> {
         let f = self.scalar(f)?;
-        (0..self.scope.coordinates.len()).map(|axis| self.diff(&f, axis, span)).collect()
+        (0..self.scope.dimension).map(|axis| self.diff(&f, axis, span)).collect()
     }
 
     fn divergence(&mut self, flux: Flux, span: &Span) -> Result<Value> {

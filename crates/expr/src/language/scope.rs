@@ -37,8 +37,12 @@ impl Equation {
 /// The names that a formula may use.
 #[derive(Clone, Debug)]
 pub struct Scope {
+    /// Those of space, then any time.
     pub(super) coordinates: Vec<String>,
+    /// How many coordinates are of space.
+    pub(super) dimension: usize,
     fields: Vec<String>,
+    unknowns: Vec<String>,
     parameters: BTreeMap<String, Expr>,
     allows_fields: bool,
     allows_normals: bool,
@@ -51,12 +55,27 @@ impl Scope {
     pub fn new(coordinates: &[String], fields: &[String]) -> Self {
         Self {
             coordinates: coordinates.to_vec(),
+            dimension: coordinates.len(),
             fields: fields.to_vec(),
+            unknowns: Vec::new(),
             parameters: BTreeMap::new(),
             allows_fields: true,
             allows_normals: false,
             tolerance: 0.0,
         }
+    }
+
+    /// This scope with one more coordinate, which vectors, `grad`, `div`, `lap` and `dn` leave out.
+    #[must_use]
+    pub fn with_time(mut self, name: impl Into<String>) -> Self {
+        self.coordinates.push(name.into());
+        self
+    }
+
+    /// This scope with constants to infer, numbered in order.
+    #[must_use]
+    pub fn with_unknowns(self, names: &[String]) -> Self {
+        Self { unknowns: names.to_vec(), ..self }
     }
 
     /// Names a formula, in place of any parameter of that name.
@@ -76,7 +95,7 @@ impl Scope {
         Self { tolerance, ..self.clone() }
     }
 
-    /// This scope for formulas that must be known before solving, in which a field is an error.
+    /// This scope for formulas that must be known before solving, in which a field or an unknown is an error.
     #[must_use]
     pub fn without_fields(&self) -> Self {
         Self { allows_fields: false, ..self.clone() }
@@ -135,6 +154,7 @@ impl Scope {
             (NORMALS.contains(&name), "a component of the normal"),
             (self.axis(name).is_some(), "a coordinate"),
             (is_field(name), "a field"),
+            (position(&self.unknowns, name).is_some(), "an unknown"),
             (self.stem_and_axes(name, is_field).0 != name, "a derivative of a field"),
         ];
         meanings.into_iter().find_map(|(applies, meaning)| applies.then_some(meaning))
@@ -148,7 +168,8 @@ impl Scope {
     pub(super) fn resolve(&self, name: &str, span: &Span) -> Result<(Expr, Vec<usize>)> {
         let (stem, axes) = self.stem_and_axes(name, |stem| self.lookup(stem).is_some());
         let expr = self.lookup(stem).ok_or_else(|| self.unknown_name(name, span))?;
-        if expr.has_fields() && !self.allows_fields {
+        let has_unknowns = || expr.vars().iter().any(|var| matches!(var, Var::Unknown(_)));
+        if !self.allows_fields && (expr.has_fields() || has_unknowns()) {
             let message = format!("`{stem}` is not known before solving, so it cannot appear here");
             return Err(Error::new(span, message));
         }
@@ -165,9 +186,10 @@ impl Scope {
 
     pub(super) fn lookup(&self, name: &str) -> Option<Expr> {
         let field = |index| Var::Field(Field { side: 0, index, partial: Partial::VALUE });
-        let normal = NORMALS.iter().take(self.coordinates.len()).position(|&other| other == name);
+        let normal = NORMALS.iter().take(self.dimension).position(|&other| other == name);
         let var = (self.axis(name).map(Var::Coordinate))
             .or_else(|| position(&self.fields, name).map(field))
+            .or_else(|| position(&self.unknowns, name).map(Var::Unknown))
             .or(normal.map(Var::Normal));
         var.map(Expr::var)
             .or_else(|| self.parameters.get(name).cloned())
@@ -219,7 +241,7 @@ impl Scope {
         }
         let error = Error::new(span, format!("unknown name `{name}`"));
         let names = || {
-            let own = self.coordinates.iter().chain(&self.fields).chain(self.parameters.keys());
+            let own = self.coordinates.iter().chain(&self.fields).chain(&self.unknowns).chain(self.parameters.keys());
             own.map(String::as_str).chain(SPELLINGS_OF_PI)
         };
         let is_known = |name: &str| self.lookup(name).is_some();
