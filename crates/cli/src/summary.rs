@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use seamline_trainer::{Solution, Summary};
+use seamline_trainer::{Estimate, Solution, Summary};
 use serde_json::{Value, json};
 
 /// The most errors of one kind, and the most failing checks, that the text lists.
@@ -10,6 +10,9 @@ const LISTED: usize = 8;
 
 /// The object that `solve --json` prints.
 pub(crate) fn json(Solution { model, summary, .. }: &Solution, folder: &Path) -> Value {
+    let by_unknown = |number: fn(&Estimate) -> Option<f64>| {
+        Value::from_iter(summary.unknowns.iter().map(|unknown| (unknown.name.clone(), number(unknown))))
+    };
     let mut object = json!({
         "verdict": summary.verdict.name(),
         "stop_reason": summary.stop_reason,
@@ -18,8 +21,11 @@ pub(crate) fn json(Solution { model, summary, .. }: &Solution, folder: &Path) ->
         "ms_per_step": summary.ms_per_step,
         "parameters": model.parameters.len(),
         "seed": summary.seed,
-        "unknowns": {},
-        "standard_errors": {},
+        "slabs": model.slabs(),
+        "unknowns": by_unknown(|unknown| Some(unknown.value)),
+        "standard_errors": by_unknown(|unknown| unknown.standard_error),
+        "doubts": summary.verdict.doubts,
+        "notes": summary.verdict.notes,
         "checks": summary.verdict.checks,
         "run": folder.to_string_lossy(),
     });
@@ -35,6 +41,12 @@ pub(crate) fn text(summary: &Summary, folder: &Path) -> String {
     let Summary { verdict, stop_reason, steps, seconds, scores, .. } = summary;
     let mut lines =
         vec![format!("verdict: {}", verdict.name()), format!("stopped: {stop_reason} ({steps} steps, {seconds:.1} s)")];
+    let estimate = |Estimate { name, value, standard_error }: &Estimate| {
+        format!("{name} = {value:.7e}{}", standard_error.map_or(String::new(), |error| format!(" ± {error:.1e}")))
+    };
+    lines.extend(verdict.doubts.iter().map(|doubt| format!("doubt: {doubt}")));
+    lines.extend(verdict.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(summary.unknowns.iter().map(estimate));
     if let Some(scores) = scores {
         lines.extend(section("relative L2 error", largest_first(&scores.relative_l2)));
         lines.extend(section("relative L2 jump", largest_first(&scores.interface_l2)));

@@ -14,10 +14,12 @@ mod yaml;
 
 pub use builtins::{Builtin, builtins};
 pub use diagnostics::{Diagnostic, Diagnostics, Location};
-pub use problem::{Attachment, BoundaryRule, PointCondition, Problem, Reference, Subdomain, describe};
+pub use problem::{
+    Attachment, BoundaryRule, Observations, PointCondition, Problem, Reference, Subdomain, Time, Unknown, describe,
+};
 pub use selector::Selector;
 pub use settings::{
-    AdamSettings, Basis, Coupling, GridSettings, InterfaceSettings, InteriorSampling, NetKind, NetSettings, Optimizer,
-    Phase, Precision, SamplingSettings, Scaling, Sequence, SurfaceSampling, Training, Weights,
+    AdamSettings, Basis, Coupling, GridSettings, InterfaceSettings, InteriorSampling, Jump, NetKind, NetSettings,
+    Optimizer, Phase, Precision, SamplingSettings, Scaling, Sequence, SurfaceSampling, Training, Weights,
 };
 pub use source::Source;

@@ -3,22 +3,28 @@
 use std::fmt;
 use std::sync::Arc;
 
-use seamline_expr::{Equation, Expr, Scope};
+use seamline_expr::{Equation, Expr, Scope, Var};
 use seamline_geometry::{Decomposition, Point, Surface};
 use seamline_sampling::Cloud;
 
 use crate::selector::Selector;
 use crate::settings::{InterfaceSettings, NetSettings, SamplingSettings, Training};
 
-/// A steady boundary-value problem, cut into subdomains.
+/// Equations with their conditions, cut into subdomains.
 #[derive(Clone, Debug)]
 pub struct Problem {
     /// The file's `name`, or else the file's stem.
     pub name: String,
-    /// The names of the one to three coordinates.
+    /// The names of the coordinates of space, at most three.
     pub coordinates: Vec<String>,
+    /// `None` for a steady problem.
+    pub time: Option<Time>,
+    /// The axes along which the solution repeats, among [`Problem::variables`].
+    pub periodic: Vec<usize>,
     /// The names of the unknown functions.
     pub fields: Vec<String>,
+    /// The constants to infer.
+    pub unknowns: Vec<Unknown>,
     /// The regions, their boundaries and their interfaces.
     pub geometry: Decomposition,
     /// In file order, as the geometry's regions. A lone domain is named `domain`, and the cells of
@@ -34,6 +40,30 @@ pub struct Problem {
     pub text: String,
     /// The tables and meshes that the text names.
     pub files: Vec<Attachment>,
+}
+
+/// The interval in which a problem evolves.
+#[derive(Clone, Debug)]
+pub struct Time {
+    /// The variable.
+    pub name: String,
+    /// The first and the last time.
+    pub span: [f64; 2],
+    /// The equal slabs that `split` asks for. Without any, the solver chooses.
+    pub slabs: Option<usize>,
+}
+
+/// A constant to infer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unknown {
+    /// Its key in the file.
+    pub name: String,
+    /// The first guess, strictly between the bounds.
+    pub start: f64,
+    /// A lower bound.
+    pub min: Option<f64>,
+    /// An upper bound.
+    pub max: Option<f64>,
 }
 
 /// A file that a problem was read from, other than its YAML.
@@ -58,10 +88,16 @@ pub struct Subdomain {
     pub name: String,
     /// The names that a formula may use here.
     pub scope: Scope,
-    /// As many as there are fields.
+    /// As many as there are fields, or fewer if data are to determine the rest.
     pub equations: Vec<Equation>,
     /// All the file's rules, in order; some may select nothing in this subdomain.
     pub boundary: Vec<BoundaryRule>,
+    /// Where those rules apply: its share of the boundary, less the faces across which the solution repeats.
+    pub walls: Vec<Surface>,
+    /// What holds at the first time.
+    pub initial: Vec<Equation>,
+    /// The observations that lie in this subdomain, by file.
+    pub data: Vec<Observations>,
     /// The point conditions that the geometry locates in this subdomain.
     pub points: Vec<PointCondition>,
     /// The top-level `net`, with the subdomain's keys laid over it.
@@ -86,8 +122,19 @@ pub struct BoundaryRule {
 pub struct PointCondition {
     /// The point.
     pub at: Point,
+    /// The one time at which they hold, if they do not at all times.
+    pub instant: Option<f64>,
     /// What holds there.
     pub conditions: Vec<Equation>,
+}
+
+/// Measured values of some fields.
+#[derive(Clone, Debug)]
+pub struct Observations {
+    /// Where and when.
+    pub points: Cloud,
+    /// By field, a value for each point; `None` for a field that was not measured.
+    pub values: Vec<Option<Vec<f64>>>,
 }
 
 /// A known solution, for scoring only.
@@ -106,7 +153,68 @@ pub enum Reference {
     },
 }
 
+impl Observations {
+    /// Those at some of the points.
+    pub fn select(&self, indices: &[usize]) -> Self {
+        let pick = |column: &Vec<f64>| indices.iter().map(|&index| column[index]).collect();
+        let values = self.values.iter().map(|column| column.as_ref().map(pick)).collect();
+        Self { points: self.points.select(indices), values }
+    }
+}
+
+impl Problem {
+    /// The coordinates, and then any time. Points and derivatives have their axes in this order.
+    pub fn variables(&self) -> Vec<String> {
+        self.coordinates.iter().chain(self.time.as_ref().map(|time| &time.name)).cloned().collect()
+    }
+
+    /// The first and the last time.
+    pub fn span(&self) -> Option<[f64; 2]> {
+        self.time.as_ref().map(|time| time.span)
+    }
+
+    /// The first subdomain that holds a point, given a value for each of the [variables](Self::variables).
+    pub fn locate(&self, point: &[f64]) -> Option<usize> {
+        locate(&self.geometry, self.span(), point)
+    }
+
+    /// Whether there are observations.
+    pub fn has_data(&self) -> bool {
+        self.subdomains.iter().any(|subdomain| !subdomain.data.is_empty())
+    }
+
+    /// Whether each time follows from those before it, so that the problem can be solved slab after slab.
+    pub fn is_causal(&self) -> bool {
+        let has_instant = self.subdomains.iter().flat_map(|q| &q.points).any(|point| point.instant.is_some());
+        let repeats = self.periodic.contains(&self.coordinates.len());
+        self.time.is_some() && self.unknowns.is_empty() && !(self.has_data() || has_instant || repeats)
+    }
+}
+
+pub(crate) fn locate(geometry: &Decomposition, span: Option<[f64; 2]>, point: &[f64]) -> Option<usize> {
+    let (position, time) = point.split_at(geometry.dimension());
+    let is_during = |[first, last]: [f64; 2]| {
+        let slack = 1e-9 * (last - first) + f64::EPSILON * first.abs().max(last.abs());
+        (first - slack..=last + slack).contains(&time[0])
+    };
+    geometry.locate(&to_point(position)).filter(|_| span.is_none_or(is_during))
+}
+
+pub(crate) fn to_point(position: &[f64]) -> Point {
+    Point::from_fn(|axis, _| position.get(axis).copied().unwrap_or(0.0))
+}
+
 impl Subdomain {
+    /// The highest derivative of a field along an axis in the equations.
+    pub fn order(&self, field: usize, axis: usize) -> usize {
+        let vars = self.equations.iter().flat_map(|equation| equation.residual().vars());
+        let order = |var| match var {
+            Var::Field(found) if found.index == field => found.partial.0[axis].into(),
+            _ => 0,
+        };
+        vars.map(order).max().unwrap_or(0)
+    }
+
     /// For each point of a cloud on that surface, the index of the first rule that matches.
     pub fn rules_at(&self, surface: &Surface, points: &Cloud) -> Vec<Option<usize>> {
         let mut rules = vec![None; points.len()];
@@ -122,8 +230,8 @@ impl Subdomain {
 }
 
 /// A point as `x = 0.25, y = 1.0`, to six significant digits.
-pub fn describe(coordinates: &[String], point: &Point) -> String {
+pub fn describe<'a>(coordinates: &[String], point: impl IntoIterator<Item = &'a f64>) -> String {
     let rounded = |value: f64| format!("{value:.5e}").parse().unwrap_or(value) + 0.0;
-    let parts = coordinates.iter().zip(point.iter());
+    let parts = coordinates.iter().zip(point);
     parts.map(|(axis, &value)| format!("{axis} = {:?}", rounded(value))).collect::<Vec<_>>().join(", ")
 }

@@ -56,7 +56,7 @@ pub enum InteriorSampling {
 /// Tensor grids that fill a box.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GridSettings {
-    /// The points of one grid along each coordinate.
+    /// The points of one grid along each coordinate, and along any time.
     pub points: Vec<usize>,
     /// How many such grids lie side by side along each coordinate; 1 unless the file says more.
     pub blocks: Vec<usize>,
@@ -80,6 +80,21 @@ pub enum SurfaceSampling {
 pub struct InterfaceSettings {
     /// The quantities whose jumps are to vanish; never empty.
     pub couplings: Option<Vec<Coupling>>,
+    /// Where values or fluxes are to differ instead. Never set with `couplings`.
+    pub jumps: Vec<Jump>,
+}
+
+/// By how much the second of two subdomains exceeds the first where they touch.
+///
+/// The formulas read the first one's fields and parameters, and the normal points out of it.
+#[derive(Clone, Debug)]
+pub struct Jump {
+    /// The first subdomain and the second.
+    pub between: [usize; 2],
+    /// By field, the jump in its value.
+    pub values: Vec<Option<Expr>>,
+    /// By field, the jump in its normal flux.
+    pub fluxes: Vec<Option<Expr>>,
 }
 
 /// A quantity that is to agree on both sides of an interface.
@@ -126,6 +141,10 @@ pub struct Weights {
     pub equation: Option<f64>,
     /// On boundary and point conditions.
     pub boundary: Option<f64>,
+    /// On initial conditions.
+    pub initial: Option<f64>,
+    /// On observations.
+    pub data: Option<f64>,
     /// On jumps in value.
     pub interface: Option<f64>,
     /// On jumps in derivatives and fluxes.

@@ -23,7 +23,7 @@ pub(crate) fn architecture(settings: &NetSettings) -> Architecture {
 
 /// Refuses networks past the limit before any is allocated.
 pub(crate) fn check_size(problem: &Problem) -> Result<(), Error> {
-    let frames = vec![Frame::IDENTITY; problem.coordinates.len()];
+    let frames = vec![Frame::IDENTITY; problem.variables().len()];
     let size =
         |subdomain: &Subdomain| architecture(&subdomain.net).network(frames.clone(), problem.fields.len()).parameters();
     match problem.subdomains.iter().map(size).sum() {
@@ -38,20 +38,23 @@ pub(crate) fn start(trainer: &Trainer) -> Result<(Model, Loss), Error> {
     let network = |(index, subdomain): (usize, &Subdomain)| {
         architecture(&subdomain.net).build(trainer.frames(index), trainer.problem.fields.len(), &mut rng)
     };
-    let model = Model::new(trainer.problem.subdomains.iter().enumerate().map(network), trainer.field_scales());
+    let model = trainer.model(trainer.problem.subdomains.iter().enumerate().map(network));
     let loss = trainer.loss(&sites(trainer)?, &model);
     Ok((model, loss))
 }
 
 /// Where the settings are silent, a separable network on a box gets grids, and any other scattered points.
 pub(crate) fn sites(trainer: &Trainer) -> Result<Vec<Site>, Error> {
-    let (problem, dimension) = (trainer.problem, trainer.problem.coordinates.len());
+    let (problem, dimension) = (trainer.problem, trainer.stage.axes());
     let counts = |(subdomain, region): (&Subdomain, &Region)| {
         let on_grid = architecture(&subdomain.net).kind != Kind::Dense && region.as_box().is_some();
-        let counts =
-            if on_grid { Counts::grids(dimension, 64) } else { Counts::scattered(dimension, 128 << (2 * dimension)) };
+        let counts = if on_grid {
+            Counts::grids(dimension, if dimension > 3 { 24 } else { 64 })
+        } else {
+            Counts::scattered(dimension, 128 << (2 * dimension.min(3)))
+        };
         counts.unless(&subdomain.sampling)
     };
     let counts = Vec::from_iter(problem.subdomains.iter().zip(problem.geometry.regions()).map(counts));
-    loss::draw(problem, &counts, trainer.couplings(), &mut trainer.rng(Stream::Points))
+    loss::draw(&trainer.stage, &counts, trainer.couplings(), &mut trainer.rng(Stream::Points))
 }

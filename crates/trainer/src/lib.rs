@@ -5,12 +5,15 @@ mod configured;
 mod corners;
 mod error;
 mod history;
+mod inference;
 mod loss;
+mod march;
 mod model;
 mod phases;
 mod run;
 mod scales;
 mod score;
+mod stage;
 mod trainer;
 mod verdict;
 
@@ -19,8 +22,9 @@ use std::time::Duration;
 pub use auto::with_default_split;
 pub use error::Error;
 pub use history::{Conflict, History, Record};
+pub use inference::Estimate;
 pub use loss::Term;
-pub use model::{FieldScale, Model, Sampler};
+pub use model::{FieldScale, Model, Sampler, UnknownScale};
 pub use phases::Stop;
 pub use run::{Run, RunError};
 pub use score::{Oracle, Scores};
@@ -29,7 +33,7 @@ use seamline_pde_zoo::Problem;
 use seamline_sampling::Cloud;
 use serde::{Deserialize, Serialize};
 use trainer::Trainer;
-pub use verdict::{Check, Verdict};
+pub use verdict::{Check, Verdict, doubts_before_training};
 
 /// How to run, as against what to solve.
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +99,9 @@ pub struct Summary {
     pub steps: usize,
     /// The mean time of a step in the last phase.
     pub ms_per_step: f64,
+    /// The constants that were inferred.
+    #[serde(default)]
+    pub unknowns: Vec<Estimate>,
     /// What fresh points say of the model.
     pub verdict: Verdict,
     /// The errors, if the problem has a reference.
@@ -104,11 +111,9 @@ pub struct Summary {
 /// Trains the problem's `phases`, or runs the default solver if it names none.
 pub fn solve(problem: &Problem, options: &Options, observer: &mut dyn Observer) -> Result<Solution, Error> {
     let mut trainer = Trainer::new(problem, options, observer)?;
-    let (model, stop_reason) = match &problem.training.phases {
-        Some(phases) => phases::train(&mut trainer, phases)?,
-        None => auto::train(&mut trainer)?,
-    };
-    trainer.finish(model, stop_reason)
+    trainer.start_scoring()?;
+    let (model, stop_reason, verdict) = march::train(&mut trainer)?;
+    trainer.finish(model, stop_reason, verdict)
 }
 
 /// What [`bench`] measured.
@@ -139,7 +144,7 @@ pub fn bench(
 pub fn collocation_points(problem: &Problem, options: &Options) -> Result<Vec<(Term, Cloud)>, Error> {
     let mut clouds: Vec<(Term, Cloud)> = Vec::new();
     for site in configured::sites(&Trainer::new(problem, options, &mut ())?)? {
-        let cloud = Cloud { coordinates: site.points.cloud().into_owned().coordinates, normals: Vec::new() };
+        let cloud = Cloud::new(site.points.cloud().coordinates[..problem.variables().len()].to_vec());
         match clouds.last_mut() {
             Some((term, points)) if *term == site.term => points.append(cloud),
             _ => clouds.push((site.term, cloud)),

@@ -1,10 +1,13 @@
 //! The networks of all subdomains, in the problem's own units.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use seamline_engine::Probe;
-use seamline_expr::{Expr, Field, Partial, Var};
+use seamline_expr::{Expr, Field, Partial, Unary, Var};
 use seamline_nets::Network;
+use seamline_pde_zoo::Unknown;
 use seamline_sampling::Cloud;
 use serde::{Deserialize, Serialize};
 
@@ -21,48 +24,131 @@ impl FieldScale {
     pub(crate) const IDENTITY: Self = Self { offset: 0.0, size: 1.0 };
 }
 
+/// How an unknown constant follows from its parameter. It is `start` at zero, keeps within its bounds, and far from
+/// `start` changes by a factor for each unit.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UnknownScale {
+    /// The value where the parameter is zero.
+    pub start: f64,
+    /// A lower bound.
+    pub min: Option<f64>,
+    /// An upper bound.
+    pub max: Option<f64>,
+}
+
+impl From<&Unknown> for UnknownScale {
+    fn from(&Unknown { start, min, max, .. }: &Unknown) -> Self {
+        Self { start, min, max }
+    }
+}
+
+impl UnknownScale {
+    pub(crate) fn of(&self, parameter: &Expr) -> Expr {
+        let (start, decay) = (self.start, (-parameter).apply(Unary::Exp));
+        match (self.min, self.max) {
+            (Some(min), Some(max)) => Expr::constant(max - min) / (decay * ((max - start) / (start - min)) + 1.0) + min,
+            (Some(min), None) => parameter.apply(Unary::Exp) * (start - min) + min,
+            (None, Some(max)) => decay * (start - max) + max,
+            (None, None) => parameter.apply(Unary::Sinh) * if start == 0.0 { 1.0 } else { start.abs() } + start,
+        }
+    }
+}
+
 /// An approximate solution.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
-    /// One a subdomain.
+    /// One a subdomain, for each slab in turn.
     pub networks: Vec<Network>,
-    /// Those of each network in turn.
+    /// Those of each network in turn, and then two for each unknown constant.
     pub parameters: Vec<f64>,
-    /// One a field.
+    /// One a field, for each slab in turn.
     pub scales: Vec<FieldScale>,
+    /// The times at which one slab ends and the next begins. A steady problem has one slab.
+    pub cuts: Vec<f64>,
+    /// One an unknown constant.
+    pub unknowns: Vec<UnknownScale>,
 }
 
 impl Model {
-    pub(crate) fn new(networks: impl IntoIterator<Item = (Network, Vec<f64>)>, scales: Vec<FieldScale>) -> Self {
-        let (networks, parameters): (Vec<_>, Vec<_>) = networks.into_iter().unzip();
-        Self { networks, parameters: parameters.concat(), scales }
+    /// One slab, with each unknown at its start.
+    pub(crate) fn new(
+        networks: impl IntoIterator<Item = (Network, Vec<f64>)>,
+        scales: Vec<FieldScale>,
+        unknowns: Vec<UnknownScale>,
+    ) -> Self {
+        let (networks, mut parameters): (Vec<_>, Vec<_>) = networks.into_iter().unzip();
+        parameters.push(vec![0.0; Network::constants(unknowns.len()).parameters()]);
+        Self { networks, parameters: parameters.concat(), scales, cuts: Vec::new(), unknowns }
     }
 
-    /// Where the parameters of a subdomain's network lie.
-    pub fn range(&self, subdomain: usize) -> Range<usize> {
-        let start = self.networks[..subdomain].iter().map(Network::parameters).sum();
-        start..start + self.networks[subdomain].parameters()
+    /// Adds a slab that begins at `time`. Neither model has unknowns.
+    pub(crate) fn extend(&mut self, time: f64, slab: Self) {
+        self.cuts.push(time);
+        self.networks.extend(slab.networks);
+        self.parameters.extend(slab.parameters);
+        self.scales.extend(slab.scales);
+    }
+
+    /// The model of one slab alone.
+    pub(crate) fn slab(&self, slab: usize) -> Self {
+        let (count, fields) = (self.networks.len() / self.slabs(), self.networks[0].fields);
+        let networks = slab * count..(slab + 1) * count;
+        let own = networks.map(|index| (self.networks[index].clone(), self.parameters[self.range(index)].to_vec()));
+        Self::new(own, self.scales[slab * fields..][..fields].to_vec(), Vec::new())
+    }
+
+    /// The number of slabs in time.
+    pub fn slabs(&self) -> usize {
+        self.cuts.len() + 1
+    }
+
+    /// Where the parameters of a network lie. Those of the unknowns are as one more network.
+    pub fn range(&self, network: usize) -> Range<usize> {
+        let start = self.networks[..network].iter().map(Network::parameters).sum();
+        start..self.networks.get(network).map_or(self.parameters.len(), |network| start + network.parameters())
+    }
+
+    /// All that is trained: the networks and, if there are unknowns, one more whose fields are their parameters.
+    pub(crate) fn trained_networks(&self) -> Vec<Network> {
+        let constants = (!self.unknowns.is_empty()).then(|| Network::constants(self.unknowns.len()));
+        self.networks.iter().cloned().chain(constants).collect()
+    }
+
+    /// Where the parameter of each unknown lies.
+    pub(crate) fn unknowns_range(&self) -> Range<usize> {
+        self.parameters.len() - self.unknowns.len()..self.parameters.len()
+    }
+
+    /// The value of each unknown constant.
+    pub fn inferred(&self) -> Vec<f64> {
+        let value = |(scale, &parameter): (&UnknownScale, &f64)| scale.of(&field(0)).eval(|_| parameter);
+        self.unknowns.iter().zip(&self.parameters[self.unknowns_range()]).map(value).collect()
     }
 
     /// Compiles formulas whose fields on side `i` are those of `subdomains[i]`. Parsed formulas have side 0 alone.
     pub fn sampler(&self, subdomains: &[usize], formulas: &[Expr]) -> Sampler<'_> {
-        let networks: Vec<&Network> = subdomains.iter().map(|&q| &self.networks[q]).collect();
-        let formulas: Vec<Expr> = formulas.iter().map(|formula| self.in_outputs(formula)).collect();
-        let parameters = subdomains.iter().map(|&q| &self.parameters[self.range(q)]).collect();
-        Sampler { probe: Probe::new(&networks, &formulas), parameters }
+        let inferred = self.inferred();
+        let formulas = formulas.iter().map(|formula| with_unknowns(formula, &inferred)).collect();
+        let slabs = (0..self.slabs()).map(|_| OnceLock::new()).collect();
+        Sampler { model: self, subdomains: subdomains.to_vec(), formulas, slabs }
     }
 
     /// A sampler of the fields of one subdomain.
     pub fn fields(&self, subdomain: usize) -> Sampler<'_> {
-        self.sampler(&[subdomain], &Vec::from_iter((0..self.scales.len()).map(field)))
+        self.sampler(&[subdomain], &Vec::from_iter((0..self.networks[0].fields).map(field)))
     }
 
-    /// A formula of the fields, restated in the networks' outputs.
-    pub(crate) fn in_outputs(&self, formula: &Expr) -> Expr {
-        formula.substitute(|var| {
-            let Var::Field(Field { index, partial, .. }) = var else { return None };
-            let FieldScale { offset, size } = self.scales[index];
-            Some(Expr::var(var) * size + if partial == Partial::VALUE { offset } else { 0.0 })
+    /// A formula restated in the outputs of a slab's networks, of which that of the unknowns is on side `constants`.
+    pub(crate) fn in_outputs(&self, formula: &Expr, slab: usize, constants: usize) -> Expr {
+        formula.substitute(|var| match var {
+            Var::Field(Field { index, partial, .. }) => {
+                let FieldScale { offset, size } = self.scales[slab * self.networks[0].fields + index];
+                Some(Expr::var(var) * size + if partial == Partial::VALUE { offset } else { 0.0 })
+            }
+            Var::Unknown(index) => Some(
+                self.unknowns[index].of(&Var::Field(Field { side: constants, index, partial: Partial::VALUE }).into()),
+            ),
+            _ => None,
         })
     }
 }
@@ -72,15 +158,48 @@ pub(crate) fn field(index: usize) -> Expr {
     Expr::var(Var::Field(Field { side: 0, index, partial: Partial::VALUE }))
 }
 
+/// A formula with a number for each unknown constant.
+pub(crate) fn with_unknowns(formula: &Expr, values: &[f64]) -> Expr {
+    formula.substitute(|var| if let Var::Unknown(index) = var { Some(values[index].into()) } else { None })
+}
+
 /// Formulas of a model, ready to evaluate.
 pub struct Sampler<'a> {
-    probe: Probe,
-    parameters: Vec<&'a [f64]>,
+    model: &'a Model,
+    subdomains: Vec<usize>,
+    formulas: Vec<Expr>,
+    /// Each is compiled when it is first needed, and has the parameters of its sides.
+    slabs: Vec<OnceLock<(Probe, Vec<&'a [f64]>)>>,
 }
 
 impl Sampler<'_> {
-    /// One column a formula. Nothing checks that the points lie in the subdomain.
+    /// One column a formula. Nothing checks that the points lie in the subdomain, or within the problem's time.
     pub fn at(&self, points: &Cloud) -> Vec<Vec<f64>> {
-        self.probe.evaluate(&self.parameters, points)
+        if self.model.cuts.is_empty() || points.is_empty() {
+            return self.in_slab(0, points);
+        }
+        let mut members: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        for (point, time) in points.coordinates[self.model.networks[0].frames.len() - 1].iter().enumerate() {
+            members.entry(self.model.cuts.partition_point(|cut| cut < time)).or_default().push(point);
+        }
+        let mut columns = vec![vec![0.0; points.len()]; self.formulas.len()];
+        for (slab, members) in members {
+            for (column, values) in columns.iter_mut().zip(self.in_slab(slab, &points.select(&members))) {
+                members.iter().zip(values).for_each(|(&point, value)| column[point] = value);
+            }
+        }
+        columns
+    }
+
+    fn in_slab(&self, slab: usize, points: &Cloud) -> Vec<Vec<f64>> {
+        let (probe, parameters) = self.slabs[slab].get_or_init(|| {
+            let model = self.model;
+            let sides = self.subdomains.iter().map(|q| slab * model.networks.len() / model.slabs() + q);
+            let (networks, parameters): (Vec<_>, _) =
+                sides.map(|side| (&model.networks[side], &model.parameters[model.range(side)])).unzip();
+            let formulas = Vec::from_iter(self.formulas.iter().map(|formula| model.in_outputs(formula, slab, 0)));
+            (Probe::new(&networks, &formulas), parameters)
+        });
+        probe.evaluate(parameters, points)
     }
 }

@@ -9,10 +9,10 @@ use seamline_nets::Network;
 use seamline_pde_zoo::{Problem, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::{FieldScale, History, Model, Solution, Summary};
+use crate::{FieldScale, History, Model, Solution, Summary, UnknownScale};
 
 /// The version of the format that this release writes, and the newest that it reads.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 const MANIFEST: &str = "run.json";
 const PROBLEM: &str = "problem.yaml";
@@ -45,6 +45,10 @@ struct Manifest {
     format: u64,
     networks: Vec<Network>,
     scales: Vec<FieldScale>,
+    #[serde(default)]
+    cuts: Vec<f64>,
+    #[serde(default)]
+    unknowns: Vec<UnknownScale>,
     summary: Summary,
 }
 
@@ -68,9 +72,15 @@ impl Run {
 
     fn write(&self, folder: &Path) -> io::Result<()> {
         let Solution { model, summary, history } = &self.solution;
-        let (networks, scales) = (model.networks.clone(), model.scales.clone());
-        let manifest =
-            serde_json::to_vec_pretty(&Manifest { format: FORMAT, networks, scales, summary: summary.clone() })?;
+        let Model { networks, scales, cuts, unknowns, .. } = model.clone();
+        let manifest = serde_json::to_vec_pretty(&Manifest {
+            format: FORMAT,
+            networks,
+            scales,
+            cuts,
+            unknowns,
+            summary: summary.clone(),
+        })?;
         let contents =
             [self.problem.text.clone().into_bytes(), self.weights()?, history.to_csv(&self.problem)?, manifest];
         let staging = tempfile::tempdir_in(folder)?;
@@ -93,7 +103,8 @@ impl Run {
                 TensorView::new(Dtype::F64, vec![range.len()], &bytes[8 * range.start..8 * range.end])?,
             ))
         };
-        let tensors: Result<Vec<_>, safetensors::SafeTensorError> = (0..model.networks.len()).map(tensor).collect();
+        let tensors: Result<Vec<_>, safetensors::SafeTensorError> =
+            (0..model.trained_networks().len()).map(tensor).collect();
         tensors.and_then(|tensors| safetensors::serialize(tensors, None)).map_err(io::Error::other)
     }
 
@@ -108,23 +119,26 @@ impl Run {
                 _ => Ok(serde_json::from_value::<Manifest>(value)?),
             }
         })?;
-        let Manifest { networks, scales, summary, .. } = manifest;
+        let Manifest { networks, scales, cuts, unknowns, summary, .. } = manifest;
+        let slabs = cuts.len() + 1;
         let problem = read(folder, PROBLEM, |_| {
             let problem = Source::open(folder.join(PROBLEM)).load()?;
             let fits = |network: &Network| {
-                (network.frames.len(), network.fields) == (problem.coordinates.len(), problem.fields.len())
+                (network.frames.len(), network.fields) == (problem.variables().len(), problem.fields.len())
                     && network.is_consistent()
             };
-            match (networks.len(), scales.len()) == (problem.subdomains.len(), problem.fields.len())
+            match (networks.len(), scales.len(), unknowns.len())
+                == (slabs * problem.subdomains.len(), slabs * problem.fields.len(), problem.unknowns.len())
                 && networks.iter().all(fits)
             {
                 true => Ok(problem),
                 false => Err(format!("it is not the problem of the networks in {MANIFEST}").into()),
             }
         })?;
-        let parameters = read(folder, WEIGHTS, |bytes| parameters(&networks, bytes))?;
+        let mut model = Model { networks, parameters: Vec::new(), scales, cuts, unknowns };
+        model.parameters = read(folder, WEIGHTS, |bytes| parameters(&model.trained_networks(), bytes))?;
         let history = read(folder, HISTORY, |bytes| History::from_csv(&problem, bytes))?;
-        Ok(Self { problem, solution: Solution { model: Model { networks, parameters, scales }, summary, history } })
+        Ok(Self { problem, solution: Solution { model, summary, history } })
     }
 }
 

@@ -4,9 +4,9 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_engine::evaluate_data;
 use seamline_expr::Program;
-use seamline_geometry::Region;
+use seamline_geometry::{Interface, Region};
 use seamline_pde_zoo::{Problem, Reference};
-use seamline_sampling::{Cloud, Grid, Sequence};
+use seamline_sampling::{Cloud, Grid, Sequence, Spread};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Model, Term};
@@ -16,7 +16,7 @@ use crate::{Error, Model, Term};
 pub struct Scores {
     /// Eq. 22 for each subdomain, by name.
     pub relative_l2: Vec<(String, Option<f64>)>,
-    /// Eq. 23 for each interface, by a name such as `left|right`: the two networks' disagreement.
+    /// Eq. 23 for each interface without a prescribed jump, by a name such as `left|right`: the two networks' disagreement.
     pub interface_l2: Vec<(String, Option<f64>)>,
 }
 
@@ -53,17 +53,22 @@ pub(crate) struct Target {
 
 impl Target {
     /// One for each subdomain, of about `count` points unless the reference is a table; none without a reference.
-    pub(crate) fn each(oracle: &Oracle, count: usize) -> Result<Vec<Self>, Error> {
-        let problem = oracle.problem;
+    pub(crate) fn each(oracle: &Oracle, span: Option<[f64; 2]>, count: usize) -> Result<Vec<Self>, Error> {
+        let (problem, dimension) = (oracle.problem, oracle.problem.coordinates.len());
         let Some(reference) = &problem.reference else { return Ok(Vec::new()) };
         let target = |(subdomain, region): (usize, &Region)| {
             if let Reference::Table { points, values } = reference {
-                let inside = Vec::from_iter((0..points.len()).filter(|&point| region.contains(&points.point(point))));
+                let is_inside = |&point: &usize| {
+                    let is_during =
+                        |[first, last]: [f64; 2]| (first..=last).contains(&points.coordinates[dimension][point]);
+                    region.contains(&points.position(point, dimension)) && span.is_none_or(is_during)
+                };
+                let inside = Vec::from_iter((0..points.len()).filter(is_inside));
                 let select = |column: &Vec<f64>| inside.iter().map(|&point| column[point]).collect();
                 let values = values.iter().map(|column| column.as_ref().map(select)).collect();
                 return Ok(Self { points: points.select(&inside), values });
             }
-            let points = spread_over(region, count)?;
+            let points = spread_over(region, span, count)?;
             Ok(Self { values: oracle.at(subdomain, &points), points })
         };
         problem.geometry.regions().iter().enumerate().map(target).collect()
@@ -87,15 +92,11 @@ impl Target {
     }
 }
 
-/// Cell centres in a box, which keep clear of jumps in the boundary data; otherwise the same scattered points every time.
-fn spread_over(region: &Region, count: usize) -> Result<Cloud, Error> {
-    let Some(bounds) = region.as_box() else {
-        return Ok(seamline_sampling::interior(
-            region,
-            count,
-            Sequence::LowDiscrepancy,
-            &mut ChaCha8Rng::seed_from_u64(0),
-        )?);
+/// Cell centres in a steady box, which keep clear of jumps in the boundary data; otherwise the same scattered points every time.
+fn spread_over(region: &Region, span: Option<[f64; 2]>, count: usize) -> Result<Cloud, Error> {
+    let Some(bounds) = region.as_box().filter(|_| span.is_none()) else {
+        let spread = Spread { sequence: Sequence::LowDiscrepancy, span };
+        return Ok(seamline_sampling::interior(region, count, spread, &mut ChaCha8Rng::seed_from_u64(0))?);
     };
     let along = (count as f64).powf(1.0 / bounds.dimension as f64).round() as usize;
     Ok(Grid::centred(&bounds, &vec![along; bounds.dimension]).to_cloud())
@@ -104,8 +105,9 @@ fn spread_over(region: &Region, count: usize) -> Result<Cloud, Error> {
 impl Scores {
     pub(crate) fn new(oracle: &Oracle, model: &Model) -> Result<Option<Self>, Error> {
         let problem = oracle.problem;
-        let count = if problem.coordinates.len() == 3 { 50_000 } else { 10_000 };
-        let targets = Target::each(oracle, count.min(1_000_000 / problem.subdomains.len()))?;
+        let count = if problem.variables().len() >= 3 { 50_000 } else { 10_000 };
+        let spread = Spread { sequence: Sequence::LowDiscrepancy, span: problem.span() };
+        let targets = Target::each(oracle, spread.span, count.min(1_000_000 / problem.subdomains.len()))?;
         let finite = |error: f64| error.is_finite().then_some(error);
         let in_subdomain =
             |(q, target): (usize, &Target)| (problem.subdomains[q].name.clone(), finite(target.error(model, q)));
@@ -114,11 +116,16 @@ impl Scores {
         if targets.is_empty() {
             return Ok(None);
         }
-        for interface in problem.geometry.interfaces() {
+        let is_smooth = |interface: &&Interface| {
+            !problem.interfaces.jumps.iter().any(|jump| jump.between.iter().all(|q| interface.between.contains(q)))
+        };
+        for interface in problem.geometry.interfaces().iter().filter(is_smooth) {
             let rng = &mut ChaCha8Rng::seed_from_u64(0);
-            let mut points =
-                interface.overlap.as_ref().map_or(Ok(Cloud::default()), |overlap| spread_over(overlap, count / 10))?;
-            for cloud in seamline_sampling::surfaces(&interface.surfaces, 1000, 1, Sequence::LowDiscrepancy, rng)? {
+            let mut points = interface
+                .overlap
+                .as_ref()
+                .map_or(Ok(Cloud::default()), |overlap| spread_over(overlap, spread.span, count / 10))?;
+            for cloud in seamline_sampling::surfaces(&interface.surfaces, 1000, 1, spread, rng)? {
                 points.append(Cloud { normals: Vec::new(), ..cloud });
             }
             let [near, far] = interface.between.map(|subdomain| model.fields(subdomain).at(&points));

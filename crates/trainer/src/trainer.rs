@@ -5,19 +5,23 @@ use std::time::Instant;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_engine::{Engine, Gradients, Real};
-use seamline_nets::Frame;
-use seamline_pde_zoo::{Coupling, Problem, Scaling};
+use seamline_nets::{Frame, Network};
+use seamline_pde_zoo::{Coupling, Problem, Scaling, Weights};
 use seamline_surgery::{Method, Surgeon};
 
 use crate::corners::Corners;
-use crate::loss::{self, Loss, Site};
+use crate::loss::{self, Loss, Role, Site};
 use crate::phases::Stepper;
 use crate::scales::Scales;
 use crate::score::{Oracle, Target};
+use crate::stage::Stage;
 use crate::{
     Conflict, Error, FieldScale, History, Model, Observer, Options, Progress, Record, Scores, Solution, Stop, Summary,
     Verdict,
 };
+
+/// The points on which each record scores a subdomain.
+const TARGET_POINTS: usize = 1000;
 
 /// Independent streams of one seed, so that changing the points leaves the initial parameters as they were.
 #[derive(Clone, Copy)]
@@ -31,7 +35,10 @@ pub(crate) enum Stream {
 pub(crate) struct Trainer<'a> {
     pub(crate) problem: &'a Problem,
     pub(crate) options: Options,
+    pub(crate) stage: Stage<'a>,
     pub(crate) scales: Scales,
+    /// The share of their weight that the observations have; less than one once they are found to be noisy.
+    pub(crate) data_share: f64,
     pub(crate) corners: Corners,
     /// The steps of all phases together, where that is known.
     pub(crate) planned_steps: Option<usize>,
@@ -41,31 +48,51 @@ pub(crate) struct Trainer<'a> {
     /// The name of the latest phase, its steps so far and their seconds.
     pace: (&'static str, usize, f64),
     history: History,
-    oracle: Oracle<'a>,
+    /// `None` where nothing is scored.
+    oracle: Option<Oracle<'a>>,
     targets: Vec<Target>,
 }
 
 impl<'a> Trainer<'a> {
     pub(crate) fn new(problem: &'a Problem, options: &Options, observer: &'a mut dyn Observer) -> Result<Self, Error> {
         crate::configured::check_size(problem)?;
-        // Scoring is no part of solving, so the clock starts once the reference is ready.
-        let oracle = Oracle::new(problem)?;
-        let targets = Target::each(&oracle, 1000)?;
-        let (started, scales) = (Instant::now(), Scales::estimate(problem)?);
+        let (started, stage) = (Instant::now(), Stage::whole(problem));
+        let scales = Scales::estimate(&stage)?;
         Ok(Self {
             problem,
             options: *options,
             corners: Corners::find(problem, &scales),
+            stage,
             scales,
+            data_share: 1.0,
             planned_steps: None,
             observer,
             started,
             steps: 0,
             pace: ("", 0, 0.0),
             history: History::default(),
-            oracle,
-            targets,
+            oracle: None,
+            targets: Vec::new(),
         })
+    }
+
+    /// Scores what follows. That is no part of solving, so the clock does not count the time to prepare a reference.
+    pub(crate) fn start_scoring(&mut self) -> Result<(), Error> {
+        let began = Instant::now();
+        let oracle = self.oracle.insert(Oracle::new(self.problem)?);
+        self.targets = Target::each(oracle, self.stage.span, TARGET_POINTS)?;
+        self.started += began.elapsed();
+        Ok(())
+    }
+
+    /// Goes on to another slab, or to other starts for the unknowns.
+    pub(crate) fn enter(&mut self, stage: Stage<'a>) -> Result<(), Error> {
+        self.scales = Scales::estimate(&stage)?;
+        if let Some(oracle) = &self.oracle {
+            self.targets = Target::each(oracle, stage.span, TARGET_POINTS)?;
+        }
+        self.stage = stage;
+        Ok(())
     }
 
     pub(crate) fn rng(&self, purpose: Stream) -> ChaCha8Rng {
@@ -84,17 +111,19 @@ impl<'a> Trainer<'a> {
 
     /// The maps from the coordinates to the inputs of a subdomain's network.
     pub(crate) fn frames(&self, subdomain: usize) -> Vec<Frame> {
-        let bounds = self.problem.geometry.regions()[subdomain].bounds();
-        let frame = |axis| Frame::spanning(bounds.lower[axis], bounds.upper[axis]);
-        (0..bounds.dimension).map(|axis| if self.is_scaled() { frame(axis) } else { Frame::IDENTITY }).collect()
+        self.stage.frames(subdomain, self.is_scaled())
     }
 
-    pub(crate) fn field_scales(&self) -> Vec<FieldScale> {
-        self.scales.fields.iter().map(|&scale| if self.is_scaled() { scale } else { FieldScale::IDENTITY }).collect()
+    /// A model of the present slab, from a network and its parameters for each subdomain.
+    pub(crate) fn model(&self, networks: impl IntoIterator<Item = (Network, Vec<f64>)>) -> Model {
+        let scale = |&scale| if self.is_scaled() { scale } else { FieldScale::IDENTITY };
+        Model::new(networks, self.scales.fields.iter().map(scale).collect(), self.stage.unknowns.clone())
     }
 
     pub(crate) fn loss(&self, sites: &[Site], model: &Model) -> Loss {
-        Loss::new(sites, model, self.is_scaled().then_some(&self.scales), &self.problem.training.weights)
+        let given = self.problem.training.weights;
+        let weights = Weights { data: Some(self.data_share * Role::Observation.weight(&given)), ..given };
+        Loss::new(sites, model, self.is_scaled().then_some(&self.scales), &weights)
     }
 
     pub(crate) fn engine<T: Real>(&self, loss: &Loss, gradients: Gradients) -> Result<Box<dyn Engine<T>>, Error> {
@@ -162,7 +191,8 @@ impl<'a> Trainer<'a> {
         surgery: Method,
     ) -> Result<bool, Error> {
         let evaluation = monitor.evaluate(&model.parameters)?;
-        let conflicts: Option<Vec<_>> = evaluation.gradients.iter().map(|rows| conflict(rows, surgery)).collect();
+        let conflicts: Option<Vec<_>> =
+            evaluation.gradients[..model.networks.len()].iter().map(|rows| conflict(rows, surgery)).collect();
         let Some(conflicts) = conflicts.filter(|_| evaluation.losses.iter().all(|loss| loss.is_finite())) else {
             return Ok(false);
         };
@@ -183,15 +213,16 @@ impl<'a> Trainer<'a> {
         Ok(true)
     }
 
-    pub(crate) fn finish(self, model: Model, stop_reason: Stop) -> Result<Solution, Error> {
+    pub(crate) fn finish(self, model: Model, stop_reason: Stop, mut verdict: Verdict) -> Result<Solution, Error> {
         let summary = Summary {
             seed: self.options.seed,
             stop_reason,
             seconds: self.started.elapsed().as_secs_f64(),
             steps: self.steps,
             ms_per_step: 1e3 * self.pace.2 / self.pace.1.max(1) as f64,
-            verdict: Verdict::new(self.problem, &model, &self.scales, &self.corners, &mut self.rng(Stream::Verdict))?,
-            scores: Scores::new(&self.oracle, &model)?,
+            unknowns: crate::inference::estimates(&self, &model, &mut verdict)?,
+            verdict,
+            scores: self.oracle.as_ref().map_or(Ok(None), |oracle| Scores::new(oracle, &model))?,
         };
         Ok(Solution { model, summary, history: self.history })
     }

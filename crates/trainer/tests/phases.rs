@@ -48,7 +48,7 @@ fn the_loss_is_that_of_equation_4() {
     let mean_square = |values: Vec<f64>| values.iter().map(|value| value * value).sum::<f64>() / values.len() as f64;
     let jump = |text| mean_square(at(0, text, 4).iter().zip(at(1, text, 4)).map(|(near, far)| near - far).collect());
     // The corner (0, 0) is on the hot floor once, and on the cold wall once.
-    let corner = solution.model.fields(0).at(&Cloud { coordinates: vec![vec![0.0]; 2], normals: vec![] })[0][0];
+    let corner = solution.model.fields(0).at(&Cloud::new(vec![vec![0.0]; 2]))[0][0];
     let boundary = mean_square(at(0, "u - if(y == 0, 1, 0)", 2)) + (corner.powi(2) - (corner - 1.0).powi(2)) / 96.0;
     let expected = [
         (0, mean_square(at(0, "lap(u)", 0))),
@@ -129,7 +129,7 @@ fn a_saved_run_opens_as_it_was() {
 fn a_run_of_format_1_opens() {
     let Run { problem, solution } =
         Run::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runs/format-1").as_ref()).unwrap();
-    let centre = Cloud { coordinates: vec![vec![0.5]; 2], normals: Vec::new() };
+    let centre = Cloud::new(vec![vec![0.5]; 2]);
     let value = solution.model.fields(problem.geometry.locate(&centre.point(0)).unwrap()).at(&centre)[0][0];
     assert!((value - 0.25).abs() < 1e-4, "{value}");
     assert!(solution.summary.verdict.is_converged() && !solution.history.records.is_empty());

@@ -9,8 +9,7 @@ use std::path::PathBuf;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use clap::Args;
 use rayon::prelude::*;
-use seamline_expr::Expr;
-use seamline_geometry::Point;
+use seamline_expr::{Expr, MAX_AXES};
 use seamline_pde_zoo::table::{Table, TableError};
 use seamline_pde_zoo::{Problem, Subdomain};
 use seamline_sampling::Cloud;
@@ -41,7 +40,7 @@ impl Eval {
         let run = Run::open(&self.run)?;
         let columns = Columns::new(&run, &self.formulas)?;
         let bytes = self.open_points().map_err(|error| self.unreadable(error))?;
-        let mut table = Table::new(bytes, &run.problem.coordinates, &[]).map_err(|error| self.unreadable(error))?;
+        let mut table = Table::new(bytes, &columns.variables, &[]).map_err(|error| self.unreadable(error))?;
         // The header waits for the first block, so that a short table with a bad row prints nothing.
         let (mut header, mut outside) = (Some(columns.header()), Outside::default());
         loop {
@@ -77,7 +76,8 @@ impl Eval {
 /// A row of the input.
 struct Row {
     line: u64,
-    point: Point,
+    /// A value for each variable, and then zeros.
+    point: [f64; MAX_AXES],
     subdomain: Option<usize>,
 }
 
@@ -86,10 +86,10 @@ fn read_block(table: &mut Table, problem: &Problem) -> Result<Vec<Row>, TableErr
     while rows.len() < BLOCK
         && let Some(coordinates) = table.next_row()?
     {
-        let point = Point::from_fn(|axis, _| coordinates.get(axis).copied().unwrap_or(0.0));
+        let point = std::array::from_fn(|axis| coordinates.get(axis).copied().unwrap_or(0.0));
         rows.push(Row { line: table.row(), point, subdomain: None });
     }
-    rows.par_iter_mut().for_each(|row| row.subdomain = problem.geometry.locate(&row.point));
+    rows.par_iter_mut().for_each(|row| row.subdomain = problem.locate(&row.point));
     Ok(rows)
 }
 
@@ -119,7 +119,7 @@ impl Outside {
 
 /// The columns of the output.
 struct Columns<'a> {
-    coordinates: &'a [String],
+    variables: Vec<String>,
     /// The fields, then the formulas.
     values: Vec<&'a str>,
     /// Of the values, by subdomain.
@@ -134,14 +134,14 @@ impl<'a> Columns<'a> {
             Ok(solution.model.sampler(&[index], &parsed?))
         };
         let samplers = problem.subdomains.iter().enumerate().map(sampler).collect::<Result<_, Failure>>()?;
-        Ok(Self { coordinates: &problem.coordinates, values, samplers })
+        Ok(Self { variables: problem.variables(), values, samplers })
     }
 
     fn header(&self) -> Vec<u8> {
         // A spreadsheet would run a cell that starts with a sign. In brackets it is text, and the same formula.
         let heading = |text: &&str| if text.starts_with(['+', '-']) { format!("({text})") } else { text.to_string() };
         let mut header = Vec::new();
-        let headings = self.coordinates.iter().cloned().chain(self.values.iter().map(heading));
+        let headings = self.variables.iter().cloned().chain(self.values.iter().map(heading));
         csv::Writer::from_writer(&mut header).write_record(headings).expect("writing to memory cannot fail");
         header
     }
@@ -150,7 +150,7 @@ impl<'a> Columns<'a> {
     fn csv(&self, rows: &[Row]) -> Vec<u8> {
         let (mut text, mut digits) = (Vec::new(), ryu::Buffer::new());
         for (row, values) in rows.iter().zip(self.evaluate(rows).chunks_exact(self.values.len())) {
-            let coordinates = row.point.iter().take(self.coordinates.len()).copied().map(Some);
+            let coordinates = row.point.iter().take(self.variables.len()).copied().map(Some);
             for cell in coordinates.chain(values.iter().copied()) {
                 text.extend_from_slice(cell.map_or("", |number| digits.format(number)).as_bytes());
                 text.push(b',');
@@ -172,7 +172,8 @@ impl<'a> Columns<'a> {
         let width = self.values.len();
         let mut cells = vec![None; rows.len() * width];
         for (subdomain, members) in members {
-            let points = Cloud::from_points(self.coordinates.len(), members.iter().map(|&index| rows[index].point));
+            let column = |axis| members.iter().map(|&index| rows[index].point[axis]).collect();
+            let points = Cloud::new((0..self.variables.len()).map(column).collect());
             for (column, values) in self.samplers[subdomain].at(&points).into_iter().enumerate() {
                 members.iter().zip(values).for_each(|(index, value)| cells[index * width + column] = Some(value));
             }

@@ -33,6 +33,8 @@ pub struct Unfit {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Site {
     Fields,
+    /// A top-level key.
+    Key(&'static str),
     Shape(usize),
     Equation(usize),
     Boundary,
@@ -45,6 +47,16 @@ impl Elliptic {
     pub fn new(problem: &Problem) -> Result<Self, Unfit> {
         if problem.fields.len() != 1 {
             return Err(Site::Fields.unfit(problem, format!("expected one field, found {}", problem.fields.len())));
+        }
+        let beyond = [
+            ("time", problem.time.is_some()),
+            ("periodic", !problem.periodic.is_empty()),
+            ("unknowns", !problem.unknowns.is_empty()),
+            ("data", problem.has_data()),
+            ("interfaces", !problem.interfaces.jumps.is_empty()),
+        ];
+        if let Some((key, _)) = beyond.into_iter().find(|&(_, is_there)| is_there) {
+            return Err(Site::Key(key).unfit(problem, "expected a plain boundary-value problem"));
         }
         let orientation = probes::orientation(problem)?;
         let mut elliptic = Self { equations: Vec::new(), conditions: Vec::new(), values: Vec::new() };
@@ -95,6 +107,7 @@ impl Site {
             Self::Equation(q) => format!("the equation in `{}`", problem.subdomains[q].name),
             Self::Boundary => "the boundary conditions".to_owned(),
             Self::Rule(index) => format!("the condition of `boundary.{index}`"),
+            Self::Key(key) => format!("this `{key}`"),
             Self::Point(at) => format!("the condition at {}", describe(&problem.coordinates, &at)),
         };
         Unfit { site: self, subject, cause: cause.into() }

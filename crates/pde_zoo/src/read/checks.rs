@@ -3,9 +3,9 @@
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use seamline_expr::{Equation, Expr, Var};
-use seamline_geometry::{Point, Region, Surface};
-use seamline_sampling::{Cloud, Sequence};
+use seamline_expr::{Equation, Expr, Field, Partial, Var};
+use seamline_geometry::{Region, Surface};
+use seamline_sampling::{Cloud, Sequence, Spread};
 
 use super::File;
 use super::layout::{Layout, Section};
@@ -37,16 +37,18 @@ impl File<'_> {
         let mut probed = Vec::new();
         for (index, subdomain) in subdomains.iter().enumerate() {
             let section = &self.sections[layout.subdomains[index].1];
-            let (region, surfaces) = (&geometry.regions()[index], geometry.boundary(index));
+            let (region, surfaces) = (&geometry.regions()[index], &subdomain.walls[..]);
             self.check_grids(section, subdomain, region, surfaces);
 
-            let (count, even) = (BOUNDARY_PROBES / subdomains.len(), Sequence::LowDiscrepancy);
+            let count = BOUNDARY_PROBES / subdomains.len();
+            let even = Spread { sequence: Sequence::LowDiscrepancy, span: layout.span() };
             let clouds = seamline_sampling::interior(region, FORMULA_PROBES, even, &mut rng).and_then(|inside| {
                 Ok((inside, seamline_sampling::surfaces(surfaces, count, SURFACE_PROBES, even, &mut rng)?))
             });
             match clouds {
                 Ok((inside, around)) => {
                     self.check_interior(section, subdomain, &inside);
+                    self.check_initial(layout, subdomain, inside);
                     probed.extend(surfaces.iter().zip(around).map(|(surface, points)| (subdomain, surface, points)));
                 }
                 Err(error) => {
@@ -70,6 +72,13 @@ impl File<'_> {
         }
     }
 
+    fn check_initial(&self, layout: &Layout, subdomain: &Subdomain, mut points: Cloud) {
+        if let Some((list, [first, _])) = self.root.get("initial").zip(layout.span()) {
+            points.coordinates[self.coordinates.len()].fill(first);
+            self.check_equations(list, &subdomain.initial, &points);
+        }
+    }
+
     fn check_boundary(&self, probed: &[(&Subdomain, &Surface, Cloud)]) {
         let nodes = self.root.get("boundary").map_or(&[][..], Node::items);
         let mut reach = vec![Reach::Nothing; nodes.len()];
@@ -78,7 +87,7 @@ impl File<'_> {
             let owners = subdomain.rules_at(surface, points);
             let owned_by = |rule| (0..points.len()).filter(|&i| owners[i] == rule).collect::<Vec<_>>();
             let free = owned_by(None);
-            uncovered = uncovered.or(free.get(free.len() / 2).map(|&i| points.point(i)));
+            uncovered = uncovered.or(free.get(free.len() / 2).map(|&i| points.row(i)));
             for (index, (rule, node)) in subdomain.boundary.iter().zip(nodes).enumerate() {
                 let owned = owned_by(Some(index));
                 if let Some(list) = node.get("condition").filter(|_| !owned.is_empty()) {
@@ -112,8 +121,11 @@ impl File<'_> {
         }
     }
 
-    /// Refuses a formula that is not finite at one of the points, whatever the fields are.
+    /// Refuses a formula that is not finite at one of the points, whatever the fields and the unknowns are.
     fn check_finite(&self, node: &Node, formula: &Expr, points: &Cloud) {
+        let as_field = |index| Var::Field(Field { side: 1, index, partial: Partial::VALUE }).into();
+        let formula =
+            formula.substitute(|var| if let Var::Unknown(index) = var { Some(as_field(index)) } else { None });
         // Neither test is enough alone: an `if` may guard the known parts, and a trial value of the
         // fields may be outside the range of a logarithm.
         let trial = formula.substitute(|var| matches!(var, Var::Field(_)).then(|| 0.5.into()));
@@ -128,7 +140,7 @@ impl File<'_> {
         };
         let text = node.as_text().filter(|text| text.len() <= 60);
         let subject = text.map_or("this formula".to_owned(), |text| format!("`{text}`"));
-        let message = format!("{subject} is not a finite number at {}", self.describe(&suspects.point(index)));
+        let message = format!("{subject} is not a finite number at {}", self.describe(&suspects.row(index)));
         let help = "look for a root or a logarithm of a negative number, or a division by zero";
         self.report.add_once_here(node.error(message).with_help(help));
     }
@@ -156,7 +168,7 @@ impl File<'_> {
                 self.refuse_grid(Some(node), &cause);
             }
             if let Some(overlap) = &interface.overlap {
-                self.report.limit_grid(node, std::iter::repeat_n(count, self.coordinates.len()));
+                self.report.limit_grid(node, std::iter::repeat_n(count, self.variables.len()));
                 if overlap.as_box().is_none() {
                     self.refuse_grid(Some(node), &format!("the overlap of `{first}` and `{second}` is not a box"));
                 }
@@ -169,8 +181,8 @@ impl File<'_> {
         self.report.add_once_here(error.with_help("give a count of scattered points instead"));
     }
 
-    pub(super) fn describe(&self, point: &Point) -> String {
-        describe(&self.coordinates, point)
+    pub(super) fn describe(&self, point: &[f64]) -> String {
+        describe(&self.variables, point)
     }
 }
 

@@ -1,31 +1,33 @@
-//! The `equations`, `boundary`, `points` and `interfaces` keys.
+//! The `equations`, `boundary` and `points` keys.
 
-use seamline_expr::{Equation, Expr, Scope, names_in};
-use seamline_geometry::Point;
+use seamline_expr::{Equation, Scope};
 use seamline_sampling::Cloud;
 
+use super::Reader;
 use super::layout::Layout;
-use super::{File, Reader};
-use crate::diagnostics::{all, quoted};
+use crate::diagnostics::quoted;
 use crate::limits;
-use crate::problem::{BoundaryRule, PointCondition};
+use crate::problem::{BoundaryRule, PointCondition, to_point};
 use crate::selector::Selector;
-use crate::settings::{Coupling, InterfaceSettings};
 use crate::yaml::Node;
 
 impl Reader<'_> {
     pub(super) fn equations(&self, node: &Node) -> Option<Vec<Equation>> {
         let equations = self.conditions(node, &self.names.scope, 0)?;
         let fields = &self.file.fields;
-        if equations.len() != fields.len() {
+        let least = if self.file.root.get("data").is_some() { 1 } else { fields.len() };
+        if !(least..=fields.len()).contains(&equations.len()) {
             let message =
                 format!("expected one equation for each field ({}), found {}", quoted(fields), equations.len());
-            return self.report.refuse(node.error(message).with_help("`fields` lists the unknown functions"));
+            return self.report.refuse(
+                node.error(message)
+                    .with_help("`fields` lists the unknown functions; one without an equation needs `data`"),
+            );
         }
         Some(equations)
     }
 
-    fn conditions(&self, node: &Node, scope: &Scope, least: usize) -> Option<Vec<Equation>> {
+    pub(super) fn conditions(&self, node: &Node, scope: &Scope, least: usize) -> Option<Vec<Equation>> {
         self.report.list(node, "equations", least..=limits::CONDITIONS, |item| self.equation(item, scope))
     }
 
@@ -64,52 +66,18 @@ impl Reader<'_> {
         self.report.list(node, "points", 0..=limits::RULES, |item| {
             let map = self.report.map(item, &["at", "condition"])?;
             let (place, condition) = (map.require("at")?, map.require("condition")?);
-            let (position, layout) = (self.point(place)?, layout?);
-            let at = Point::from_fn(|axis, _| position.get(axis).copied().unwrap_or(0.0));
-            let Some(subdomain) = layout.geometry.locate(&at) else {
-                let message = format!("the point {} is outside the domain", self.file.describe(&at));
+            let (dimension, variables) = (self.file.coordinates.len(), self.file.variables.len());
+            let mut point = self.report.list(place, "coordinates", dimension.max(1)..=variables, |x| self.number(x))?;
+            let (at, instant, layout) = (to_point(&point[..dimension]), point.get(dimension).copied(), layout?);
+            point.extend(layout.span().filter(|_| instant.is_none()).map(|[_, last]| last));
+            let Some(subdomain) = layout.locate(&point) else {
+                let message = format!("the point {} is outside the domain", self.file.describe(&point));
                 return self.report.refuse(place.error(message));
             };
             let reader = &sections[layout.subdomains[subdomain].1];
             let conditions = reader.conditions(condition, &reader.names.scope, 1)?;
-            self.file.check_equations(condition, &conditions, &Cloud::from_points(position.len(), [at]));
-            Some((subdomain, PointCondition { at, conditions }))
+            self.file.check_equations(condition, &conditions, &Cloud::new(point.iter().map(|&x| vec![x]).collect()));
+            Some((subdomain, PointCondition { at, instant, conditions }))
         })
-    }
-
-    /// A formula whose jump across an interface is to vanish.
-    fn jump(&self, node: &Node) -> Option<Expr> {
-        let formula = self.parse(node, "a formula", |text| self.names.scope.with_normals().formula(text))?;
-        if formula.has_fields() { Some(formula) } else { self.refuse_without_fields(node) }
-    }
-}
-
-impl File<'_> {
-    pub(super) fn interfaces(&self, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<InterfaceSettings> {
-        let Some(node) = self.root.get("interfaces") else { return Some(InterfaceSettings::default()) };
-        let couplings = self.report.map(node, &["match"])?.get("match").and_then(|list| {
-            let coupling = |item| self.coupling(item, sections, layout);
-            self.report.list(list, "quantities", 1..=limits::CONDITIONS, coupling)
-        });
-        Some(InterfaceSettings { couplings })
-    }
-
-    fn coupling(&self, node: &Node, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<Coupling> {
-        let named = [
-            ("value", Coupling::Value),
-            ("flux", Coupling::Flux),
-            ("gradient", Coupling::Gradient),
-            ("hessian", Coupling::Hessian),
-            ("residual", Coupling::Residual),
-        ];
-        let text = self.report.text(node, "a coupling or a formula")?;
-        let is_word = names_in(text) == [text.trim()] && !text.contains('_');
-        let is_formula = || sections.iter().any(|reader| reader.names.scope.formula(text).is_ok());
-        if named.iter().any(|(name, _)| *name == text) || (is_word && !is_formula()) {
-            return self.report.choice(node, "coupling", &named);
-        }
-        let formulas = all(sections.iter().map(|reader| reader.jump(node)))?;
-        let by_subdomain = layout?.subdomains.iter().map(|(_, section)| formulas[*section].clone());
-        Some(Coupling::Formula(by_subdomain.collect()))
     }
 }

@@ -6,6 +6,7 @@ use super::values::Map;
 use super::{File, Reader, names};
 use crate::diagnostics::{Diagnostic, Report, all};
 use crate::limits;
+use crate::problem::{Time, locate};
 use crate::yaml::{Entry, Node};
 
 /// An entry of `subdomains`. A file without them has one section, with no entry.
@@ -27,6 +28,21 @@ pub(super) struct Layout {
     /// For each region, its name and the index of its section.
     pub(super) subdomains: Vec<(String, usize)>,
     pub(super) shape_names: Vec<String>,
+    pub(super) time: Option<Time>,
+}
+
+impl Layout {
+    fn whole(geometry: Decomposition, shape_names: Vec<String>) -> Self {
+        Self { geometry, subdomains: vec![("domain".to_owned(), 0)], shape_names, time: None }
+    }
+
+    pub(super) fn span(&self) -> Option<[f64; 2]> {
+        self.time.as_ref().map(|time| time.span)
+    }
+
+    pub(super) fn locate(&self, point: &[f64]) -> Option<usize> {
+        locate(&self.geometry, self.span(), point)
+    }
 }
 
 pub(super) fn sections<'a>(root: &Map<'a>, report: &'a Report) -> Option<Vec<Section<'a>>> {
@@ -35,8 +51,11 @@ pub(super) fn sections<'a>(root: &Map<'a>, report: &'a Report) -> Option<Vec<Sec
     if entries.is_empty() {
         return Some(vec![Section::default()]);
     }
-    if let Some(split) = root.node.entry("split") {
-        report.add(split.error("`split` cannot go with `subdomains`").with_help("keep one of them"));
+    let is_in_time = |axis: &Entry| root.get("time").is_some_and(|time| time.get(&axis.key).is_some());
+    let cuts_space = |split: &&Entry| !split.node.is_map() || !split.node.entries().iter().all(is_in_time);
+    if let Some(split) = root.node.entry("split").filter(cuts_space) {
+        report
+            .add(split.error("`split` cannot go with `subdomains`").with_help("keep one of them, or split time alone"));
     }
     all(entries.into_iter().map(|entry| {
         let keys = ["shape", "parameters", "equations", "net", "sampling"];
@@ -48,11 +67,26 @@ pub(super) fn sections<'a>(root: &Map<'a>, report: &'a Report) -> Option<Vec<Sec
 
 impl File<'_> {
     pub(super) fn layout(&self, top: &Reader<'_>) -> Option<Layout> {
+        let counts = self.root.get("split").map(|node| top.counts_by_axis(node, limits::SLABS));
+        let time = self.time.map(|entry| top.time(entry, counts.as_ref().and_then(|counts| counts.as_deref())));
+        let layout = self.space(top, all(counts)?.pop());
+        Some(Layout { time: all(time)?.pop(), ..layout? })
+    }
+
+    /// The layout without its time.
+    fn space(&self, top: &Reader<'_>, counts: Option<Vec<usize>>) -> Option<Layout> {
+        if self.coordinates.is_empty() {
+            if let Some(entry) = ["domain", "subdomains", "boundary"].iter().find_map(|key| self.root.node.entry(key)) {
+                let error = entry.error(format!("a problem without `coordinates` has no `{}`", entry.key));
+                return self.report.refuse(error.with_help("name the coordinates, or use `initial` and `points`"));
+            }
+            return Some(Layout::whole(Decomposition::point(), Vec::new()));
+        }
         let domain = self.root.get("domain").map(|node| top.shape(node));
         let entries: Vec<&Entry> = self.sections.iter().filter_map(|section| section.entry).collect();
         if entries.is_empty() {
             let domain = domain.or_else(|| self.root.lacks("`domain` or `subdomains`"))?;
-            return self.split(top, domain?);
+            return self.split(domain?, counts);
         }
         let parts = all(self.sections.iter().map(|section| self.part(section)))?;
         let domain = all(domain)?.pop();
@@ -63,7 +97,7 @@ impl File<'_> {
         let shape_names = names_of(domain.iter().chain(shapes));
         let geometry = self.built(Decomposition::new(domain, parts), &entries)?;
         let subdomains = entries.iter().map(|entry| entry.key.clone()).zip(0..).collect();
-        Some(Layout { geometry, subdomains, shape_names })
+        Some(Layout { geometry, subdomains, shape_names, time: None })
     }
 
     fn part(&self, section: &Section<'_>) -> Option<Part> {
@@ -75,13 +109,13 @@ impl File<'_> {
     }
 
     /// The domain whole, or in the equal cells of `split`.
-    fn split(&self, top: &Reader<'_>, domain: Shape) -> Option<Layout> {
+    fn split(&self, domain: Shape, counts: Option<Vec<usize>>) -> Option<Layout> {
         let shape_names = names_of([&domain]);
-        let Some(node) = self.root.get("split") else {
-            let geometry = self.built(Decomposition::new(Some(domain), Vec::new()), &[])?;
-            return Some(Layout { geometry, subdomains: vec![("domain".to_owned(), 0)], shape_names });
+        let cuts_space = |node: &&Node| self.coordinates.iter().any(|axis| node.get(axis).is_some());
+        let Some((node, mut counts)) = self.root.get("split").filter(cuts_space).zip(counts) else {
+            return Some(Layout::whole(self.built(Decomposition::new(Some(domain), Vec::new()), &[])?, shape_names));
         };
-        let counts = top.counts_by_axis(node, limits::SUBDOMAINS)?;
+        counts.truncate(self.coordinates.len());
         let (total, most) = (counts.iter().product::<usize>(), limits::SUBDOMAINS);
         if total > most {
             return self.report.refuse(node.error(format!("expected at most {most} subdomains, found {total}")));
@@ -91,7 +125,12 @@ impl File<'_> {
             let indices = self.coordinates.iter().zip(cell);
             indices.map(|(axis, index)| format!("{axis}{index}")).collect::<Vec<_>>().join("-")
         };
-        Some(Layout { geometry, subdomains: cells.iter().map(|cell| (name(cell), 0)).collect(), shape_names })
+        Some(Layout {
+            geometry,
+            subdomains: cells.iter().map(|cell| (name(cell), 0)).collect(),
+            shape_names,
+            time: None,
+        })
     }
 
     fn built<T>(&self, result: Result<T, Error>, parts: &[&Entry]) -> Option<T> {

@@ -3,19 +3,26 @@
 
 mod checks;
 mod conditions;
+mod data;
 mod files;
 mod formulas;
+mod interfaces;
 mod layers;
 mod layout;
 mod names;
 mod net;
+mod periodic;
 mod reference;
 mod sampling;
 mod shapes;
+mod time;
 mod training;
+mod unknowns;
 mod values;
 
 use std::path::Path;
+
+use seamline_expr::Scope;
 
 use self::files::Files;
 use self::layers::Layers;
@@ -28,25 +35,29 @@ use crate::problem::{Attachment, Problem, Subdomain};
 use crate::settings::Training;
 use crate::yaml::{self, Entry, Node, Value};
 
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 21] = [
     "name",
     "extends",
     "coordinates",
+    "time",
     "fields",
     "parameters",
+    "unknowns",
     "domain",
     "subdomains",
     "split",
     "equations",
     "boundary",
+    "periodic",
+    "initial",
     "points",
+    "data",
     "reference",
     "interfaces",
     "net",
     "sampling",
     "training",
 ];
-const UNSUPPORTED_KEYS: [&str; 5] = ["time", "initial", "periodic", "unknowns", "data"];
 
 pub(crate) fn problem(root: &Node, files: &[Attachment]) -> Result<Problem, Diagnostics> {
     let report = Report::default();
@@ -59,7 +70,12 @@ struct File<'a> {
     report: &'a Report,
     root: Map<'a>,
     coordinates: Vec<String>,
+    /// The one entry of `time`.
+    time: Option<&'a Entry>,
+    /// The coordinates, and then any time.
+    variables: Vec<String>,
     fields: Vec<String>,
+    unknowns: Vec<&'a Entry>,
     /// The top-level parameters.
     parameters: Vec<&'a Entry>,
     /// The entries of `subdomains`, or one that stands for the whole domain.
@@ -76,20 +92,20 @@ struct Reader<'a> {
 
 impl<'a> File<'a> {
     fn new(root: &'a Node, files: &'a [Attachment], report: &'a Report) -> Option<Self> {
-        let map = report.map(root, &[&KEYS[..], &UNSUPPORTED_KEYS].concat())?;
-        // The rest of such a file would only add errors that follow from these.
-        let unsupported = UNSUPPORTED_KEYS.iter().filter_map(|key| root.entry(key));
-        all(unsupported.map(|entry| report.unsupported::<()>(&entry.place, &entry.key)))?;
+        let map = report.map(root, &KEYS)?;
         if let Some(entry) = root.entry("extends") {
             report.add(entry.error("`extends` belongs in a file, and cannot be set"));
         }
 
         let coordinates = names::coordinates(&map, report)?;
-        let fields = names::fields(&map, &coordinates, report);
+        let time = time::entry(&map, &coordinates, report)?;
+        let variables = Vec::from_iter(coordinates.iter().chain(time.map(|entry| &entry.key)).cloned());
+        let fields = names::fields(&map, &variables, report)?;
+        let unknowns = unknowns::entries(root, &Scope::new(&variables, &fields), report);
         let parameters = names::parameters(root, report);
         let sections = layout::sections(&map, report);
-        let (fields, parameters, sections) = (fields?, parameters?, sections?);
-        Some(Self { report, root: map, coordinates, fields, parameters, sections, files: Files::new(files) })
+        let (unknowns, parameters, sections, files) = (unknowns?, parameters?, sections?, Files::new(files));
+        Some(Self { report, root: map, coordinates, time, variables, fields, unknowns, parameters, sections, files })
     }
 
     fn problem(&self) -> Option<Problem> {
@@ -100,33 +116,45 @@ impl<'a> File<'a> {
 
         let pairs = readers.iter().zip(&self.sections);
         let drafts = all(pairs.map(|(reader, section)| reader.draft(section, layout.as_ref())));
+        let periodic = self.periodic(layout.as_ref());
         let points = top.points(&readers, layout.as_ref());
+        let (unknowns, data) = (top.unknowns(), self.data(layout.as_ref()));
         let interfaces = self.interfaces(&readers, layout.as_ref());
         let reference = self.reference(layout.as_ref());
         let training = self.root.get("training").map_or(Some(Training::default()), |n| top.training(n));
         let name = self.name();
 
-        let (layout, drafts) = (layout?, drafts?);
-        let place = |(name, section): &(String, usize)| Subdomain { name: name.clone(), ..drafts[*section].clone() };
-        let mut subdomains: Vec<_> = layout.subdomains.iter().map(place).collect();
+        let (layout, drafts, periodic) = (layout?, drafts?, periodic?);
+        let place = |(index, (name, section)): (usize, &(String, usize))| Subdomain {
+            name: name.clone(),
+            walls: periodic::walls(&layout.geometry, index, &periodic),
+            ..drafts[*section].clone()
+        };
+        let mut subdomains: Vec<_> = layout.subdomains.iter().enumerate().map(place).collect();
         self.check(&layout, &subdomains);
         let mut positions = Vec::new();
         for (subdomain, point) in points? {
             positions.push(point.at);
             subdomains[subdomain].points.push(point);
         }
+        data?.into_iter().for_each(|(subdomain, observations)| subdomains[subdomain].data.push(observations));
         let problem = Problem {
             text: self.portable_text(name.as_deref()?),
             files: self.files.attachments(),
             name: name?,
             coordinates: self.coordinates.clone(),
+            time: layout.time.clone(),
+            periodic,
             fields: self.fields.clone(),
+            unknowns: unknowns?,
             geometry: layout.geometry.clone(),
             subdomains,
             reference: reference?,
             interfaces: interfaces?,
             training: training?,
         };
+        self.check_time(&problem);
+        self.check_unknowns(&problem);
         // A formula that is faulty already would be refused a second time, for a wrong reason.
         if self.report.is_empty() {
             self.check_fem(&problem, &layout, &positions)?;
@@ -166,13 +194,14 @@ impl<'a> File<'a> {
 }
 
 impl Reader<'_> {
-    /// What the subdomains of a section have in common: all but their names and point conditions.
+    /// What the subdomains of a section have in common: all but what depends on their regions.
     fn draft(&self, section: &Section<'_>, layout: Option<&Layout>) -> Option<Subdomain> {
         let file = self.file;
         let equations = file.equations(section).and_then(|node| self.equations(node));
         let boundary = file.root.get("boundary").map_or(Some(Vec::new()), |node| {
             self.report.list(node, "rules", 0..=limits::RULES, |rule| self.rule(rule, layout))
         });
+        let initial = file.root.get("initial").map_or(Some(Vec::new()), |n| self.conditions(n, &self.names.scope, 0));
         let exact = self.exact();
         let net = self.net(file.layers(section, "net"));
         let sampling = self.sampling(file.layers(section, "sampling"));
@@ -181,6 +210,9 @@ impl Reader<'_> {
             scope: self.names.scope.clone(),
             equations: equations?,
             boundary: boundary?,
+            walls: Vec::new(),
+            initial: initial?,
+            data: Vec::new(),
             points: Vec::new(),
             net,
             sampling,

@@ -31,7 +31,11 @@ pub(super) enum Absence {
 }
 
 pub(super) fn coordinates(root: &Map<'_>, report: &Report) -> Option<Vec<String>> {
-    declare(root.require("coordinates")?, 3, report, |earlier| Scope::new(earlier, &[]))
+    let node = match root.get("time") {
+        Some(_) => root.get("coordinates").filter(|list| !list.items().is_empty()),
+        None => Some(root.require("coordinates")?),
+    };
+    node.map_or(Some(Vec::new()), |node| declare(node, 3, report, |earlier| Scope::new(earlier, &[])))
 }
 
 pub(super) fn fields(root: &Map<'_>, coordinates: &[String], report: &Report) -> Option<Vec<String>> {
@@ -61,6 +65,13 @@ pub(super) fn parameters<'a>(owner: &'a Node, report: &Report) -> Option<Vec<&'a
 }
 
 impl File<'_> {
+    /// Every name but the parameters'.
+    fn scope(&self) -> Scope {
+        let unknowns = Vec::from_iter(self.unknowns.iter().map(|entry| entry.key.clone()));
+        let steady = Scope::new(&self.coordinates, &self.fields).with_unknowns(&unknowns);
+        self.time.into_iter().fold(steady, |scope, time| scope.with_time(&time.key))
+    }
+
     /// Evaluates the parameters as a section sees them, with `==` to within the tolerance.
     pub(super) fn reader(&self, section: Option<&Section<'_>>, tolerance: f64) -> Reader<'_> {
         let own = section.into_iter().flat_map(|section| &section.parameters);
@@ -70,7 +81,7 @@ impl File<'_> {
             .filter(|entry| !definitions.contains_key(entry.key.as_str()))
             .map(|entry| (entry.key.clone(), Absence::Foreign(entry.key.clone())));
         let names = Names {
-            scope: Scope::new(&self.coordinates, &self.fields).with_tolerance(tolerance),
+            scope: self.scope().with_tolerance(tolerance),
             constants: Vec::new(),
             absent: foreign.collect(),
             whereabouts: match section.and_then(|section| section.entry) {

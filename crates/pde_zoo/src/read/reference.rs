@@ -2,31 +2,16 @@
 
 use seamline_expr::Expr;
 use seamline_geometry::Point;
-use seamline_sampling::Cloud;
 
 use super::layout::Layout;
 use super::{File, Reader};
-use crate::diagnostics::{all, quoted};
+use crate::diagnostics::all;
 use crate::elliptic::{Elliptic, Site};
 use crate::limits;
 use crate::problem::{Problem, Reference};
-use crate::table::{Table, TableError};
 use crate::yaml::Node;
 
 const KINDS: [&str; 2] = ["exact", "file"];
-
-/// Why a table is no use as a reference.
-#[derive(Debug, thiserror::Error)]
-enum Fault {
-    #[error(transparent)]
-    Table(#[from] TableError),
-    #[error("expected a column for a field ({0}), found none")]
-    NoField(String),
-    #[error("expected at most {} rows, found more", limits::REFERENCE_ROWS)]
-    TooLong,
-    #[error("it has no point in the domain")]
-    NoPoints,
-}
 
 impl File<'_> {
     /// `Some(None)` for a file that has no reference.
@@ -39,9 +24,15 @@ impl File<'_> {
         if entry.key == "exact" {
             return Some(Some(Reference::Exact));
         }
-        let (bytes, name) = (self.attach(&entry.node)?, entry.node.as_text()?);
-        let report = |fault| self.report.add(entry.node.error(format!("`{name}`: {fault}")));
-        self.table(&bytes, layout?).map(Some).map_err(report).ok()
+        let (layout, mut is_near) = (layout?, false);
+        let table = self.table(&entry.node, limits::REFERENCE_ROWS, |point| {
+            is_near = is_near || layout.locate(point).is_some();
+            Ok(())
+        })?;
+        if !is_near {
+            return self.report.refuse(entry.node.error("this table has no point in the domain"));
+        }
+        Some(Some(Reference::Table { points: table.points, values: table.values }))
     }
 
     /// Refuses a problem that asks for finite elements and does not suit them. `points` are in file order.
@@ -52,6 +43,7 @@ impl File<'_> {
         let item = |key, index: usize| self.root.get(key)?.items().get(index);
         let node = match unfit.site {
             Site::Fields => self.root.get("fields"),
+            Site::Key(key) => self.root.get(key),
             Site::Shape(q) => self.root.get("domain").or(section(q).get("shape")),
             Site::Equation(q) => self.equations(section(q)).and_then(|list| list.items().first()),
             Site::Boundary => self.root.get("boundary"),
@@ -67,28 +59,7 @@ impl File<'_> {
         self.root.get("reference")?.get("exact")
     }
 
-    fn table(&self, bytes: &[u8], layout: &Layout) -> Result<Reference, Fault> {
-        let fields = self.field_names();
-        let mut table = Table::new(bytes, &self.coordinates, &fields)?;
-        let mut values: Vec<_> = fields.iter().map(|field| table.has(field).then(Vec::new)).collect();
-        if values.iter().all(Option::is_none) {
-            return Err(Fault::NoField(quoted(&fields)));
-        }
-        let mut points = Cloud { coordinates: vec![Vec::new(); self.coordinates.len()], normals: Vec::new() };
-        while let Some(row) = table.next_row()? {
-            if points.len() == limits::REFERENCE_ROWS {
-                return Err(Fault::TooLong);
-            }
-            let columns = points.coordinates.iter_mut().chain(values.iter_mut().flatten());
-            columns.zip(row).for_each(|(column, &value)| column.push(value));
-        }
-        if (0..points.len()).all(|i| layout.geometry.locate(&points.point(i)).is_none()) {
-            return Err(Fault::NoPoints);
-        }
-        Ok(Reference::Table { points, values })
-    }
-
-    fn field_names(&self) -> Vec<&str> {
+    pub(super) fn field_names(&self) -> Vec<&str> {
         self.fields.iter().map(String::as_str).collect()
     }
 }

@@ -6,8 +6,13 @@ use crate::limits;
 use crate::settings::{GridSettings, InteriorSampling, SamplingSettings, Sequence, SurfaceSampling};
 use crate::yaml::Node;
 
-const SEQUENCES: [(&str, Sequence); 2] =
-    [("uniform", Sequence::Uniform), ("low-discrepancy", Sequence::LowDiscrepancy)];
+const SEQUENCES: [(&str, Sequence); 5] = [
+    ("uniform", Sequence::Uniform),
+    ("low-discrepancy", Sequence::LowDiscrepancy),
+    ("sobol", Sequence::Sobol),
+    ("latin-hypercube", Sequence::LatinHypercube),
+    ("grid", Sequence::Grid),
+];
 
 impl Reader<'_> {
     pub(super) fn sampling(&self, layers: Layers<'_>) -> SamplingSettings {
@@ -30,7 +35,7 @@ impl Reader<'_> {
             return self.count(node, 1..=limits::SCATTERED_POINTS).map(InteriorSampling::Scattered);
         }
         let map = self.report.map(node, &["grid", "blocks", "pool", "batch"])?;
-        let dimension = self.axes().len();
+        let dimension = self.file.variables.len();
         let points = map.require("grid").and_then(|grid| match grid.as_text() {
             Some(_) => self.axis_points(grid).map(|count| vec![count; dimension]),
             None => self.report.list(grid, "counts", dimension..=dimension, |n| self.axis_points(n)),
@@ -55,7 +60,7 @@ impl Reader<'_> {
         }
         let grid = self.report.map(node, &["grid"])?.require("grid")?;
         let count = self.axis_points(grid)?;
-        self.report.limit_grid(grid, std::iter::repeat_n(count, self.axes().len() - 1))?;
+        self.report.limit_grid(grid, std::iter::repeat_n(count, self.file.variables.len() - 1))?;
         Some(SurfaceSampling::Grid(count))
     }
 

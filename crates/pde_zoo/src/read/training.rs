@@ -25,11 +25,13 @@ impl Reader<'_> {
     }
 
     fn weights(&self, node: &Node) -> Option<Weights> {
-        let keys = ["equation", "boundary", "interface", "interface_derivatives", "interface_residual"];
+        let keys =
+            ["equation", "boundary", "initial", "data", "interface", "interface_derivatives", "interface_residual"];
         let map = self.report.map(node, &keys)?;
         let weight = |key| self.number_that(map.get(key)?, "a weight of 0 or more", |w| w >= 0.0);
-        let [equation, boundary, interface, interface_derivatives, interface_residual] = keys.map(weight);
-        Some(Weights { equation, boundary, interface, interface_derivatives, interface_residual })
+        let [equation, boundary, initial, data, interface, interface_derivatives, interface_residual] =
+            keys.map(weight);
+        Some(Weights { equation, boundary, initial, data, interface, interface_derivatives, interface_residual })
     }
 
     fn phase(&self, node: &Node) -> Option<Phase> {

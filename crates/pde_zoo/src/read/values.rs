@@ -132,9 +132,9 @@ impl Reader<'_> {
         if fits(value) { Some(value) } else { self.report.refuse(node.expected(what)) }
     }
 
-    /// A count for each coordinate, from a map such as `{x: 2}`; 1 for those left out.
+    /// A count for each coordinate and any time, from a map such as `{x: 2}`; 1 for those left out.
     pub(super) fn counts_by_axis(&self, node: &Node, most: usize) -> Option<Vec<usize>> {
-        let axes = self.axes();
+        let axes = Vec::from_iter(self.file.variables.iter().map(String::as_str));
         let map = self.report.map(node, &axes)?;
         all(axes.iter().map(|axis| map.get(axis).map_or(Some(1), |n| self.count(n, 1..=most))))
     }

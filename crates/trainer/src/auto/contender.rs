@@ -50,7 +50,7 @@ impl Contender {
 
     fn new(trainer: &Trainer, family: Family, rng: &mut impl Rng) -> Result<Self, Error> {
         let levels = vec![0; trainer.problem.subdomains.len()];
-        let model = Model::new((0..levels.len()).map(|q| family.build(trainer, q, 0, rng)), trainer.field_scales());
+        let model = trainer.model((0..levels.len()).map(|q| family.build(trainer, q, 0, rng)));
         let (loss, terms) = points::draw(trainer, &model, DENSITY[0], rng)?;
         let (density, misfit) = (DENSITY[0], terms.iter().sum::<f64>().sqrt());
         // Data that is not finite is the problem's fault, and is reported as such.
@@ -120,7 +120,10 @@ impl Contender {
             network.imitate(&mut parameters, old, learnt);
             (network, parameters)
         };
-        self.model = Model::new(self.levels.iter_mut().enumerate().map(network), trainer.field_scales());
+        let mut wider = trainer.model(self.levels.iter_mut().enumerate().map(network));
+        let unknowns = wider.unknowns_range();
+        wider.parameters[unknowns].copy_from_slice(&self.model.parameters[self.model.unknowns_range()]);
+        self.model = wider;
         self.levels != before
     }
 }

@@ -32,7 +32,7 @@ impl Family {
         let settings = || problem.subdomains.iter().map(|subdomain| &subdomain.net);
         let all = [Self::Deep, Self::Separable, Self::Waves].into_iter().filter(|family| match family {
             Self::Deep => true,
-            Self::Separable => problem.coordinates.len() > 1 && settings().any(|net| *net == NetSettings::default()),
+            Self::Separable => problem.variables().len() > 1 && settings().any(|net| *net == NetSettings::default()),
             Self::Waves => settings().any(|net| !is_spelt_out(net) && net.kind != Some(NetKind::Separable)),
         });
         all.collect()
@@ -93,7 +93,8 @@ impl Family {
             for (row, bias) in weights.chunks_exact_mut(inputs).zip(biases) {
                 // Singular inputs start unused, which is right where the solution turns out smooth.
                 row.fill(0.0);
-                for (weight, axis) in row.iter_mut().zip(network.axes(body)) {
+                let axes = network.axes(body).flat_map(|axis| std::iter::repeat_n(axis, network.frames[axis].width()));
+                for (weight, axis) in row.iter_mut().zip(axes) {
                     *weight =
                         (least + share * wavenumbers[axis] / network.frames[axis].scale) * rng.random_range(-1.0..1.0);
                 }

@@ -4,11 +4,10 @@ use rand::{Rng, RngExt};
 use seamline_engine::{Patch, Points, Probe};
 use seamline_nets::Network;
 use seamline_pde_zoo::Subdomain;
-use seamline_sampling::Cloud;
 
 use crate::loss::{self, Counts, Loss};
 use crate::trainer::Trainer;
-use crate::{Error, Model};
+use crate::{Error, Model, Term};
 
 /// How many times larger the pool is than the set that is trained on.
 const POOL: usize = 8;
@@ -26,13 +25,14 @@ pub(super) fn draw(
     let problem = trainer.problem;
     let counts = |(network, subdomain): (&Network, &Subdomain)| {
         let interior = (density * network.parameters() as f64) as usize / problem.fields.len();
-        Counts::scattered(problem.coordinates.len(), interior).unless(&subdomain.sampling).times(POOL)
+        Counts::scattered(trainer.stage.axes(), interior).unless(&subdomain.sampling).times(POOL)
     };
     let counts = Vec::from_iter(model.networks.iter().zip(&problem.subdomains).map(counts));
-    let mut sites = loss::draw(problem, &counts, trainer.couplings(), rng)?;
-    for site in &mut sites {
+    let mut sites = loss::draw(&trainer.stage, &counts, trainer.couplings(), rng)?;
+    // Every observation is used.
+    for site in sites.iter_mut().filter(|site| !matches!(site.term, Term::Data(_))) {
         if let Points::Scattered(cloud) = &mut site.points {
-            let order = loss::order(site.misfits.iter().map(|misfit| &misfit.formula), None);
+            let order = loss::order(site.misfits.iter().map(|misfit| &misfit.formula), None, problem.coordinates.len());
             let taper = trainer.corners.taper(&problem.geometry.regions()[site.term.subdomains()[0]], cloud, order);
             site.points = Points::Weighted(std::mem::take(cloud), taper.iter().map(|factor| factor * factor).collect());
         }
@@ -48,13 +48,13 @@ fn thin(loss: &mut Loss, model: &Model, rng: &mut impl Rng) -> Vec<f64> {
     let mut losses = vec![0.0; loss.terms.len()];
     for patch in &mut loss.objective.patches {
         // A grid that the problem asks for is used whole, and so scores itself.
-        let (cloud, squares) = (patch.points.cloud().into_owned(), squares(patch, model));
+        let (cloud, squares) = (patch.points.cloud().into_owned(), squares(patch, &loss.objective.networks, model));
         losses[patch.term] += patch.weight * squares.iter().sum::<f64>() / squares.len() as f64;
         let Points::Weighted(_, weights) = &patch.points else { continue };
         let chances = chances(&squares, (cloud.len() / POOL).max(FEW));
         // Systematic sampling along a space-filling curve spreads the choice evenly.
         let mut level: f64 = rng.random();
-        let mut chosen = z_order(&cloud);
+        let mut chosen = cloud.z_order(model.networks[0].frames.len());
         chosen.retain(|&point| {
             level += chances[point];
             let is_chosen = level >= 1.0;
@@ -69,8 +69,8 @@ fn thin(loss: &mut Loss, model: &Model, rng: &mut impl Rng) -> Vec<f64> {
 }
 
 /// Each point's weighted sum of squared residuals.
-fn squares(patch: &Patch, model: &Model) -> Vec<f64> {
-    let networks = Vec::from_iter(patch.networks.iter().map(|&q| &model.networks[q]));
+fn squares(patch: &Patch, networks: &[Network], model: &Model) -> Vec<f64> {
+    let networks = Vec::from_iter(patch.networks.iter().map(|&q| &networks[q]));
     let parameters = Vec::from_iter(patch.networks.iter().map(|&q| &model.parameters[model.range(q)]));
     let residuals = Probe::new(&networks, &patch.residuals).evaluate(&parameters, &patch.points.cloud());
     let weight = |point: usize| if let Points::Weighted(_, weights) = &patch.points { weights[point] } else { 1.0 };
@@ -87,20 +87,4 @@ fn chances(squares: &[f64], count: usize) -> Vec<f64> {
     let (even, total) = (1.0 / squares.len() as f64, squares.iter().map(|square| square.sqrt()).sum::<f64>());
     let share = |square: &f64| if total.is_normal() { (even + square.sqrt() / total) / 2.0 } else { even };
     squares.iter().map(|square| (count as f64 * share(square)).min(1.0)).collect()
-}
-
-/// The points' indices along a Morton curve.
-fn z_order(cloud: &Cloud) -> Vec<usize> {
-    let mut keys = vec![0u64; cloud.len()];
-    for (axis, column) in cloud.coordinates.iter().enumerate() {
-        let (low, high) =
-            column.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &x| (low.min(x), high.max(x)));
-        for (key, x) in keys.iter_mut().zip(column) {
-            let cell = ((x - low) / (high - low) * 65535.0) as u64;
-            (0..16).for_each(|bit| *key |= (cell >> bit & 1) << (4 * bit + axis));
-        }
-    }
-    let mut order = Vec::from_iter(0..cloud.len());
-    order.sort_by_key(|&point| keys[point]);
-    order
 }

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use seamline_pde_zoo::{InteriorSampling, Problem};
 
 use crate::scales::Scales;
+use crate::stage::Stage;
 
 /// The most wavelengths along an axis of one subdomain.
 const WAVELENGTHS: f64 = 8.0;
@@ -19,7 +20,7 @@ pub fn with_default_split(problem: Problem) -> Problem {
     if subdomain.name != "domain" || has_grid || problem.training.phases.is_some() {
         return problem;
     }
-    let Ok(scales) = Scales::estimate(&problem) else { return problem };
+    let Ok(scales) = Scales::estimate(&Stage::whole(&problem)) else { return problem };
     let waves = |axis: usize| scales.subdomains[0].oscillations[axis] * problem.geometry.bounds().extent(axis) / TAU;
     let parts = |axis| ((waves(axis) / WAVELENGTHS).ceil() as usize).clamp(1, MOST_SUBDOMAINS);
     let mut counts = Vec::from_iter((0..problem.coordinates.len()).map(parts));
@@ -29,8 +30,14 @@ pub fn with_default_split(problem: Problem) -> Problem {
     if counts.iter().all(|&count| count == 1) {
         return problem;
     }
-    let split =
-        Vec::from_iter(problem.coordinates.iter().zip(counts).map(|(name, count)| format!("'{name}': {count}")));
+    let slabs = problem.time.as_ref().and_then(|time| time.slabs);
+    let split = Vec::from_iter(
+        problem
+            .variables()
+            .iter()
+            .zip(counts.into_iter().chain(slabs))
+            .map(|(name, count)| format!("'{name}': {count}")),
+    );
     // A cut that the geometry refuses, for leaving a sliver, is not worth failing for.
     match problem.source().set(format!("split={{{}}}", split.join(", "))).load() {
         Ok(cut) => Problem { name: problem.name, reference: problem.reference, ..cut },

@@ -31,9 +31,10 @@ pub(super) struct Arm {
 
 pub(super) fn arms(problem: &Problem, scales: &Scales) -> Vec<Arm> {
     let mut arms = Vec::new();
-    for (index, subdomain) in problem.subdomains.iter().enumerate() {
-        for surface in problem.geometry.boundary(index) {
-            let reader = Reader { subdomain, surface, scales };
+    let time = problem.span().map(|[first, last]| (first + last) / 2.0);
+    for subdomain in &problem.subdomains {
+        for surface in &subdomain.walls {
+            let reader = Reader { subdomain, surface, scales, time };
             match surface.dimension() {
                 2 => arms.extend(reader.curve_arms()),
                 3 => arms.extend(reader.face_arms()),
@@ -48,12 +49,17 @@ struct Reader<'a> {
     subdomain: &'a Subdomain,
     surface: &'a Surface,
     scales: &'a Scales,
+    /// When the conditions are read.
+    time: Option<f64>,
 }
 
 impl Reader<'_> {
     fn values(&self, point: Point, normal: Point) -> Values {
         let mut values = vec![None; self.scales.fields.len()];
-        let rule = self.subdomain.rules_at(self.surface, &Cloud::from_points(self.surface.dimension(), [point]))[0];
+        let column = |vector: Point| Vec::from_iter(vector.iter().take(self.surface.dimension()).map(|&x| vec![x]));
+        let mut cloud = Cloud { coordinates: column(point), normals: column(normal) };
+        cloud.coordinates.extend(self.time.map(|time| vec![time]));
+        let rule = self.subdomain.rules_at(self.surface, &cloud)[0];
         for condition in rule.iter().flat_map(|&rule| &self.subdomain.boundary[rule].conditions) {
             let residual = condition.residual();
             let fields = Vec::from_iter(residual.vars().into_iter().filter(|var| matches!(var, Var::Field(_))));
@@ -62,7 +68,8 @@ impl Reader<'_> {
             {
                 let offset = self.scales.fields[field.index].offset;
                 let state = |var| match var {
-                    Var::Coordinate(axis) => point[axis],
+                    Var::Coordinate(axis) => cloud.coordinates[axis][0],
+                    Var::Unknown(index) => self.scales.guesses[index],
                     Var::Normal(axis) => normal[axis],
                     _ => offset,
                 };

@@ -49,7 +49,11 @@ pub(super) fn find(problem: &Problem, scales: &Scales, arms: &[Arm]) -> Vec<Sing
 /// The `k` of `div(k*grad(u))`, or one for an equation that is not written so.
 fn conductivity(problem: &Problem, scales: &Scales, subdomain: usize, point: &Point) -> f64 {
     let slope = Var::Field(Field { side: 0, index: 0, partial: Partial::along(0) });
-    let state = |var| if let Var::Coordinate(axis) = var { point[axis] } else { scales.fields[0].offset };
+    let state = |var| match var {
+        Var::Coordinate(axis) => point[axis],
+        Var::Unknown(index) => scales.guesses[index],
+        _ => scales.fields[0].offset,
+    };
     problem.subdomains[subdomain].equations[0]
         .flux
         .as_ref()

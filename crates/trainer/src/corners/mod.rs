@@ -66,6 +66,8 @@ impl Corners {
                 corners.push(corner);
             }
         }
+        // A singular input does not repeat.
+        corners.retain(|corner| !corner.axes.iter().any(|axis| problem.periodic.contains(axis)));
         corners.truncate(MOST_A_NETWORK);
         corners
     }
@@ -80,7 +82,7 @@ impl Corners {
             // It must not fall so fast that a source could hide at the corner.
             let power = order.min(2) as f64 - found.exponent.max(1.25 - found.shelter);
             for (point, factor) in factors.iter_mut().enumerate().filter(|_| power > 0.0) {
-                let closeness = found.distance(&cloud.point(point)) / reach;
+                let closeness = found.distance(&cloud.position(point, bounds.dimension)) / reach;
                 if closeness < 1.0 {
                     *factor = f64::min(*factor, closeness.powf(power));
                 }
@@ -145,7 +147,8 @@ mod tests {
     /// The exponents of the first subdomain's inputs, to four places.
     fn exponents(text: &str) -> Vec<f64> {
         let problem = Source::from_text("test", text, ".").load().unwrap();
-        let inputs = Corners::find(&problem, &Scales::estimate(&problem).unwrap()).inputs(&problem, 0, false);
+        let inputs = Corners::find(&problem, &Scales::estimate(&crate::stage::Stage::whole(&problem)).unwrap())
+            .inputs(&problem, 0, false);
         inputs.iter().map(|corner| (corner.exponent * 1e4).round() / 1e4).collect()
     }
 

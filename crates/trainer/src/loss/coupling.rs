@@ -1,7 +1,7 @@
 //! The jumps across an interface that are to vanish.
 
 use seamline_expr::{Equation, Expr, Field, Var};
-use seamline_pde_zoo::{Coupling, Problem};
+use seamline_pde_zoo::{Coupling, Jump, Problem};
 
 use super::{Misfit, Role, order};
 use crate::model::field;
@@ -11,9 +11,25 @@ pub(crate) fn default_couplings() -> &'static [Coupling] {
     &[Coupling::Value, Coupling::Flux]
 }
 
-/// The misfits between two subdomains: on a surface with normals, or else throughout an overlap.
-pub(crate) fn jumps(problem: &Problem, between: [usize; 2], couplings: &[Coupling], on_surface: bool) -> Vec<Misfit> {
+/// Where two subdomains meet.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Contact {
+    Overlap,
+    /// A surface, with normals from the first into the second.
+    Surface,
+    /// The upper end of a periodic axis. The subdomain on `side` lies one `period` below it.
+    Period {
+        axis: usize,
+        period: f64,
+        side: usize,
+    },
+}
+
+/// The misfits between two subdomains.
+pub(super) fn jumps(problem: &Problem, between: [usize; 2], couplings: &[Coupling], contact: Contact) -> Vec<Misfit> {
     let (fields, axes) = (0..problem.fields.len(), 0..problem.coordinates.len());
+    let is_here = |jump: &&Jump| contact == Contact::Surface && jump.between.iter().all(|q| between.contains(q));
+    let jump = problem.interfaces.jumps.iter().find(is_here);
     let same = |quantity: Expr| [quantity.clone(), quantity];
     let partials = |order: usize| {
         let along = |index, axis| same((0..order).fold(field(index), |u, _| u.diff(axis)));
@@ -22,9 +38,19 @@ pub(crate) fn jumps(problem: &Problem, between: [usize; 2], couplings: &[Couplin
     let equations = between.map(|subdomain| problem.subdomains[subdomain].equations.as_slice());
     let mut misfits = Vec::new();
     for coupling in couplings {
+        // What is prescribed for the first pairs, or for each.
+        let mut prescribed: Vec<Option<&Expr>> = Vec::new();
         let (role, pairs): (_, Vec<[Expr; 2]>) = match coupling {
-            Coupling::Value => (Role::ValueJump, fields.clone().map(field).map(same).collect()),
-            Coupling::Flux if on_surface => (Role::DerivativeJump, fluxes(equations, fields.len(), axes.len())),
+            Coupling::Value => {
+                prescribed.extend(jump.iter().flat_map(|jump| &jump.values).map(Option::as_ref));
+                (Role::ValueJump, fields.clone().map(field).map(same).collect())
+            }
+            Coupling::Flux if contact != Contact::Overlap => {
+                let (owners, pairs): (Vec<_>, _) = fluxes(equations, fields.len(), axes.len()).into_iter().unzip();
+                let is_first = |index: usize| !owners[..index].contains(&owners[index]);
+                prescribed.extend((0..owners.len()).map(|i| jump?.fluxes[owners[i]].as_ref().filter(|_| is_first(i))));
+                (Role::DerivativeJump, pairs)
+            }
             Coupling::Flux | Coupling::Gradient => (Role::DerivativeJump, partials(1)),
             Coupling::Hessian => (Role::DerivativeJump, partials(2)),
             Coupling::Residual => {
@@ -33,9 +59,26 @@ pub(crate) fn jumps(problem: &Problem, between: [usize; 2], couplings: &[Couplin
             }
             Coupling::Formula(formulas) => (Role::DerivativeJump, vec![between.map(|q| formulas[q].clone())]),
         };
-        misfits.extend(pairs.into_iter().map(|[near, far]| Misfit { role, formula: near - across(&far) }));
+        for (index, mut pair) in pairs.into_iter().enumerate() {
+            if let Contact::Period { axis, period, side } = contact {
+                pair[side] =
+                    pair[side].substitute(|var| (var == Var::Coordinate(axis)).then(|| Expr::var(var) - period));
+            }
+            let step = match prescribed.get(index).copied().flatten() {
+                None => Expr::constant(0.0),
+                Some(step) if jump.is_some_and(|jump| jump.between == between) => step.clone(),
+                // Seen from the other side, a jump in value changes its sign, and one in the normal flux keeps it.
+                Some(step) => across(&reversed(step)) * if role == Role::ValueJump { -1.0 } else { 1.0 },
+            };
+            misfits.push(Misfit { role, formula: &pair[0] - across(&pair[1]) + step });
+        }
     }
     misfits
+}
+
+/// The same formula with the opposite normal.
+fn reversed(formula: &Expr) -> Expr {
+    formula.substitute(|var| matches!(var, Var::Normal(_)).then(|| -Expr::var(var)))
 }
 
 /// The same formula of the network on the far side.
@@ -47,26 +90,27 @@ fn across(formula: &Expr) -> Expr {
 }
 
 /// The normal flux of each equation that has one, and each field's normal derivatives up to one below its order,
-/// less the highest where a flux stands in for it.
-fn fluxes(equations: [&[Equation]; 2], fields: usize, dimension: usize) -> Vec<[Expr; 2]> {
+/// less the highest where a flux stands in for it. Each comes with the field that it is about.
+fn fluxes(equations: [&[Equation]; 2], fields: usize, dimension: usize) -> Vec<(usize, [Expr; 2])> {
     let along_normal = |vector: &[Expr]| vector.iter().zip(0..).map(|(f, axis)| f * Expr::var(Var::Normal(axis))).sum();
     let normal_derivative = |u: &Expr| along_normal(&Vec::from_iter((0..dimension).map(|axis| u.diff(axis))));
-    let mut pairs: Vec<[Expr; 2]> = Vec::new();
+    let mut pairs: Vec<(usize, [Expr; 2])> = Vec::new();
     for (near, far) in equations[0].iter().zip(equations[1]) {
         let Some(written) = near.flux.as_ref().or(far.flux.as_ref()) else { continue };
         // Beside `div(k*grad(u))`, a side that is written with `lap(u)` has the flux `grad(u)`.
-        let leader = (0..fields).rev().max_by_key(|&index| order(written, Some(index))).unwrap_or(0);
+        let leader = (0..fields).rev().max_by_key(|&index| order(written, Some(index), dimension)).unwrap_or(0);
         let flux = |equation: &Equation| {
             equation.flux.as_deref().map_or_else(|| normal_derivative(&field(leader)), along_normal)
         };
-        pairs.push([flux(near), flux(far)]);
+        pairs.push((leader, [flux(near), flux(far)]));
     }
-    let (residuals, matched) = (Vec::from_iter(equations.concat().iter().map(Equation::residual)), pairs.concat());
+    let residuals = Vec::from_iter(equations.concat().iter().map(Equation::residual));
+    let matched = Vec::from_iter(pairs.iter().flat_map(|(_, pair)| pair.clone()));
     for index in 0..fields {
-        let highest = order(&residuals, Some(index)).saturating_sub(1);
+        let highest = order(&residuals, Some(index), dimension).saturating_sub(1);
         let derivatives = std::iter::successors(Some(field(index)), |u| Some(normal_derivative(u))).skip(1);
-        let count = highest.saturating_sub(usize::from(order(&matched, Some(index)) == highest));
-        pairs.extend(derivatives.take(count).map(|derivative| [derivative.clone(), derivative]));
+        let count = highest.saturating_sub(usize::from(order(&matched, Some(index), dimension) == highest));
+        pairs.extend(derivatives.take(count).map(|derivative| (index, [derivative.clone(), derivative])));
     }
     pairs
 }

@@ -1,17 +1,17 @@
 //! From a problem to the loss of eq. 4: which terms there are, where each is evaluated, and how it is weighted.
 
 mod coupling;
+mod given;
+mod seams;
 mod sites;
 
 use std::ops::Range;
 
 pub(crate) use coupling::default_couplings;
-use coupling::jumps;
+pub(crate) use given::state_site;
 use seamline_engine::{Objective, Patch, Points};
 use seamline_expr::{Expr, Field, Var};
-use seamline_geometry::Point;
 use seamline_pde_zoo::{Problem, Weights};
-use seamline_sampling::Cloud;
 pub(crate) use sites::{Counts, draw};
 
 use crate::scales::Scales;
@@ -26,13 +26,17 @@ pub enum Term {
     Boundary(usize),
     /// The coupling of two subdomains. It is one term, which both share.
     Interface([usize; 2]),
+    /// The state of a subdomain at the first time of a slab.
+    Initial(usize),
+    /// The observations in a subdomain.
+    Data(usize),
 }
 
 impl Term {
     /// The subdomains whose networks the term involves.
     pub fn subdomains(&self) -> &[usize] {
         match self {
-            Self::Equation(subdomain) | Self::Boundary(subdomain) => std::slice::from_ref(subdomain),
+            Self::Equation(q) | Self::Boundary(q) | Self::Initial(q) | Self::Data(q) => std::slice::from_ref(q),
             Self::Interface(pair) => pair,
         }
     }
@@ -48,6 +52,8 @@ impl Term {
             Self::Equation(_) => "equation",
             Self::Boundary(_) => "boundary",
             Self::Interface(_) => "interface",
+            Self::Initial(_) => "initial",
+            Self::Data(_) => "data",
         };
         format!("{kind} {}", self.place(problem))
     }
@@ -58,17 +64,26 @@ impl Term {
 pub(crate) enum Role {
     Equation,
     Condition,
+    Initial,
+    Observation,
     ValueJump,
     DerivativeJump,
     ResidualJump,
 }
 
 impl Role {
+    /// Whether it says what the fields are somewhere, rather than how they change.
+    pub(crate) fn is_given(self) -> bool {
+        matches!(self, Self::Condition | Self::Initial | Self::Observation)
+    }
+
     /// A jump in value is measured from the two sides' average (eq. 7), which quarters its square.
-    fn weight(self, weights: &Weights) -> f64 {
+    pub(crate) fn weight(self, weights: &Weights) -> f64 {
         match self {
             Self::Equation => weights.equation.unwrap_or(1.0),
             Self::Condition => weights.boundary.unwrap_or(20.0),
+            Self::Initial => weights.initial.unwrap_or(20.0),
+            Self::Observation => weights.data.unwrap_or(20.0),
             Self::ValueJump => weights.interface.unwrap_or(20.0) / 4.0,
             Self::DerivativeJump => weights.interface_derivatives.unwrap_or(1.0),
             Self::ResidualJump => weights.interface_residual.unwrap_or(1.0),
@@ -87,6 +102,7 @@ pub(crate) struct Misfit {
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
     pub(crate) term: Term,
+    /// Any values that are given point by point follow the coordinates, and formulas read them as such.
     pub(crate) points: Points,
     pub(crate) misfits: Vec<Misfit>,
     /// For a grid of an mSPINN pool, how many of its term's grids a step uses.
@@ -109,31 +125,39 @@ pub(crate) struct Loss {
 }
 
 impl Loss {
-    /// Each term is a mean over all its points. `sites` are in the order of their terms; without `scales`, misfits
-    /// stay in the problem's units.
+    /// Each term is a mean over all its points, except that all observations count alike. `sites` are in the order of
+    /// their terms; without `scales`, misfits stay in the problem's units.
     pub(crate) fn new(sites: &[Site], model: &Model, scales: Option<&Scales>, weights: &Weights) -> Self {
         let (mut terms, mut patches, mut pools) = (Vec::new(), Vec::new(), Vec::new());
+        let is_data = |site: &&Site| matches!(site.term, Term::Data(_));
+        let observations: usize = sites.iter().filter(is_data).map(|site| site.points.count()).sum();
         for sites in sites.chunk_by(|a, b| a.term == b.term) {
-            let points: f64 = sites.iter().map(|site| site.points.count() as f64).sum();
+            let points = if is_data(&&sites[0]) { observations } else { sites.iter().map(|s| s.points.count()).sum() };
             if let Some(batch) = sites[0].batch {
                 pools.push(Pool { patches: patches.len()..patches.len() + sites.len(), batch });
             }
             for site in sites {
+                let mut networks = site.term.subdomains().to_vec();
+                let constants = networks.len();
+                let mut vars = site.misfits.iter().flat_map(|misfit| misfit.formula.vars());
+                if !model.unknowns.is_empty() && vars.any(|var| matches!(var, Var::Unknown(_))) {
+                    networks.push(model.networks.len());
+                }
                 let residual = |misfit: &Misfit| {
                     let unit = scales.map_or(1.0, |scales| scales.unit(site, &misfit.formula));
-                    model.in_outputs(&misfit.formula) * (misfit.role.weight(weights).sqrt() / unit)
+                    model.in_outputs(&misfit.formula, 0, constants) * (misfit.role.weight(weights).sqrt() / unit)
                 };
                 patches.push(Patch {
                     term: terms.len(),
-                    networks: site.term.subdomains().to_vec(),
+                    networks,
                     points: site.points.clone(),
                     residuals: site.misfits.iter().map(residual).collect(),
-                    weight: site.points.count() as f64 / points,
+                    weight: site.points.count() as f64 / points as f64,
                 });
             }
             terms.push(sites[0].term);
         }
-        Self { objective: Objective { networks: model.networks.clone(), terms: terms.len(), patches }, terms, pools }
+        Self { objective: Objective { networks: model.trained_networks(), terms: terms.len(), patches }, terms, pools }
     }
 
     /// Restates an engine's complaint about a patch in the problem's words.
@@ -155,21 +179,16 @@ pub(crate) fn fields_of(formula: &Expr) -> impl Iterator<Item = Field> + use<> {
     formula.vars().into_iter().filter_map(|var| if let Var::Field(field) = var { Some(field) } else { None })
 }
 
-/// The highest order of derivative in some formulas, of one field or of any.
-pub(crate) fn order<'a>(formulas: impl IntoIterator<Item = &'a Expr>, field: Option<usize>) -> usize {
+/// The highest order of derivative in `dimension` axes of space in some formulas, of one field or of any.
+pub(crate) fn order<'a>(formulas: impl IntoIterator<Item = &'a Expr>, field: Option<usize>, dimension: usize) -> usize {
     let fields =
         formulas.into_iter().flat_map(fields_of).filter(|found| field.is_none_or(|index| index == found.index));
-    fields.map(|found| found.partial.order()).max().unwrap_or(0)
+    fields.map(|found| found.partial.0[..dimension].iter().sum::<u8>().into()).max().unwrap_or(0)
 }
 
 /// Such as `x = 0.5, y = 1`.
 pub(crate) fn describe_point(problem: &Problem, point: &[f64]) -> String {
     let rounded = |x: f64| format!("{x:.4e}").parse().unwrap_or(x);
-    Vec::from_iter(problem.coordinates.iter().zip(point).map(|(name, &x)| format!("{name} = {}", rounded(x))))
+    Vec::from_iter(problem.variables().iter().zip(point).map(|(name, &x)| format!("{name} = {}", rounded(x))))
         .join(", ")
-}
-
-/// A cloud of one point.
-pub(crate) fn single(problem: &Problem, point: Point) -> Cloud {
-    Cloud::from_points(problem.coordinates.len(), [point])
 }

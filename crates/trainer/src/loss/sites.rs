@@ -3,33 +3,32 @@
 use rand::Rng;
 use seamline_engine::Points;
 use seamline_expr::{Equation, Expr, Var};
-use seamline_geometry::{Bounds, Interface, Point, Surface};
-use seamline_pde_zoo::{
-    Coupling, GridSettings, InteriorSampling, Problem, SamplingSettings, Subdomain, SurfaceSampling,
-};
+use seamline_geometry::{Bounds, Point, Surface};
+use seamline_pde_zoo::{Coupling, GridSettings, InteriorSampling, SamplingSettings, Subdomain, SurfaceSampling};
 use seamline_sampling::{Cloud, Grid, Sequence};
 
-use super::{Misfit, Role, Site, Term, jumps, single};
+use super::{Misfit, Role, Site, Term, given, seams};
 use crate::Error;
+use crate::stage::Stage;
 
 /// The fewest points that a piece of a boundary gets where the settings leave the count open, so that none is missed.
-const FEWEST_A_SURFACE: usize = 16;
+pub(super) const FEWEST_A_SURFACE: usize = 16;
 
 /// How many points a subdomain gets, and how they lie.
 #[derive(Clone, Debug)]
 pub(crate) struct Counts {
     interior: InteriorSampling,
-    boundary: SurfaceSampling,
-    interface: SurfaceSampling,
-    fewest: usize,
-    sequence: Sequence,
+    pub(super) boundary: SurfaceSampling,
+    pub(super) interface: SurfaceSampling,
+    pub(super) fewest: usize,
+    pub(super) sequence: Sequence,
 }
 
 impl Counts {
-    /// About `interior` scattered points, and as many on surfaces as suits that.
+    /// About `interior` scattered points in `dimension` axes of space and time, and as many on surfaces as suits that.
     pub(crate) fn scattered(dimension: usize, interior: usize) -> Self {
         let across = (interior as f64).powf(1.0 - 1.0 / dimension as f64);
-        let on_surfaces = SurfaceSampling::Scattered((across * if dimension == 3 { 8.0 } else { 12.0 }) as usize);
+        let on_surfaces = SurfaceSampling::Scattered((across * [12.0, 12.0, 8.0, 5.0][dimension - 1]) as usize);
         Self {
             interior: InteriorSampling::Scattered(interior),
             boundary: on_surfaces,
@@ -79,46 +78,54 @@ impl Counts {
 
 /// The sites of every term, in the terms' order, given the counts of each subdomain.
 pub(crate) fn draw(
-    problem: &Problem,
+    stage: &Stage,
     counts: &[Counts],
     couplings: &[Coupling],
     rng: &mut impl Rng,
 ) -> Result<Vec<Site>, Error> {
     let mut sites = Vec::new();
     for (index, counts) in counts.iter().enumerate() {
-        sites.extend(interior(problem, index, counts, rng)?);
-        sites.extend(boundary(problem, index, counts, rng)?);
+        sites.extend(interior(stage, index, counts, rng)?);
+        sites.extend(boundary(stage, index, counts, rng)?);
+        sites.extend(given::sites(stage, index, counts, rng)?);
     }
-    for interface in problem.geometry.interfaces() {
-        let size = |counts: &&Counts| match counts.interface {
-            SurfaceSampling::Grid(count) | SurfaceSampling::Scattered(count) => count,
-        };
-        let counts = interface.between.iter().map(|&subdomain| &counts[subdomain]).max_by_key(size);
-        sites.extend(seam(problem, interface, counts.expect("an interface has two sides"), couplings, rng)?);
-    }
+    sites.extend(seams::sites(stage, counts, couplings, rng)?);
     sites.retain(|site| !site.misfits.is_empty() && site.points.count() > 0);
     sites.sort_by_key(|site| site.term);
     Ok(sites)
 }
 
-fn misfits(role: Role, equations: &[Equation]) -> Vec<Misfit> {
+pub(super) fn misfits(role: Role, equations: &[Equation]) -> Vec<Misfit> {
     equations.iter().map(|equation| Misfit { role, formula: equation.residual() }).collect()
 }
 
 impl Site {
-    fn new(term: Term, points: Points, misfits: Vec<Misfit>) -> Self {
+    pub(super) fn new(term: Term, points: Points, misfits: Vec<Misfit>) -> Self {
         Self { term, points, misfits, batch: None }
     }
 
     /// A grid on a flat face. The normal goes into the formulas, which leaves only the derivatives across the face.
-    fn on_face(term: Term, face: (Bounds, Point), count: usize, mut misfits: Vec<Misfit>) -> Self {
+    pub(super) fn on_face(
+        stage: &Stage,
+        term: Term,
+        face: (Bounds, Point),
+        count: usize,
+        mut misfits: Vec<Misfit>,
+    ) -> Self {
         let normal = |var| if let Var::Normal(axis) = var { Some(Expr::constant(face.1[axis])) } else { None };
         misfits.iter_mut().for_each(|misfit| misfit.formula = misfit.formula.substitute(normal));
-        Self::new(term, Points::Grid(Grid::even(&face.0, &vec![count; face.0.dimension])), misfits)
+        Self::new(term, Points::Grid(even_grid(&face.0, stage.span, count)), misfits)
     }
 }
 
-fn interior(problem: &Problem, index: usize, counts: &Counts, rng: &mut impl Rng) -> Result<Vec<Site>, Error> {
+/// `count` points along each axis of a box, and of any span of time, that is not flat.
+pub(super) fn even_grid(bounds: &Bounds, span: Option<[f64; 2]>, count: usize) -> Grid {
+    let even = |bounds: &Bounds| Grid::even(bounds, &vec![count; bounds.dimension]);
+    even(bounds).times(&even(&Bounds::from_intervals(span.as_slice())))
+}
+
+fn interior(stage: &Stage, index: usize, counts: &Counts, rng: &mut impl Rng) -> Result<Vec<Site>, Error> {
+    let problem = stage.problem;
     let region = &problem.geometry.regions()[index];
     let site = |points| {
         Site::new(Term::Equation(index), points, misfits(Role::Equation, &problem.subdomains[index].equations))
@@ -128,20 +135,23 @@ fn interior(problem: &Problem, index: usize, counts: &Counts, rng: &mut impl Rng
             return Ok(vec![site(Points::Scattered(seamline_sampling::interior(
                 region,
                 count,
-                counts.sequence,
+                stage.spread(counts.sequence),
                 rng,
             )?))]);
         }
         InteriorSampling::Grid(settings) => settings,
     };
     let mut sites = Vec::new();
-    for block in blocks(region.bounds(), &settings.blocks) {
-        let grids = match settings.pool {
-            Some(pool) => Grid::staggered(&block, &settings.points, pool, rng),
-            None => vec![Grid::even(&block, &settings.points)],
+    let (points, parts) = (settings.points.split_at(stage.dimension()), settings.blocks.split_at(stage.dimension()));
+    let spans = blocks(Bounds::from_intervals(stage.span.as_slice()), parts.1);
+    for (block, span) in blocks(region.bounds(), parts.0).iter().flat_map(|b| spans.iter().map(move |span| (b, span))) {
+        let mut pool = |bounds: &Bounds, points: &[usize]| match settings.pool {
+            Some(pool) => Grid::staggered(bounds, points, pool, rng),
+            None => vec![Grid::even(bounds, points)],
         };
+        let grids = pool(block, points.0).into_iter().zip(pool(span, points.1)).map(|(space, time)| space.times(&time));
         let batch = settings.batch.map(|batch| batch * settings.blocks.iter().product::<usize>());
-        sites.extend(grids.into_iter().map(|grid| Site { batch, ..site(Points::Grid(grid)) }));
+        sites.extend(grids.map(|grid| Site { batch, ..site(Points::Grid(grid)) }));
     }
     Ok(sites)
 }
@@ -158,16 +168,16 @@ fn blocks(whole: Bounds, counts: &[usize]) -> Vec<Bounds> {
     })
 }
 
-fn boundary(problem: &Problem, index: usize, counts: &Counts, rng: &mut impl Rng) -> Result<Vec<Site>, Error> {
-    let (subdomain, surfaces, term) =
-        (&problem.subdomains[index], problem.geometry.boundary(index), Term::Boundary(index));
+fn boundary(stage: &Stage, index: usize, counts: &Counts, rng: &mut impl Rng) -> Result<Vec<Site>, Error> {
+    let (subdomain, term) = (&stage.problem.subdomains[index], Term::Boundary(index));
     let conditions = |rule: usize| misfits(Role::Condition, &subdomain.boundary[rule].conditions);
     let (mut sites, mut by_rule) = (Vec::new(), vec![Cloud::default(); subdomain.boundary.len()]);
-    for (surface, cloud) in surfaces.iter().zip(scatter(surfaces, counts.boundary, counts, rng)?) {
+    for (surface, cloud) in subdomain.walls.iter().zip(scatter(stage, &subdomain.walls, counts.boundary, counts, rng)?)
+    {
         if let (SurfaceSampling::Grid(count), Some(face)) = (counts.boundary, surface.as_box())
             && let Some(rule) = only_rule(subdomain, surface, &cloud)
         {
-            sites.push(Site::on_face(term, face, count, conditions(rule)));
+            sites.push(Site::on_face(stage, term, face, count, conditions(rule)));
             continue;
         }
         let rules = subdomain.rules_at(surface, &cloud);
@@ -178,16 +188,6 @@ fn boundary(problem: &Problem, index: usize, counts: &Counts, rng: &mut impl Rng
     sites.extend(
         by_rule.into_iter().zip(0..).map(|(cloud, rule)| Site::new(term, Points::Scattered(cloud), conditions(rule))),
     );
-    for point in &subdomain.points {
-        let (cloud, misfits) = (single(problem, point.at), misfits(Role::Condition, &point.conditions));
-        let is_twin = |site: &&mut Site| site.misfits.iter().map(|m| &m.formula).eq(misfits.iter().map(|m| &m.formula));
-        match sites.last_mut().filter(is_twin) {
-            Some(Site { points: Points::Scattered(earlier), .. }) if earlier.normals.is_empty() => {
-                earlier.append(cloud)
-            }
-            _ => sites.push(Site::new(term, Points::Scattered(cloud), misfits)),
-        }
-    }
     Ok(sites)
 }
 
@@ -197,51 +197,19 @@ fn only_rule(subdomain: &Subdomain, surface: &Surface, inside: &Cloud) -> Option
     rules.first().copied().flatten().filter(|&first| rules.iter().all(|&rule| rule == Some(first)))
 }
 
-fn seam(
-    problem: &Problem,
-    interface: &Interface,
-    counts: &Counts,
-    couplings: &[Coupling],
-    rng: &mut impl Rng,
-) -> Result<Vec<Site>, Error> {
-    let (term, dimension) = (Term::Interface(interface.between), problem.coordinates.len());
-    let misfits = |on_surface| jumps(problem, interface.between, couplings, on_surface);
-    let (mut sites, mut scattered) = (Vec::new(), Cloud::default());
-    for (surface, cloud) in interface.surfaces.iter().zip(scatter(&interface.surfaces, counts.interface, counts, rng)?)
-    {
-        match (counts.interface, surface.as_box()) {
-            (SurfaceSampling::Grid(count), Some(face)) => sites.push(Site::on_face(term, face, count, misfits(true))),
-            _ => scattered.append(cloud),
-        }
-    }
-    sites.push(Site::new(term, Points::Scattered(scattered), misfits(true)));
-    if let Some(overlap) = &interface.overlap {
-        let mut scatter =
-            |count| seamline_sampling::interior(overlap, count, counts.sequence, rng).map(Points::Scattered);
-        let points = match (counts.interface, overlap.as_box()) {
-            (SurfaceSampling::Grid(count), Some(bounds)) => Points::Grid(Grid::even(&bounds, &vec![count; dimension])),
-            (SurfaceSampling::Grid(count), None) => scatter(count.pow(dimension as u32))?,
-            (SurfaceSampling::Scattered(count), _) => scatter(count.max(FEWEST_A_SURFACE))?,
-        };
-        sites.push(Site::new(term, points, misfits(false)));
-    }
-    Ok(sites)
-}
-
 /// A cloud for each surface. Where grids are asked for, each has as many points as a grid would.
-fn scatter(
+pub(super) fn scatter(
+    stage: &Stage,
     surfaces: &[Surface],
     sampling: SurfaceSampling,
     counts: &Counts,
     rng: &mut impl Rng,
 ) -> Result<Vec<Cloud>, Error> {
+    let spread = stage.spread(counts.sequence);
     Ok(match sampling {
-        SurfaceSampling::Scattered(count) => {
-            seamline_sampling::surfaces(surfaces, count, counts.fewest, counts.sequence, rng)?
-        }
+        SurfaceSampling::Scattered(count) => seamline_sampling::surfaces(surfaces, count, counts.fewest, spread, rng)?,
         SurfaceSampling::Grid(count) => {
-            let points = |surface: &Surface| count.pow(surface.dimension() as u32 - 1);
-            let cloud = |surface| seamline_sampling::surface(surface, points(surface), counts.sequence, rng);
+            let cloud = |surface| seamline_sampling::surface(surface, count.pow(stage.axes() as u32 - 1), spread, rng);
             surfaces.iter().map(cloud).collect::<Result<_, _>>()?
         }
     })

@@ -70,7 +70,7 @@ impl<T: Real + seamline_quasi_newton::Scalar> Adam<T> {
             engine: trainer
                 .engine(&batched, if surgery == Method::Sum { Gradients::Total } else { Gradients::PerTerm })?,
             parameters: model.parameters.iter().map(|&value| T::of(value)).collect(),
-            parts: model.networks.iter().map(part).collect(),
+            parts: loss.objective.networks.iter().map(part).collect(),
             surgery,
             learning_rate,
             decay: settings

@@ -24,6 +24,11 @@ impl GaussNewton {
         Ok(Self { residuals, solver, parameters: model.parameters.clone() })
     }
 
+    /// Replaces each right side `b` by the solution of `JᵀJ x = b`, and says whether there is one.
+    pub(crate) fn solve_normal(&mut self, right_sides: &mut [Vec<f64>]) -> Result<bool, Error> {
+        Ok(self.solver.solve_normal(&self.parameters, self.residuals.as_mut(), right_sides)?.is_ok())
+    }
+
     pub(crate) fn damping(&self) -> f64 {
         self.solver.damping()
     }

@@ -5,29 +5,35 @@ use std::collections::BTreeMap;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_expr::{Expr, Field, Partial, Var};
-use seamline_geometry::Region;
 use seamline_pde_zoo::Problem;
 
 use super::sample::{SAMPLE, held, rms, sample};
 use super::{Local, Scales};
 use crate::loss::{self, Counts, Role, Site, fields_of};
+use crate::model::with_unknowns;
+use crate::stage::Stage;
 use crate::{Error, FieldScale, Term};
 
-/// The misfits of one role, each with its site.
-fn misfits<'a>(sites: &[&'a Site], role: Role) -> Vec<(&'a Site, &'a Expr)> {
+/// The misfits that give values, or else those of the equations, each with its site.
+pub(super) fn misfits<'a>(sites: &[&'a Site], are_given: bool) -> Vec<(&'a Site, &'a Expr)> {
     let all = sites.iter().flat_map(|&site| site.misfits.iter().map(move |misfit| (site, misfit)));
-    all.filter(|(_, misfit)| misfit.role == role).map(|(site, misfit)| (site, &misfit.formula)).collect()
+    let is_wanted = |role: Role| if are_given { role.is_given() } else { role == Role::Equation };
+    all.filter(|(_, misfit)| is_wanted(misfit.role)).map(|(site, misfit)| (site, &misfit.formula)).collect()
 }
 
 impl Scales {
     /// They do not depend on a run's seed.
-    pub(crate) fn estimate(problem: &Problem) -> Result<Self, Error> {
-        let dimension = problem.coordinates.len();
+    pub(crate) fn estimate(stage: &Stage) -> Result<Self, Error> {
+        let (problem, dimension) = (stage.problem, stage.axes());
         let counts = vec![Counts::scattered(dimension, SAMPLE); problem.subdomains.len()];
-        let sites = loss::draw(problem, &counts, &[], &mut ChaCha8Rng::seed_from_u64(0))?;
+        let mut sites = loss::draw(stage, &counts, &[], &mut ChaCha8Rng::seed_from_u64(0))?;
+        let guesses = Vec::from_iter(stage.unknowns.iter().map(|unknown| unknown.start));
+        for misfit in sites.iter_mut().flat_map(|site| &mut site.misfits) {
+            misfit.formula = with_unknowns(&misfit.formula, &guesses);
+        }
         let sites = Vec::from_iter(&sites);
-        let local = |region: &Region| {
-            let slowest = Vec::from_iter((0..dimension).map(|axis| 2.0 / region.bounds().extent(axis)));
+        let local = |subdomain: usize| {
+            let slowest = Vec::from_iter(stage.intervals(subdomain).iter().map(|[lower, upper]| 2.0 / (upper - lower)));
             Local {
                 wavenumbers: slowest.clone(),
                 slowest,
@@ -36,14 +42,15 @@ impl Scales {
                 variation: 1.0,
             }
         };
-        let subdomains = problem.geometry.regions().iter().map(local).collect();
-        let mut scales = Self { fields: vec![FieldScale::IDENTITY; problem.fields.len()], subdomains };
+        let subdomains = (0..problem.subdomains.len()).map(local).collect();
+        let mut scales = Self { fields: vec![FieldScale::IDENTITY; problem.fields.len()], subdomains, guesses };
         for (index, field) in scales.fields.iter_mut().enumerate() {
             field.offset = offset(index, &sites).unwrap_or(0.0);
         }
-        for (site, formula) in [Role::Equation, Role::Condition].into_iter().flat_map(|role| misfits(&sites, role)) {
+        for (site, formula) in [false, true].into_iter().flat_map(|are_given| misfits(&sites, are_given)) {
             (0..dimension).for_each(|axis| scales.listen(site, formula, axis));
         }
+        scales.listen_to_past(stage, &sites);
         // A nonlinear misfit's slopes depend on the sizes, so these are found by damped iteration.
         for round in 0..12 {
             let mut has_settled = true;
@@ -52,11 +59,13 @@ impl Scales {
                 has_settled &= (size / *old).ln().abs() < 0.1;
                 *old = if round == 0 { size } else { old.powf(2.0 / 3.0) * size.cbrt() };
             }
+            has_settled &= scales.balance_rates(stage, &sites);
             if has_settled {
                 break;
             }
         }
         scales.balance_materials(problem, &sites);
+        scales.keep_up_with_past(stage);
         Ok(scales)
     }
 
@@ -87,9 +96,9 @@ impl Scales {
     /// balance the other fields in the equations.
     fn sizes(&self, sites: &[&Site]) -> BTreeMap<usize, f64> {
         let mut sizes: BTreeMap<usize, f64> = BTreeMap::new();
-        for role in [Role::Condition, Role::Equation] {
+        for are_given in [true, false] {
             let known = sizes.clone();
-            for (site, formula) in misfits(sites, role) {
+            for (site, formula) in misfits(sites, are_given) {
                 let wavenumbers = &self.subdomains[site.term.subdomains()[0]].wavenumbers;
                 let sensitivity = self.sensitivity(site, formula);
                 let data = rms(&sample(site, std::slice::from_ref(formula), |field| self.at_rest(field))[0]);
@@ -113,8 +122,8 @@ impl Scales {
         let own = |q: usize| Vec::from_iter(sites.iter().copied().filter(|site| site.term.subdomains() == [q]));
         let conductivity = |q: usize| {
             let [equation] = &problem.subdomains[q].equations[..] else { return None };
-            let sensitivity = self.sensitivity(own(q)[0], &equation.flux.as_ref()?[0]);
-            Some(sensitivity.response(0, |_| 1.0, &[1.0; 3])).filter(|k| k.is_normal())
+            let sensitivity = self.sensitivity(own(q)[0], equation.flux.as_ref()?.first()?);
+            Some(sensitivity.response(0, |_| 1.0, &[1.0; 4])).filter(|k| k.is_normal())
         };
         let Some(conductivities) = (0..self.subdomains.len()).map(conductivity).collect::<Option<Vec<f64>>>() else {
             return;
@@ -139,7 +148,7 @@ impl Scales {
 /// are any, else those that also involve its derivatives.
 fn offset(index: usize, sites: &[&Site]) -> Option<f64> {
     let value = Var::Field(Field { side: 0, index, partial: Partial::VALUE });
-    let mut conditions = misfits(sites, Role::Condition);
+    let mut conditions = misfits(sites, true);
     conditions
         .retain(|(_, formula)| formula.vars().contains(&value) && fields_of(formula).all(|field| field.index == index));
     let gives_value = |(_, formula): &(&Site, &Expr)| fields_of(formula).count() == 1;

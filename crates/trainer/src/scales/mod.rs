@@ -2,22 +2,25 @@
 
 mod estimate;
 mod sample;
+mod time;
 
 use seamline_expr::{Expr, Field, Partial, Var};
 
 use crate::FieldScale;
 use crate::loss::{Site, fields_of};
-use sample::sample;
-pub(crate) use sample::{mean_and_deviation, rms};
+use crate::model::with_unknowns;
+pub(crate) use sample::{mean_and_deviation, rms, sample};
 
 /// What is expected of the solution before it is known.
 #[derive(Clone, Debug)]
 pub(crate) struct Scales {
     pub(crate) fields: Vec<FieldScale>,
     pub(crate) subdomains: Vec<Local>,
+    /// The value that each unknown constant was taken to have.
+    pub(crate) guesses: Vec<f64>,
 }
 
-/// What is expected in one subdomain. Wavenumbers go by axis.
+/// What is expected in one subdomain. Wavenumbers go by axis, with any rate in time last.
 #[derive(Clone, Debug)]
 pub(crate) struct Local {
     /// That of a change across the whole subdomain.
@@ -59,6 +62,7 @@ impl Scales {
     /// The slopes of a misfit where every field and derivative has a typical value. Those by derivatives count only
     /// for the subdomain's share of the variation.
     pub(crate) fn sensitivity(&self, site: &Site, formula: &Expr) -> Sensitivity {
+        let formula = &with_unknowns(formula, &self.guesses);
         let local = |field: Field| &self.subdomains[site.term.subdomains()[field.side]];
         let share = |field: Field| if field.partial == Partial::VALUE { 1.0 } else { local(field).variation };
         let typical = |field: Field| {

@@ -15,7 +15,7 @@ pub(super) fn held(formula: &Expr, state: impl Fn(Field) -> f64) -> Expr {
 }
 
 /// The finite values of each formula, with the fields held at `state`.
-pub(super) fn sample(site: &Site, formulas: &[Expr], state: impl Fn(Field) -> f64) -> Vec<Vec<f64>> {
+pub(crate) fn sample(site: &Site, formulas: &[Expr], state: impl Fn(Field) -> f64) -> Vec<Vec<f64>> {
     let (cloud, program) =
         (thin(&site.points), Program::new(&Vec::from_iter(formulas.iter().map(|f| held(f, &state)))));
     let mut columns = evaluate_data(&program, &cloud);
@@ -45,7 +45,7 @@ fn thin(points: &Points) -> Cloud {
                 (0..count).map(|index| axis[((index as f64 * step).fract() * axis.len() as f64) as usize]).collect()
             };
             let irrational_steps = [2.0, 3.0, 7.0, 11.0].map(f64::sqrt);
-            Cloud { coordinates: grid.axes.iter().zip(irrational_steps).map(column).collect(), normals: Vec::new() }
+            Cloud::new(grid.axes.iter().zip(irrational_steps).map(column).collect())
         }
     }
 }

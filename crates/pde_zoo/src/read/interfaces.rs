@@ -1,0 +1,98 @@
+//! The `interfaces` key.
+
+use seamline_expr::{Expr, names_in};
+
+use super::layout::Layout;
+use super::{File, Reader};
+use crate::diagnostics::all;
+use crate::limits;
+use crate::settings::{Coupling, InterfaceSettings, Jump};
+use crate::yaml::Node;
+
+impl Reader<'_> {
+    /// A formula for each field that a map names. A lone field needs no map.
+    fn by_field(&self, node: Option<&Node>) -> Option<Vec<Option<Expr>>> {
+        let (fields, scope) = (self.file.field_names(), self.names.scope.with_normals());
+        let formula = |node| self.parse(node, "a formula", |text| scope.formula(text)).map(Some);
+        match node {
+            None => Some(vec![None; fields.len()]),
+            Some(node) if fields.len() == 1 && !node.is_map() => Some(vec![formula(node)?]),
+            Some(node) => {
+                let map = self.report.map(node, &fields)?;
+                all(fields.iter().map(|field| map.get(field).map_or(Some(None), formula)))
+            }
+        }
+    }
+
+    /// A formula whose jump across an interface is to vanish.
+    fn matched(&self, node: &Node) -> Option<Expr> {
+        let formula = self.parse(node, "a formula", |text| self.names.scope.with_normals().formula(text))?;
+        if formula.has_fields() { Some(formula) } else { self.refuse_without_fields(node) }
+    }
+}
+
+impl File<'_> {
+    pub(super) fn interfaces(&self, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<InterfaceSettings> {
+        let Some(node) = self.root.get("interfaces") else { return Some(InterfaceSettings::default()) };
+        let map = self.report.map(node, &["match", "jumps"])?;
+        if map.get("match").and(map.get("jumps")).is_some() {
+            map.one_of(&["match", "jumps"])?;
+        }
+        let couplings = map.get("match").and_then(|list| {
+            let coupling = |item| self.coupling(item, sections, layout);
+            self.report.list(list, "quantities", 1..=limits::CONDITIONS, coupling)
+        });
+        let mut jumps = Vec::new();
+        if let Some(list) = map.get("jumps") {
+            self.report.list(list, "jumps", 0..=limits::RULES, |item| {
+                jumps.push(self.jump(item, sections, layout?, &jumps)?);
+                Some(())
+            })?;
+        }
+        Some(InterfaceSettings { couplings, jumps })
+    }
+
+    fn jump(&self, node: &Node, sections: &[Reader<'_>], layout: &Layout, earlier: &[Jump]) -> Option<Jump> {
+        let map = self.report.map(node, &["between", "value", "flux"])?;
+        let names = Vec::from_iter(layout.subdomains.iter().zip(0..).map(|((name, _), index)| (name.as_str(), index)));
+        let place = map.require("between")?;
+        let pair =
+            self.report.list(place, "subdomains", 2..=2, |name| self.report.choice(name, "subdomain", &names))?;
+        let between: [usize; 2] = [pair[0], pair[1]];
+        let is_same = |other: [usize; 2]| other == between || other == [pair[1], pair[0]];
+        let interface = layout.geometry.interfaces().iter().find(|interface| is_same(interface.between));
+        let fault = match interface {
+            None => Some("these subdomains do not touch"),
+            Some(interface) if interface.overlap.is_some() => {
+                Some("a jump needs a surface, and these subdomains overlap")
+            }
+            _ => earlier.iter().any(|jump| is_same(jump.between)).then_some("these subdomains have a jump already"),
+        };
+        if let Some(fault) = fault {
+            return self.report.refuse(place.error(fault));
+        }
+        map.get("value").or(map.get("flux")).or_else(|| map.lacks("`value` or `flux`"))?;
+        let [values, fluxes] =
+            ["value", "flux"].map(|key| sections[layout.subdomains[pair[0]].1].by_field(map.get(key)));
+        Some(Jump { between, values: values?, fluxes: fluxes? })
+    }
+
+    fn coupling(&self, node: &Node, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<Coupling> {
+        let named = [
+            ("value", Coupling::Value),
+            ("flux", Coupling::Flux),
+            ("gradient", Coupling::Gradient),
+            ("hessian", Coupling::Hessian),
+            ("residual", Coupling::Residual),
+        ];
+        let text = self.report.text(node, "a coupling or a formula")?;
+        let is_word = names_in(text) == [text.trim()] && !text.contains('_');
+        let is_formula = || sections.iter().any(|reader| reader.names.scope.formula(text).is_ok());
+        if named.iter().any(|(name, _)| *name == text) || (is_word && !is_formula()) {
+            return self.report.choice(node, "coupling", &named);
+        }
+        let formulas = all(sections.iter().map(|reader| reader.matched(node)))?;
+        let by_subdomain = layout?.subdomains.iter().map(|(_, section)| formulas[*section].clone());
+        Some(Coupling::Formula(by_subdomain.collect()))
+    }
+}

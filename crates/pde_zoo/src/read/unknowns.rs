@@ -1,0 +1,60 @@
+//! The `unknowns` key.
+
+use seamline_expr::{Equation, Expr, Scope, Var};
+
+use super::{File, Reader};
+use crate::diagnostics::{Report, all};
+use crate::limits;
+use crate::problem::{Problem, Unknown};
+use crate::yaml::{Entry, Node};
+
+/// Those whose names are free in `scope`.
+pub(super) fn entries<'a>(root: &'a Node, scope: &Scope, report: &Report) -> Option<Vec<&'a Entry>> {
+    let Some(node) = root.get("unknowns") else { return Some(Vec::new()) };
+    let entries = report.named(node, "unknowns", limits::UNKNOWNS)?;
+    all(entries.iter().map(|entry| report.formula(&entry.place, scope.check_name(&entry.key))))?;
+    Some(entries)
+}
+
+impl Reader<'_> {
+    pub(super) fn unknowns(&self) -> Option<Vec<Unknown>> {
+        all(self.file.unknowns.iter().map(|entry| self.unknown(entry)))
+    }
+
+    fn unknown(&self, Entry { key, node, .. }: &Entry) -> Option<Unknown> {
+        if !node.is_map() {
+            return Some(Unknown { name: key.clone(), start: self.number(node)?, min: None, max: None });
+        }
+        let map = self.report.map(node, &["start", "min", "max"])?;
+        let [start, min, max] = ["start", "min", "max"].map(|key| all(map.get(key).map(|node| self.number(node))));
+        let (min, max) = (min?.pop(), max?.pop());
+        let middle =
+            |(min, max): (f64, f64)| if min > 0.0 && max > 0.0 { (min * max).sqrt() } else { (min + max) / 2.0 };
+        let start = start?.pop().or(min.zip(max).map(middle)).or_else(|| map.lacks("`start`"))?;
+        if min.is_some_and(|min| start <= min) || max.is_some_and(|max| start >= max) {
+            let error = map.get("start").unwrap_or(node).error("expected `min` < `start` < `max`");
+            return self.report.refuse(error.with_help("start inside the bounds, at about the size that you expect"));
+        }
+        Some(Unknown { name: key.clone(), start, min, max })
+    }
+}
+
+impl File<'_> {
+    /// Refuses an unknown that no formula has, since nothing could move it from its start.
+    pub(super) fn check_unknowns(&self, problem: &Problem) {
+        if self.unknowns.is_empty() {
+            return;
+        }
+        let equations = problem.subdomains.iter().flat_map(|subdomain| {
+            let at_points = subdomain.points.iter().flat_map(|point| &point.conditions);
+            let on_walls = subdomain.boundary.iter().flat_map(|rule| &rule.conditions);
+            subdomain.equations.iter().chain(&subdomain.initial).chain(at_points).chain(on_walls)
+        });
+        let jumps = problem.interfaces.jumps.iter().flat_map(|jump| jump.values.iter().chain(&jump.fluxes).flatten());
+        let formulas: Vec<Expr> = equations.map(Equation::residual).chain(jumps.cloned()).collect();
+        let used = std::collections::BTreeSet::from_iter(formulas.iter().flat_map(Expr::vars));
+        for (entry, _) in self.unknowns.iter().zip(0..).filter(|&(_, index)| !used.contains(&Var::Unknown(index))) {
+            self.report.add(entry.error(format!("no equation or condition depends on `{}`", entry.key)));
+        }
+    }
+}

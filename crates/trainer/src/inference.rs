@@ -1,0 +1,91 @@
+//! The unknown constants that a model has found, and how well the observations determine them.
+
+use seamline_engine::Gradients;
+use seamline_expr::Var;
+use seamline_nets::Network;
+use serde::{Deserialize, Serialize};
+
+use crate::loss::{self, Counts, Loss, Role, fields_of};
+use crate::model::field;
+use crate::phases::GaussNewton;
+use crate::trainer::{Stream, Trainer};
+use crate::{Error, Model, Term, Verdict};
+
+/// The weight of the observations beside the equations. It is small, so that the equations act as constraints.
+const DATA_WEIGHT: f64 = 2e-3;
+
+/// An unknown counts as undetermined if a relative change in the observations moves it this many times as much.
+const MOST_AMPLIFICATION: f64 = 1e3;
+
+/// Past this many parameters in a network, the linear solve is too dear.
+const MOST_PARAMETERS: usize = 10_000;
+
+/// The value found for an unknown constant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// Its name in the problem.
+    pub name: String,
+    /// The value that fits best.
+    pub value: f64,
+    /// From the scatter of the observations about the model, taken as independent and of one size relative to their
+    /// fields. `None` without more observations than unknowns.
+    pub standard_error: Option<f64>,
+}
+
+/// The estimates. Whatever is doubtful about them goes into `verdict`.
+pub(crate) fn estimates(trainer: &Trainer, model: &Model, verdict: &mut Verdict) -> Result<Vec<Estimate>, Error> {
+    let unknowns = trainer.problem.unknowns.iter().zip(model.inferred());
+    let mut estimates = Vec::from_iter(unknowns.map(|(unknown, value)| Estimate {
+        name: unknown.name.clone(),
+        value,
+        standard_error: None,
+    }));
+    if estimates.is_empty() || model.networks.iter().any(|network| network.parameters() > MOST_PARAMETERS) {
+        return Ok(estimates);
+    }
+    let (loss, noise) = constrained_loss(trainer, model)?;
+    let unit_vector = |index| Vec::from_iter((0..model.parameters.len()).map(|other| f64::from(other == index)));
+    let mut columns = Vec::from_iter(model.unknowns_range().map(unit_vector));
+    if !GaussNewton::new(trainer, &loss, model, None)?.solve_normal(&mut columns)? {
+        return Ok(estimates);
+    }
+    let value = Var::Field(fields_of(&field(0)).next().expect("a field has itself"));
+    for (order, (index, Estimate { name, value: found, standard_error })) in
+        model.unknowns_range().zip(&mut estimates).enumerate()
+    {
+        let (scale, given) = (model.unknowns[order], &trainer.problem.unknowns[order]);
+        let slope = scale.of(&field(0)).derivative(value).eval(|_| model.parameters[index]).abs();
+        let spread = slope * columns[order][index].max(0.0).sqrt();
+        let is_at = |bound: &f64| {
+            (*found - bound).abs() < 1e-6 * (given.start - bound).abs()
+                && (*bound != 0.0 || model.parameters[index].abs() > 25.0)
+        };
+        if let Some(bound) = [given.min, given.max].into_iter().flatten().find(is_at) {
+            verdict.doubts.push(format!("{name} ended at its bound {bound}, so the best fit may lie beyond it"));
+        } else if spread * DATA_WEIGHT.sqrt() > MOST_AMPLIFICATION * found.abs().max(slope) {
+            verdict
+                .doubts
+                .push(format!("the conditions and observations do not determine {name}: other values fit as well"));
+        } else {
+            *standard_error = noise.map(|variance| spread * variance.sqrt());
+        }
+    }
+    Ok(estimates)
+}
+
+/// A loss on fresh points with weak observations, and the variance of one of their residuals in it.
+fn constrained_loss(trainer: &Trainer, model: &Model) -> Result<(Loss, Option<f64>), Error> {
+    let count = |network: &Network| Counts::scattered(trainer.stage.axes(), 4 * network.parameters() / network.fields);
+    let counts = Vec::from_iter(model.networks.iter().map(count));
+    let sites = loss::draw(&trainer.stage, &counts, trainer.couplings(), &mut trainer.rng(Stream::Verdict))?;
+    let weights = seamline_pde_zoo::Weights { data: Some(DATA_WEIGHT), ..Default::default() };
+    let loss = Loss::new(&sites, model, Some(&trainer.scales), &weights);
+    let observed = sites.iter().flat_map(|site| site.misfits.iter().map(move |misfit| (site, misfit.role)));
+    let count: usize =
+        observed.filter(|(_, role)| *role == Role::Observation).map(|(site, _)| site.points.count()).sum();
+    let mut engine = trainer.engine::<f64>(&loss, Gradients::Total)?;
+    let losses = loss.terms.iter().zip(&engine.evaluate(&model.parameters)?.losses);
+    let squares: f64 = losses.filter(|(term, _)| matches!(term, Term::Data(_))).map(|(_, loss)| loss).sum();
+    let freedom = count.saturating_sub(model.unknowns.len());
+    Ok((loss, (freedom > 0).then(|| squares / freedom as f64)))
+}

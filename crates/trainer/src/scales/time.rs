@@ -1,0 +1,70 @@
+//! How fast the fields change in time, and what the slab before says of the next.
+
+use seamline_expr::Field;
+
+use super::estimate::misfits;
+use super::sample::mean_and_deviation;
+use super::{Local, Scales, gain};
+use crate::Term;
+use crate::loss::Site;
+use crate::model::field;
+use crate::stage::Stage;
+
+/// The share of a slab's size below which the next one's does not fall, so that no work goes into resolving what is
+/// left of a field that has died away.
+const LEAST_SHARE: f64 = 0.3;
+
+impl Scales {
+    /// Sets each subdomain's rate to that at which its equations' highest derivatives in time balance their terms
+    /// without any. Says whether the rates have settled.
+    pub(super) fn balance_rates(&mut self, stage: &Stage, sites: &[&Site]) -> bool {
+        let (time, mut has_settled) = (stage.dimension(), true);
+        for site in sites.iter().filter(|site| stage.span.is_some() && matches!(site.term, Term::Equation(_))) {
+            let subdomain = site.term.subdomains()[0];
+            let rates = misfits(&[site], false).into_iter().filter_map(|(_, formula)| {
+                let (slopes, wavenumbers) =
+                    (self.sensitivity(site, formula).0, &self.subdomains[subdomain].wavenumbers);
+                let size = |(field, slope): &(Field, f64)| {
+                    slope * self.fields[field.index].size * gain(field.partial, &wavenumbers[..time])
+                };
+                let of_order = |order| slopes.iter().filter(|(f, _)| f.partial.0[time] == order).map(size).sum::<f64>();
+                let order = slopes.iter().map(|(field, _)| field.partial.0[time]).max().filter(|&order| order > 0)?;
+                Some(((of_order(0) / of_order(order)).ln() / f64::from(order), order))
+                    .filter(|(log, _)| log.is_finite())
+            });
+            // In a system one field's rate is overstated as much as another's is understated, until their sizes agree.
+            let (logs, orders): (Vec<f64>, Vec<u8>) = rates.unzip();
+            let Local { slowest, wavenumbers, oscillations, resonances, .. } = &mut self.subdomains[subdomain];
+            let rate = mean_and_deviation(&logs).0.exp().max(slowest[time]).max(oscillations[time]);
+            has_settled &= (rate / wavenumbers[time]).ln().abs() < 0.1;
+            wavenumbers[time] = rate;
+            resonances[time] = if orders.contains(&2) { rate } else { 0.0 };
+        }
+        has_settled
+    }
+
+    /// Notes how fast the state that is handed over varies in space.
+    pub(super) fn listen_to_past(&mut self, stage: &Stage, sites: &[&Site]) {
+        let Some(past) = &stage.past else { return };
+        for site in sites.iter().filter(|site| matches!(site.term, Term::Initial(_))) {
+            let (subdomain, fields) = (site.term.subdomains()[0], self.fields.len());
+            for (axis, index) in (0..stage.dimension()).flat_map(|axis| (0..fields).map(move |index| (axis, index))) {
+                let slope = field(index).diff(axis);
+                let columns = past.sampler(&[subdomain], &[slope.diff(axis), slope]).at(&site.points.cloud());
+                let [bend, slope] = [0, 1].map(|column| columns[column].iter().map(|x| x.abs()).sum::<f64>());
+                // Below this, the slope of a field that has become flat is the network's own noise.
+                let (known, noise) =
+                    (&mut self.subdomains[subdomain].wavenumbers[axis], 1e-3 * past.scales[index].size);
+                *known = known.max(bend / (slope + noise * *known * columns[0].len() as f64));
+            }
+        }
+    }
+
+    /// Keeps each field's size near that in the slab before.
+    pub(super) fn keep_up_with_past(&mut self, stage: &Stage) {
+        let Some(past) = &stage.past else { return };
+        for (scale, before) in self.fields.iter_mut().zip(&past.scales) {
+            scale.size = scale.size.max(LEAST_SHARE * before.size);
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The error that each misfit may cause.
+//!
+//! The size of a misfit says little by itself: a rough one does far less harm than a smooth one. So each misfit is
+//! averaged over ever finer cells, and each average is divided by the misfit that a wave of that length would cause.
+//! The largest quotient estimates the error that the misfit leaves in the solution.
+
+use std::collections::BTreeMap;
+use std::f64::consts::PI;
+
+use seamline_expr::Expr;
+use seamline_sampling::Cloud;
+
+use super::{Check, Verdict, doubts, observations};
+use crate::loss::{self, Counts, Misfit, Role, Site, describe_point};
+use crate::scales::{Sensitivity, least_positive, mean_and_deviation, rms};
+use crate::stage::Stage;
+use crate::trainer::{Stream, Trainer};
+use crate::{Error, Model, Term};
+
+impl Verdict {
+    /// That on the trainer's present slab. Interfaces are checked for value and flux, whatever training matched.
+    pub(crate) fn new(trainer: &Trainer, model: &Model) -> Result<Self, Error> {
+        let (stage, subdomains) = (&trainer.stage, trainer.problem.subdomains.len());
+        let counts = Counts::scattered(stage.axes(), (2048 << stage.axes()).min(400_000 / subdomains));
+        let rng = &mut trainer.rng(Stream::Verdict);
+        let sites = loss::draw(stage, &vec![counts; subdomains], loss::default_couplings(), rng)?;
+        let judge = Judge { trainer, model, sizes: variations(trainer, model, &sites), spans: spans(stage, &sites) };
+        let checks = sites.iter().flat_map(|site| site.misfits.iter().map(|m| judge.check(site, m))).collect();
+        let mut verdict = Self::default();
+        verdict.merge(Self { checks, ..Self::default() });
+        doubts::explain(stage, model, &sites, &mut verdict);
+        Ok(verdict)
+    }
+}
+
+/// The share of a field's variation past which a misfit to the observations is not taken for noise.
+const MOST_NOISE: f64 = 0.3;
+
+/// The box of a wave, as an interval an axis.
+type Span = Vec<[f64; 2]>;
+
+fn extent([lower, upper]: [f64; 2]) -> f64 {
+    upper - lower
+}
+
+/// By subdomain and field, what errors are measured against: the field's size, less any offset that all share.
+pub(super) fn variations(trainer: &Trainer, model: &Model, sites: &[Site]) -> Vec<Vec<f64>> {
+    // What is left of a field that has died away counts against what it was.
+    let (scales, least) = (&trainer.scales, if trainer.stage.past.is_some() { 0.1 } else { 1e-4 });
+    let inside = |site: &Site| {
+        if let Term::Equation(q) = site.term { Some(model.fields(q).at(&site.points.cloud())) } else { None }
+    };
+    let values: Vec<Vec<Vec<f64>>> = sites.iter().filter_map(inside).collect();
+    let deviation = |values: &[f64]| mean_and_deviation(values).1;
+    let overall = |field: usize| deviation(&Vec::from_iter(values.iter().flat_map(|fields| &fields[field]).copied()));
+    let overall: Vec<f64> = (0..scales.fields.len()).map(overall).collect();
+    // A model that has grown far beyond what the data suggest does not get to excuse its misfits by its size.
+    let size = |(field, own): (usize, &Vec<f64>)| {
+        let expected = scales.fields[field].size;
+        let share = rms(own).min(overall[field]).max(0.1 * overall[field]);
+        deviation(own).max(share).clamp(least * expected, 30.0 * expected)
+    };
+    values.iter().map(|fields| fields.iter().enumerate().map(size).collect()).collect()
+}
+
+/// By subdomain, the box of the longest wave that an error can be. Where conditions on derivatives face an axis, as on
+/// the sides of a fin, an error need not vary across it, however thin the subdomain is. The misfit of those conditions
+/// offsets part of such a residual, so the box grows only to the geometric mean of its width and its length.
+fn spans(stage: &Stage, sites: &[Site]) -> Vec<Span> {
+    let is_loose =
+        |misfit: &Misfit| misfit.role == Role::Condition && loss::order([&misfit.formula], None, stage.dimension()) > 0;
+    let mut spans = Vec::from_iter((0..stage.problem.subdomains.len()).map(|subdomain| stage.intervals(subdomain)));
+    for site in sites.iter().filter(|site| site.misfits.iter().any(is_loose)) {
+        let subdomain = site.term.subdomains()[0];
+        let own = stage.problem.geometry.regions()[subdomain].bounds();
+        let longest = (own.upper - own.lower).max();
+        for (axis, _) in site.points.cloud().normals.iter().enumerate().filter(|(_, normal)| rms(normal) > 0.5) {
+            spans[subdomain][axis][1] = own.lower[axis] + (own.extent(axis) * longest).sqrt();
+        }
+    }
+    spans
+}
+
+struct Judge<'a, 'b> {
+    trainer: &'a Trainer<'b>,
+    model: &'a Model,
+    sizes: Vec<Vec<f64>>,
+    spans: Vec<Span>,
+}
+
+impl Judge<'_, '_> {
+    /// The misfit from a wave on one side of a site that is as large as the fields, with `2^level` crests an axis.
+    fn response(&self, sensitivity: &Sensitivity, side: usize, subdomain: usize, level: i32) -> f64 {
+        let extents = Vec::from_iter(self.spans[subdomain].iter().copied().map(extent));
+        let wavenumbers = Vec::from_iter(extents.iter().map(|extent| PI * 2f64.powi(level) / extent));
+        let own = &self.trainer.scales.subdomains[subdomain].resonances;
+        let along = |axis: usize| {
+            amplification(own[axis], wavenumbers[axis], extents[axis], axis == self.trainer.stage.dimension())
+        };
+        let amplification = (0..extents.len()).map(along).fold(1.0, f64::max);
+        sensitivity.response(side, |field| self.sizes[subdomain][field], &wavenumbers) / amplification
+    }
+
+    fn check(&self, site: &Site, misfit: &Misfit) -> Check {
+        let (cloud, sides) = (site.points.cloud(), site.term.subdomains());
+        let Trainer { problem, stage, scales, corners, .. } = self.trainer;
+        let region = &problem.geometry.regions()[sides[0]];
+        let formulas: Vec<Expr> = [misfit.formula.clone()].into_iter().chain(misfit.formula.addends()).collect();
+        let taper = corners.taper(region, &cloud, loss::order(&formulas, None, stage.dimension()));
+        let tapered =
+            |column: &Vec<f64>| Vec::from_iter(column.iter().zip(&taper).map(|(value, factor)| value * factor));
+        let columns = Vec::from_iter(self.model.sampler(sides, &formulas).at(&cloud).iter().map(tapered));
+        let (values, sensitivity) = (&columns[0], scales.sensitivity(site, &misfit.formula));
+        let response =
+            |level| least_positive(sides.iter().zip(0..).map(|(&q, side)| self.response(&sensitivity, side, q, level)));
+        // A wave on a surface reaches only as far into the subdomain as it is long.
+        let reach = |level: i32| if cloud.normals.is_empty() { 1.0 } else { 0.5f64.powi(level).sqrt() };
+        let effects = (0..10)
+            .map(|level| coarsened(values, &cloud, &self.spans[sides[0]], level) * reach(level) / response(level));
+        // Where all its terms vanish, as in `u = 0`, a misfit is measured against the fields.
+        let terms = columns[1..].iter().map(|column| rms(column)).sum::<f64>().max(response(0));
+        let size = |point: &usize| if values[*point].is_nan() { f64::INFINITY } else { values[*point].abs() };
+        let worst = (0..values.len()).max_by(|a, b| size(a).total_cmp(&size(b))).unwrap_or(0);
+        let effect = match misfit.role {
+            Role::Observation if rms(values) > MOST_NOISE * response(0) => rms(values) / response(0),
+            Role::Observation => observations::systematic(values, &cloud, stage.axes()) / response(0),
+            _ => effects.fold(0.0, f64::max),
+        };
+        Check {
+            quantity: quantity(misfit.role).to_owned(),
+            term: site.term.name(problem),
+            relative_size: (rms(values) / terms).min(f64::MAX),
+            effect: if size(&worst).is_finite() { effect.min(f64::MAX) } else { f64::MAX },
+            worst_at: describe_point(problem, &cloud.row(worst)),
+        }
+    }
+}
+
+/// How much more than its terms' sizes suggest an equation with waves of its `own` responds to a `wave` that is not
+/// much shorter: the terms cancel, down to the distance to the nearest eigenvalue, a part of their spacing.
+/// In time, the response to a wave of its own grows with each period.
+fn amplification(own: f64, wave: f64, extent: f64, is_time: bool) -> f64 {
+    if wave < 2.0 * own { 3.0 * (own * extent / PI).powi(if is_time { 1 } else { 2 }) } else { 1.0 }
+}
+
+fn quantity(role: Role) -> &'static str {
+    match role {
+        Role::Equation | Role::ResidualJump => "residual",
+        Role::Condition | Role::Initial => "misfit",
+        Role::Observation => "systematic misfit",
+        Role::ValueJump => "value jump",
+        Role::DerivativeJump => "flux jump",
+    }
+}
+
+/// The root mean square of `values` once each is replaced by the mean in its cell, with `2^level` cells an axis.
+fn coarsened(values: &[f64], cloud: &Cloud, span: &Span, level: i32) -> f64 {
+    let (mut cells, across) = (BTreeMap::new(), 2f64.powi(level));
+    for (point, value) in values.iter().enumerate() {
+        let along = |axis: usize| (cloud.coordinates[axis][point] - span[axis][0]) / extent(span[axis]) * across;
+        let cell = (0..span.len()).fold(0, |cell, axis| cell << level | along(axis).min(across - 1.0) as u64);
+        let (sum, count) = cells.entry(cell).or_insert((0.0, 0.0));
+        (*sum, *count) = (*sum + value, *count + 1.0);
+    }
+    (cells.values().map(|(sum, count): &(f64, f64)| sum * sum / count).sum::<f64>() / values.len() as f64).sqrt()
+}
