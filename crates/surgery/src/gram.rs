@@ -1,10 +1,41 @@
 use std::ops::RangeInclusive;
 
-use crate::kernels::{self, Block};
+use crate::kernels::Block;
 use crate::{Error, Scalar};
 
 /// Squared norms in this range have lost nothing to overflow or underflow.
 const SAFE_SQUARES: RangeInclusive<f64> = 1e-270..=1e270;
+
+/// One or more gradients of equal length, wherever they are kept.
+pub(crate) trait Rows {
+    fn count(&self) -> usize;
+    /// The relative size of a square below which their precision says nothing.
+    fn noise(&self) -> f64;
+    /// Adds the dot products of the rows, each times its factor, to at least the lower triangle of
+    /// a row-major matrix.
+    fn add_dot_products(&self, factors: &[f64], scratch: &mut Vec<Block>, products: &mut [f64]) -> Result<(), Error>;
+    /// The greatest magnitude in a row, provided that it is finite.
+    fn largest_entry(&self, row: usize) -> Result<f64, Error>;
+}
+
+impl<T: Scalar> Rows for &[&[T]] {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn noise(&self) -> f64 {
+        T::NOISE
+    }
+
+    fn add_dot_products(&self, factors: &[f64], scratch: &mut Vec<Block>, products: &mut [f64]) -> Result<(), Error> {
+        T::add_dot_products(self, factors, scratch, products);
+        Ok(())
+    }
+
+    fn largest_entry(&self, row: usize) -> Result<f64, Error> {
+        largest_entry(row, self[row])
+    }
+}
 
 /// The Gram matrix of some gradients, split into their norms `d` and their cosines `C`.
 ///
@@ -67,37 +98,42 @@ impl Gram {
         self.noise
     }
 
-    /// Becomes the Gram matrix of one or more rows of equal length.
-    pub(crate) fn measure<T: Scalar>(&mut self, rows: &[impl AsRef<[T]>]) -> Result<(), Error> {
-        let count = rows.len();
-        self.noise = T::NOISE;
+    /// The gradients that are not zero.
+    pub(crate) fn nonzero(&self) -> impl Iterator<Item = usize> {
+        (0..self.norms.len()).filter(|&row| self.norms[row] > 0.0)
+    }
+
+    /// The least norm that is not zero.
+    pub(crate) fn shortest_norm(&self) -> f64 {
+        self.nonzero().map(|row| self.norms[row]).fold(f64::MAX, f64::min)
+    }
+
+    /// Becomes the Gram matrix of `rows`.
+    pub(crate) fn measure(&mut self, rows: &impl Rows) -> Result<(), Error> {
+        let count = rows.count();
+        self.noise = rows.noise();
         self.factors.clear();
         self.factors.resize(count, 1.0);
-        self.accumulate(rows);
+        self.accumulate(rows)?;
 
         // Only a row with a suspect square is read again: it is zero, not finite, huge or tiny.
-        for (row, entries) in rows.iter().enumerate() {
+        for row in 0..count {
             if !SAFE_SQUARES.contains(&self.cosines[row * count + row]) {
-                self.factors[row] = safe_factor(row, entries.as_ref())?;
+                let largest = rows.largest_entry(row)?;
+                self.factors[row] = if largest > 0.0 { largest.max(f64::MIN_POSITIVE).recip() } else { 1.0 };
             }
         }
         if self.factors.iter().any(|&factor| factor != 1.0) {
-            self.accumulate(rows);
+            self.accumulate(rows)?;
         }
         self.split_off_norms();
         Error::check_overflow(&self.norms)
     }
 
-    fn accumulate<T: Scalar>(&mut self, rows: &[impl AsRef<[T]>]) {
-        self.blocks.resize(rows.len(), Block::ZERO);
+    fn accumulate(&mut self, rows: &impl Rows) -> Result<(), Error> {
         self.cosines.clear();
-        self.cosines.resize(rows.len() * rows.len(), 0.0);
-        for columns in Block::ranges(rows[0].as_ref().len()) {
-            for ((block, row), &factor) in self.blocks.iter_mut().zip(rows).zip(&self.factors) {
-                T::load_block(block, factor, &row.as_ref()[columns.clone()]);
-            }
-            kernels::add_dot_products(&self.blocks, &mut self.cosines);
-        }
+        self.cosines.resize(rows.count() * rows.count(), 0.0);
+        rows.add_dot_products(&self.factors, &mut self.blocks, &mut self.cosines)
     }
 
     fn split_off_norms(&mut self) {
@@ -120,8 +156,8 @@ impl Gram {
     }
 }
 
-/// A factor that brings the largest entry of a row near one, and is 1 for a zero row.
-fn safe_factor<T: Scalar>(row: usize, entries: &[T]) -> Result<f64, Error> {
+/// The greatest magnitude among the `entries` of gradient `row`, provided that all are finite.
+pub(crate) fn largest_entry<T: Scalar>(row: usize, entries: &[T]) -> Result<f64, Error> {
     let mut largest = 0.0_f64;
     for (index, entry) in entries.iter().enumerate() {
         let value = entry.widened();
@@ -132,5 +168,5 @@ fn safe_factor<T: Scalar>(row: usize, entries: &[T]) -> Result<f64, Error> {
             largest = value.abs();
         }
     }
-    Ok(if largest > 0.0 { largest.max(f64::MIN_POSITIVE).recip() } else { 1.0 })
+    Ok(largest)
 }

@@ -10,7 +10,7 @@ pub(crate) struct ImtlG;
 
 impl Rule for ImtlG {
     fn weigh(&mut self, gram: &Gram, weights: &mut [f64]) {
-        if equal_angles(gram, weights).is_none() {
+        if equal_angles(gram, |_| 1.0, weights).is_none() {
             return;
         }
         gram.divide_by_norms(weights);

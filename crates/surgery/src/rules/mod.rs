@@ -1,21 +1,34 @@
-//! One file a method, and the two steps that pairs of them share.
+//! One file a method, and the steps that they share.
 //!
 //! The comments write `d` for the norms, `u` for the unit gradients and `C` for their cosines.
 
+mod aligned_mtl;
+mod cagrad;
 mod config;
+mod dual_proj;
 mod equal_angles;
 mod imtl_g;
+mod least_distance;
+mod mgda;
 mod norm_pcgrad;
 mod pcgrad;
+mod preferences;
 mod projector;
 mod sum;
+mod upgrad;
 
+pub(crate) use aligned_mtl::AlignedMtl;
+pub(crate) use cagrad::CaGrad;
 pub(crate) use config::ConFig;
+pub(crate) use dual_proj::DualProj;
 pub(crate) use imtl_g::ImtlG;
+pub(crate) use mgda::Mgda;
 pub(crate) use norm_pcgrad::NormPcGrad;
 pub(crate) use pcgrad::PcGrad;
+pub(crate) use preferences::Preferences;
 pub(crate) use projector::{Order, Projector};
 pub(crate) use sum::Sum;
+pub(crate) use upgrad::UpGrad;
 
 use crate::Gram;
 

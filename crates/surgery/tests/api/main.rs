@@ -2,6 +2,10 @@
 
 mod common;
 mod interface;
+mod optimality;
+mod peers;
 mod properties;
 mod references;
 mod theorems;
+#[cfg(feature = "tch")]
+mod torch;

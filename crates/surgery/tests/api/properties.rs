@@ -94,7 +94,8 @@ proptest! {
         let factor = match method {
             Method::Sum | Method::PcGrad | Method::ConFig => copies as f64,
             Method::NormPcGrad => copies as f64 / rows[0].norm(),
-            Method::ImtlG => 1.0,
+            Method::CaGrad => 1.5,
+            _ => 1.0,
         };
         let duplicates = vec![rows[0].clone(); copies];
         assert_close(&combine(method, &duplicates), &(&rows[0] * factor), 1e-12);
@@ -103,7 +104,13 @@ proptest! {
     #[test]
     fn opposite_rows_cancel(method in any_method(), rows in any_rows(), ratio in 0.1..10.0_f64) {
         let pair = [rows[0].clone(), &rows[0] * -ratio];
-        let expected = (&pair[0] + &pair[1]) * f64::from(method == Method::Sum);
+        let share = match method {
+            Method::Sum => 1.0,
+            Method::AlignedMtl => 0.5,
+            Method::CaGrad => 0.25,
+            _ => 0.0,
+        };
+        let expected = (&pair[0] + &pair[1]) * share;
         let size = pair[0].norm() + pair[1].norm();
         prop_assert!((combine(method, &pair) - &expected).norm() <= 1e-14 * size);
         prop_assert!((combine_in_f32(method, &pair) - &expected).norm() <= 2e-7 * size);
@@ -126,17 +133,28 @@ proptest! {
         let mut surgeon = Surgeon::new(method, seed);
         // An earlier call of another shape must leave nothing behind.
         combine_with(&mut surgeon, &random_rows(5, 300, seed));
-        let update = combine_with(&mut surgeon, &rows);
+        assert_described(&mut surgeon, &rows);
+    }
+}
 
-        let weighted = rows.iter().zip(surgeon.weights()).map(|(row, &w)| row * w).sum();
-        assert_close(&update, &weighted, 1e-13);
-        let cosine = |a: &Vector, b: &Vector| a.normalize().dot(&b.normalize());
-        for (i, row) in rows.iter().enumerate() {
-            assert_abs_diff_eq!(surgeon.norms()[i] / row.norm(), 1.0, epsilon = 1e-13);
-            assert_abs_diff_eq!(surgeon.update_cosine(i), cosine(row, &update), epsilon = 1e-12);
-            for (j, other) in rows.iter().enumerate() {
-                assert_abs_diff_eq!(surgeon.pair_cosine(i, j), cosine(row, other), epsilon = 1e-13);
-            }
+/// The kernels treat these differently: many rows, many columns, and more than the cache holds.
+#[test]
+fn the_accessors_describe_large_shapes() {
+    for (count, len) in [(37, 600), (7, 9_000), (9, 120_001)] {
+        assert_described(&mut Surgeon::new(Method::ConFig, 0), &random_rows(count, len, 0));
+    }
+}
+
+fn assert_described(surgeon: &mut Surgeon, rows: &[Vector]) {
+    let update = combine_with(surgeon, rows);
+    let weighted = rows.iter().zip(surgeon.weights()).map(|(row, &w)| row * w).sum();
+    assert_close(&update, &weighted, 1e-13);
+    let cosine = |a: &Vector, b: &Vector| a.normalize().dot(&b.normalize());
+    for (i, row) in rows.iter().enumerate() {
+        assert_abs_diff_eq!(surgeon.norms()[i] / row.norm(), 1.0, epsilon = 1e-13);
+        assert_abs_diff_eq!(surgeon.update_cosine(i), cosine(row, &update), epsilon = 1e-12);
+        for (j, other) in rows.iter().enumerate() {
+            assert_abs_diff_eq!(surgeon.pair_cosine(i, j), cosine(row, other), epsilon = 1e-13);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The Gram forms against the same methods on whole vectors, and against other software.
+//! The Gram forms against the same methods on whole vectors, and against worked examples.
 
 use nalgebra::DMatrix;
 use proptest::prelude::*;
@@ -100,29 +100,6 @@ fn shuffling_reaches_every_order_and_repeats_with_its_seed() {
     assert!((0..8).all(|choice| drawn.contains(&choice)));
     assert_eq!(drawn, draw(1));
     assert_ne!(drawn, draw(2));
-}
-
-/// The file says which packages produced it.
-#[test]
-fn matches_conflictfree_and_torchjd() {
-    #[derive(serde::Deserialize)]
-    struct File {
-        cases: Vec<Case>,
-    }
-    #[derive(serde::Deserialize)]
-    struct Case {
-        gradients: Vec<Vec<f64>>,
-        config: Vec<f64>,
-        pcgrad_in_order: Vec<f64>,
-    }
-
-    let file: File = serde_json::from_str(include_str!("../data/surgery.json")).unwrap();
-    assert!(!file.cases.is_empty());
-    for case in file.cases {
-        let rows: Vec<Vector> = case.gradients.into_iter().map(Vector::from).collect();
-        assert_close(&combine(Method::ConFig, &rows), &case.config.into(), 1e-10);
-        assert_close(&combine(Method::PcGrad, &rows), &case.pcgrad_in_order.into(), 1e-12);
-    }
 }
 
 /// Worked from the two-gradient formulas: `p1 = (0, sqrt 0.75)` and `p2 = (7.5, 5 sqrt 0.75)`.

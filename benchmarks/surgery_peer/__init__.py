@@ -1,0 +1,1 @@
+"""Gradient surgery in TorchJD and conflictfree, for timings and for reference values."""
