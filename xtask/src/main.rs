@@ -3,6 +3,7 @@
 mod accuracy;
 mod bench;
 mod bench_optimizers;
+mod bench_surgery;
 mod cache;
 mod libtorch;
 mod python;
@@ -33,6 +34,8 @@ enum Task {
     Bench(bench::Args),
     /// Time BFGS and L-BFGS against SciPy and argmin, and update docs/performance.md.
     BenchOptimizers(bench_optimizers::Args),
+    /// Time gradient surgery against TorchJD and conflictfree, and update docs/surgery-performance.md.
+    BenchSurgery(bench_surgery::Args),
     /// Measure the default solver, also against DeepXDE, and update docs/accuracy.md.
     Accuracy(accuracy::Args),
     /// Run cargo with libtorch, which is installed if it is missing.
@@ -61,6 +64,7 @@ fn run(task: Task) -> Result<()> {
         Task::Reproduce(args) => reproduce::run(&shell, args),
         Task::Bench(args) => bench::run(&shell, args),
         Task::BenchOptimizers(args) => bench_optimizers::run(&shell, args),
+        Task::BenchSurgery(args) => bench_surgery::run(&shell, args),
         Task::Accuracy(args) => accuracy::run(&shell, args),
         Task::Torch(args) => libtorch::run(&shell, args),
     }

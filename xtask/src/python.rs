@@ -33,3 +33,15 @@ pub(crate) fn interpreter(shell: &Shell, requirements: &[&str]) -> Result<PathBu
     })?;
     Ok(environment.join("bin/python"))
 }
+
+/// The interpreter of the PyTorch environment, and a folder for its `PYTHONPATH` that holds one more requirement
+/// file. The packages there share PyTorch's gigabytes.
+pub(crate) fn beside_torch(shell: &Shell, requirements: &str) -> Result<(PathBuf, PathBuf)> {
+    let python = interpreter(shell, &["torch"])?;
+    let pins = workspace::root().join(format!("benchmarks/requirements/{requirements}.txt"));
+    let name = format!("python-{requirements}-{}", cache::key((shell.read_file(&pins)?, &python)));
+    let packages = cache::entry(&name, |folder| {
+        Ok(cmd!(shell, "{python} -m pip install --quiet --no-deps --target {folder} --requirement {pins}").run()?)
+    })?;
+    Ok((python, packages))
+}

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use xshell::{Shell, cmd};
 
 use super::Curve;
+use crate::python;
 use crate::workspace::{self, read_json};
-use crate::{cache, python};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,13 +34,8 @@ pub(super) struct DeepXde {
 }
 
 impl DeepXde {
-    /// DeepXDE goes in a folder beside the PyTorch environment, whose gigabytes it then shares.
     pub(super) fn install(shell: &Shell) -> Result<Self> {
-        let (python, pins) = (python::interpreter(shell, &["torch"])?, "benchmarks/requirements/deepxde.txt");
-        let name = format!("python-deepxde-{}", cache::key((shell.read_file(pins)?, &python)));
-        let packages = cache::entry(&name, |folder| {
-            Ok(cmd!(shell, "{python} -m pip install --quiet --no-deps --target {folder} --requirement {pins}").run()?)
-        })?;
+        let (python, packages) = python::beside_torch(shell, "deepxde")?;
         Ok(Self { python, packages })
     }
 
