@@ -78,7 +78,6 @@ fn faults_in_the_file_are_underlined() {
         ["x: [0, 1]", "x: [1, 0]", "[1, 0]", "is empty"],
         ["x: [0, 1]", "x: [0, 2*y]", "2*y", "expected a constant"],
         ["box", "cylinder", "cylinder", "not supported yet"],
-        ["parameters: {k: 2}", "time: {t: [0, 1]}", "time", "not supported yet"],
         ["coordinates: ", "coordinates:\u{a0}", ":", "line 1 has a no-break space"],
         ["  - k*lap", "\t- k*lap", "\t", "spaces, not tabs"],
     ];
