@@ -21,6 +21,23 @@ pub(crate) fn series_colour(index: usize) -> RGBColor {
     RGBColor(red, green, blue)
 }
 
+/// The palette index of a transparent cell. Colours have the indices below it.
+pub(crate) const MASKED: u8 = u8::MAX;
+
+/// A PNG of palette indices, given from the top row down.
+pub(crate) fn indexed_png(columns: usize, indices: &[u8], colour: impl Fn(u8) -> [u8; 3]) -> Vec<u8> {
+    let opacity = (0..=MASKED).map(|index| if index == MASKED { 0 } else { u8::MAX });
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, columns as u32, (indices.len() / columns) as u32);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette((0..=MASKED).flat_map(colour).collect::<Vec<_>>());
+    encoder.set_trns(opacity.collect::<Vec<_>>());
+    encoder.set_compression(png::Compression::High);
+    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(indices));
+    written.expect("the indices are whole rows, and there is at least one");
+    bytes
+}
+
 /// An estimate from the mean width of a sans-serif letter: the viewer chooses the font.
 pub(crate) fn text_width(text: &str, size: i32) -> i32 {
     (0.56 * text.chars().count() as f64 * f64::from(size)) as i32
@@ -113,6 +130,17 @@ impl Canvas {
 
     /// Draws a line through each of `runs`, whose positions are relative to `clip`.
     pub(crate) fn strokes(&mut self, clip: Rect, runs: &[Vec<Position>], colour: RGBColor, dash: Dash) {
+        self.strokes_of_width(clip, runs, colour, dash, 6);
+    }
+
+    pub(crate) fn strokes_of_width(
+        &mut self,
+        clip: Rect,
+        runs: &[Vec<Position>],
+        colour: RGBColor,
+        dash: Dash,
+        width: u32,
+    ) {
         let pattern = match dash {
             Dash::Solid => "none",
             Dash::Dashed => "26 14",
@@ -120,7 +148,7 @@ impl Canvas {
             Dash::Alternating => "36 11 7 11",
         };
         self.layer(clip, &format!("stroke-linejoin=\"round\" stroke-dasharray=\"{pattern}\""), |area| {
-            runs.iter().try_for_each(|run| area.draw(&PathElement::new(run.as_slice(), colour.stroke_width(6))))
+            runs.iter().try_for_each(|run| area.draw(&PathElement::new(run.as_slice(), colour.stroke_width(width))))
         });
     }
 

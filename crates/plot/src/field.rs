@@ -1,14 +1,15 @@
 //! Scalar fields on a rectangle.
 
-use plotters::prelude::{Color, PathElement};
+use plotters::prelude::{Color, PathElement, RGBColor, WHITE};
 use plotters::style::text_anchor::HPos;
 
 use crate::axis::{Span, extent};
-use crate::canvas::{Canvas, INK, PIXEL, Rect, fitted_size, font};
-use crate::frame::{Frame, Shape, TICK_FONT_SIZE, TICK_LENGTH, offset, vertical_ticks};
+use crate::canvas::{Canvas, Dash, INK, MASKED, PIXEL, Position, Rect, fitted_size, font, indexed_png};
+use crate::frame::{Aspect, Frame, Shape, TICK_FONT_SIZE, TICK_LENGTH, offset, vertical_ticks};
+use crate::points::{MARKS, thinned};
 
-/// The palette index of a masked cell. The colours have the indices below it.
-const MASKED: u8 = u8::MAX;
+/// The most samples that leave a raster under them in sight.
+const RIMMED_MARKS: usize = 400;
 /// The room that the colour bar and its labels take.
 const BAR_ROOM: i32 = 56 * PIXEL;
 
@@ -32,6 +33,12 @@ impl Grid {
             (0..cells).map(move |cell| low + (high - low) * (cell as f64 + 0.5) / cells as f64)
         };
         along(self.y, self.rows).flat_map(move |y| along(self.x, self.columns).map(move |x| [x, y]))
+    }
+
+    pub(crate) fn check(self, title: &str, found: usize) -> Result<(), GridMismatch> {
+        let Self { columns, rows, .. } = self;
+        let mismatch = || GridMismatch { title: title.to_owned(), columns, rows, found };
+        if columns.checked_mul(rows) == Some(found) { Ok(()) } else { Err(mismatch()) }
     }
 }
 
@@ -57,7 +64,8 @@ pub enum ColourScale {
 }
 
 impl ColourScale {
-    fn colour(self, fraction: f64) -> [u8; 3] {
+    fn shade(self, index: u8) -> [u8; 3] {
+        let fraction = f64::from(index) / f64::from(MASKED - 1);
         match self {
             Self::Sequential => colorous::VIRIDIS.eval_continuous(fraction),
             Self::Diverging => colorous::RED_BLUE.eval_continuous(1.0 - fraction),
@@ -68,21 +76,11 @@ impl ColourScale {
 
     /// A PNG of palette indices, given from the top row down.
     fn png(self, columns: usize, indices: &[u8]) -> Vec<u8> {
-        let palette = (0..=MASKED).flat_map(|index| self.colour(f64::from(index) / f64::from(MASKED - 1)));
-        let opacity = (0..=MASKED).map(|index| if index == MASKED { 0 } else { u8::MAX });
-        let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, columns as u32, (indices.len() / columns) as u32);
-        encoder.set_color(png::ColorType::Indexed);
-        encoder.set_palette(palette.collect::<Vec<_>>());
-        encoder.set_trns(opacity.collect::<Vec<_>>());
-        encoder.set_compression(png::Compression::High);
-        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(indices));
-        written.expect("the indices are whole rows, and there is at least one");
-        bytes
+        indexed_png(columns, indices, |index| self.shade(index))
     }
 }
 
-/// A raster at equal aspect, with a colour bar. Cells that are not finite are transparent.
+/// A raster with a colour bar, by default at equal aspect. Cells that are not finite are transparent.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
     title: String,
@@ -91,16 +89,27 @@ pub struct Field {
     values: Vec<f64>,
     scale: ColourScale,
     range: Option<[f64; 2]>,
+    aspect: Aspect,
+    outline: Vec<[f64; 2]>,
+    samples: Vec<([f64; 2], f64)>,
 }
 
 impl Field {
     /// A field with `values` at [`Grid::centres`], in sequential colours, on axes named x and y.
     pub fn new(title: impl Into<String>, grid: Grid, values: Vec<f64>) -> Result<Self, GridMismatch> {
         let title = title.into();
-        if grid.columns.checked_mul(grid.rows) != Some(values.len()) {
-            return Err(GridMismatch { title, columns: grid.columns, rows: grid.rows, found: values.len() });
-        }
-        Ok(Self { title, labels: ["x".into(), "y".into()], grid, values, scale: ColourScale::Sequential, range: None })
+        grid.check(&title, values.len())?;
+        Ok(Self {
+            title,
+            labels: ["x".into(), "y".into()],
+            grid,
+            values,
+            scale: ColourScale::Sequential,
+            range: None,
+            aspect: Aspect::Equal,
+            outline: Vec::new(),
+            samples: Vec::new(),
+        })
     }
 
     /// Names the axes.
@@ -118,6 +127,22 @@ impl Field {
         Self { range: Some(range), ..self }
     }
 
+    /// Chooses the shape of the frame.
+    pub fn aspect(self, aspect: Aspect) -> Self {
+        Self { aspect, ..self }
+    }
+
+    /// Draws a thin curve over the raster. A point that is not finite is a gap in it.
+    pub fn outline(self, outline: Vec<[f64; 2]>) -> Self {
+        Self { outline, ..self }
+    }
+
+    /// Adds finite values at scattered points, as dots in the same colours: at most 400 over a raster, or else 4,000.
+    pub fn samples(mut self, samples: impl IntoIterator<Item = ([f64; 2], f64)>) -> Self {
+        self.samples.extend(samples.into_iter().filter(|(_, value)| value.is_finite()));
+        self
+    }
+
     /// Gives all `fields` the one range that covers them, so that their colours can be compared.
     pub fn share_range(fields: &mut [Self]) {
         let range = extent(fields.iter().filter_map(Self::colour_range).flatten());
@@ -125,7 +150,7 @@ impl Field {
     }
 
     fn colour_range(&self) -> Option<[f64; 2]> {
-        let values = self.values.iter().copied();
+        let values = self.values.iter().copied().chain(self.samples.iter().map(|sample| sample.1));
         self.range.or_else(|| match self.scale {
             ColourScale::Sequential => extent(values),
             ColourScale::Diverging => extent(values.flat_map(|value| [-value, value])),
@@ -134,30 +159,40 @@ impl Field {
     }
 
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
-        let Grid { x, y, .. } = self.grid;
-        let spans = [x, y].map(|edges| Span::covering(edges, false));
-        let frame = Frame::new(canvas.width, BAR_ROOM, spans, Shape::EqualAspect);
+        let spans = [self.grid.x, self.grid.y].map(|edges| Span::covering(edges, false));
+        let frame = Frame::new(canvas.width, BAR_ROOM, spans, Shape::Plane(self.aspect));
         let colours = Span::covering(self.colour_range().into_iter().flatten(), self.scale == ColourScale::Logarithmic);
-        if let (Some((left, top)), Some((right, bottom))) = (frame.place([x[0], y[1]]), frame.place([x[1], y[0]]))
-            && left < right
-            && top < bottom
-            && self.values.iter().any(|value| value.is_finite())
-        {
-            let Rect { left: x0, top: y0, .. } = frame.rect;
-            let rect = Rect { left: x0 + left, top: y0 + top, width: right - left, height: bottom - top };
-            canvas.image(rect, &self.raster(colours));
-            self.draw_bar(canvas, frame.rect, colours);
+        let has_raster = self.values.iter().any(|value| value.is_finite());
+        if let Some(rect) = frame.cover(self.grid) {
+            if has_raster {
+                let indices = self.values.rchunks(self.grid.columns).flatten().map(|&value| index(value, colours));
+                canvas.image(rect, &self.scale.png(self.grid.columns, &Vec::from_iter(indices)));
+            }
+            if has_raster || !self.samples.is_empty() {
+                self.draw_bar(canvas, frame.rect, colours);
+            }
         }
+        if !self.outline.is_empty() {
+            canvas.strokes_of_width(frame.rect, &frame.runs(&self.outline), INK, Dash::Solid, 4);
+        }
+        self.draw_samples(canvas, &frame, colours, has_raster);
         frame.draw(canvas, &self.title, self.labels.each_ref().map(String::as_str));
     }
 
-    fn raster(&self, colours: Span) -> Vec<u8> {
-        let index = |&value: &f64| match value.is_finite() {
-            true => (colours.fraction(value).unwrap_or(0.0).clamp(0.0, 1.0) * f64::from(MASKED - 1)).round() as u8,
-            false => MASKED,
-        };
-        let indices: Vec<u8> = self.values.rchunks(self.grid.columns).flatten().map(index).collect();
-        self.scale.png(self.grid.columns, &indices)
+    /// From the lowest value up, so that the highest stay in sight.
+    fn draw_samples(&self, canvas: &mut Canvas, frame: &Frame, colours: Span, has_rims: bool) {
+        let mark = |(point, value)| Some((index(value, colours), frame.place(point)?));
+        let mut marks =
+            Vec::from_iter(thinned(&self.samples, if has_rims { RIMMED_MARKS } else { MARKS }).filter_map(mark));
+        marks.sort_unstable();
+        let places = |marks: &[(u8, Position)]| Vec::from_iter(marks.iter().map(|mark| mark.1));
+        if has_rims && !marks.is_empty() {
+            canvas.dots(frame.rect, &places(&marks), WHITE, 8 * PIXEL);
+        }
+        for alike in marks.chunk_by(|a, b| a.0 == b.0) {
+            let [red, green, blue] = self.scale.shade(alike[0].0);
+            canvas.dots(frame.rect, &places(alike), RGBColor(red, green, blue), 6 * PIXEL);
+        }
     }
 
     fn draw_bar(&self, canvas: &mut Canvas, frame: Rect, colours: Span) {
@@ -173,5 +208,12 @@ impl Field {
                 area.draw(&PathElement::new([(bar.right(), y), (end, y)], INK.stroke_width(4)))
             });
         }
+    }
+}
+
+fn index(value: f64, colours: Span) -> u8 {
+    match value.is_finite() {
+        true => (colours.fraction(value).unwrap_or(0.0).clamp(0.0, 1.0) * f64::from(MASKED - 1)).round() as u8,
+        false => MASKED,
     }
 }

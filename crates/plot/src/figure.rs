@@ -1,7 +1,7 @@
 //! Panels in rows and columns.
 
 use crate::canvas::{Canvas, PIXEL};
-use crate::{Density, Field, Lines, Points};
+use crate::{Density, Field, Lines, Map, Points};
 
 /// One plot of a figure.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +12,8 @@ pub enum Panel {
     Points(Points),
     /// A raster.
     Field(Field),
+    /// Regions and their edges.
+    Map(Map),
 }
 
 impl From<Lines> for Panel {
@@ -38,6 +40,12 @@ impl From<Field> for Panel {
     }
 }
 
+impl From<Map> for Panel {
+    fn from(map: Map) -> Self {
+        Self::Map(map)
+    }
+}
+
 impl Panel {
     fn draw(&self, width: i32) -> Canvas {
         let mut canvas = Canvas::new(width);
@@ -45,6 +53,7 @@ impl Panel {
             Self::Lines(lines) => lines.draw(&mut canvas),
             Self::Points(points) => points.draw(&mut canvas),
             Self::Field(field) => field.draw(&mut canvas),
+            Self::Map(map) => map.draw(&mut canvas),
         }
         canvas
     }
@@ -61,6 +70,12 @@ impl Figure {
     /// A figure with at most `columns` panels in a row.
     pub fn new(columns: usize) -> Self {
         Self { columns, panels: Vec::new() }
+    }
+
+    /// A figure of these panels: up to three in a row, and four as a square.
+    pub fn of(panels: impl IntoIterator<Item = impl Into<Panel>>) -> Self {
+        let figure = Self::new(3).panels(panels);
+        Self { columns: if figure.panels.len() == 4 { 2 } else { 3 }, ..figure }
     }
 
     /// Adds a panel.

@@ -6,6 +6,7 @@ use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, ValueFormatte
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
+use crate::Grid;
 use crate::axis::{Span, Tick};
 use crate::canvas::{Canvas, FONT_SIZE, INK, PIXEL, Position, Rect, fitted_size, font, text_width};
 
@@ -17,13 +18,26 @@ const TOP_MARGIN: i32 = 42 * PIXEL;
 /// The room under the frame for the tick labels and the name of the axis.
 const BOTTOM_MARGIN: i32 = 46 * PIXEL;
 const GRID: RGBColor = RGBColor(0xe6, 0xe8, 0xeb);
+const STRIP_HEIGHT: i32 = 56 * PIXEL;
+
+/// The shape of the frame around a picture of a plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aspect {
+    /// A unit has one length on both axes.
+    Equal,
+    /// As wide as the panel, for axes whose units differ.
+    Stretched,
+    /// A low band, for a line: the vertical axis has no meaning.
+    Strip,
+    /// As `Equal` but without axes, for the projection of a solid.
+    Bare,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Shape {
     /// As wide as the panel, with grid lines.
-    Wide,
-    /// A unit has one length on both axes.
-    EqualAspect,
+    Chart,
+    Plane(Aspect),
 }
 
 pub(crate) struct Frame {
@@ -38,7 +52,9 @@ impl Frame {
     pub(crate) fn new(panel_width: i32, reserved: i32, [mut x, mut y]: [Span; 2], shape: Shape) -> Self {
         let room = panel_width - LEFT_MARGIN - RIGHT_MARGIN - reserved;
         let (mut width, mut height) = (room, 130 * PIXEL + room / 3);
-        if shape == Shape::EqualAspect {
+        if shape == Shape::Plane(Aspect::Strip) {
+            height = STRIP_HEIGHT;
+        } else if matches!(shape, Shape::Plane(Aspect::Equal | Aspect::Bare)) {
             let limits = [room, room.min(340 * PIXEL)].map(f64::from);
             let unit = (x.length() / limits[0]).max(y.length() / limits[1]);
             // A sliver of a frame would have no room for ticks, so its short axis is extended.
@@ -54,6 +70,24 @@ impl Frame {
         Some((self.column(x)?, offset(1.0 - self.y.fraction(y)?, self.rect.height)))
     }
 
+    /// The places of a curve's points, broken wherever one has none.
+    pub(crate) fn runs(&self, points: &[[f64; 2]]) -> Vec<Vec<Position>> {
+        let places: Vec<_> = points.iter().map(|&point| self.place(point)).collect();
+        places.split(Option::is_none).map(|run| run.iter().flatten().copied().collect()).collect()
+    }
+
+    /// The part of the canvas that a grid covers, unless it is too small to see.
+    pub(crate) fn cover(&self, Grid { x, y, .. }: Grid) -> Option<Rect> {
+        let ((left, top), (right, bottom)) = (self.place([x[0], y[1]])?, self.place([x[1], y[0]])?);
+        let (width, height) = (right - left, bottom - top);
+        (width > 0 && height > 0).then_some(Rect {
+            left: self.rect.left + left,
+            top: self.rect.top + top,
+            width,
+            height,
+        })
+    }
+
     pub(crate) fn column(&self, x: f64) -> Option<i32> {
         Some(offset(self.x.fraction(x)?, self.rect.width))
     }
@@ -62,15 +96,24 @@ impl Frame {
     pub(crate) fn draw(&self, canvas: &mut Canvas, title: &str, [x_label, y_label]: [&str; 2]) {
         let rect = self.rect;
         let x_ticks = self.x_ticks();
-        let y_ticks = vertical_ticks(self.y, rect.height);
+        let is_strip = self.shape == Shape::Plane(Aspect::Strip);
+        let y_ticks = if is_strip { Vec::new() } else { vertical_ticks(self.y, rect.height) };
         let y_label_x = (rect.left - widest(&y_ticks) - 22 * PIXEL).max(9 * PIXEL);
-        self.draw_axes(canvas, x_ticks, y_ticks);
+        let is_bare = self.shape == Shape::Plane(Aspect::Bare);
+        if is_bare {
+            canvas.down_to(rect.bottom() + 8 * PIXEL);
+        } else {
+            self.draw_axes(canvas, x_ticks, y_ticks);
+        }
 
         let centre = rect.left + rect.width / 2;
         let room = 2 * centre.min(canvas.width - centre);
         let title_size = fitted_size(title, 14 * PIXEL, room * 9 / 10);
         let bold = font(title_size).font.style(FontStyle::Bold).color(&INK);
         canvas.text(title, (centre, rect.top - 16 * PIXEL), HPos::Center, bold);
+        if is_bare {
+            return;
+        }
         let level = font(fitted_size(x_label, FONT_SIZE, room));
         canvas.text(x_label, (centre, rect.bottom() + 32 * PIXEL), HPos::Center, level);
         let upright =
@@ -88,7 +131,7 @@ impl Frame {
     fn draw_axes(&self, canvas: &mut Canvas, x_ticks: Vec<Tick>, y_ticks: Vec<Tick>) {
         let rect = self.rect;
         let whole = canvas.down_to(rect.bottom() + BOTTOM_MARGIN);
-        let grid = if self.shape == Shape::Wide { GRID.into() } else { TRANSPARENT };
+        let grid = if self.shape == Shape::Chart { GRID.into() } else { TRANSPARENT };
         canvas.layer(whole, "", |area| {
             ChartBuilder::on(area)
                 .margin_top(rect.top)

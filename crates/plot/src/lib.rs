@@ -8,13 +8,16 @@ mod figure;
 mod frame;
 mod legend;
 mod lines;
+mod map;
 mod page;
 mod points;
 
-pub use axis::Axis;
+pub use axis::{Axis, extent};
 pub use density::Density;
 pub use field::{ColourScale, Field, Grid, GridMismatch};
 pub use figure::{Figure, Panel};
+pub use frame::Aspect;
 pub use lines::{Lines, Series};
-pub use page::{Page, Table};
+pub use map::Map;
+pub use page::{Page, Table, Tone};
 pub use points::Points;

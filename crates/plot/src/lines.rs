@@ -6,6 +6,7 @@ use crate::Axis;
 use crate::canvas::{Canvas, Dash, PIXEL, Pen, Position, series_colour};
 use crate::frame::{Frame, Shape};
 use crate::legend::{self, Entry};
+use crate::points::{MARKS, thinned};
 
 const RULE_COLOUR: RGBColor = RGBColor(0x6e, 0x77, 0x81);
 const RULE_DASHES: [Dash; 4] = [Dash::Dotted, Dash::Alternating, Dash::Dashed, Dash::Solid];
@@ -15,7 +16,8 @@ const RULE_DASHES: [Dash; 4] = [Dash::Dotted, Dash::Alternating, Dash::Dashed, D
 pub struct Series {
     label: String,
     points: Vec<[f64; 2]>,
-    dash: Dash,
+    /// `None` for marks alone.
+    dash: Option<Dash>,
     markers: bool,
     colour: Option<usize>,
 }
@@ -24,17 +26,22 @@ impl Series {
     /// A solid line through `[x, y]` points. With an empty label it stays out of the legend.
     pub fn new(label: impl Into<String>, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
         let points = points.into_iter().collect();
-        Self { label: label.into(), points, dash: Dash::Solid, markers: false, colour: None }
+        Self { label: label.into(), points, dash: Some(Dash::Solid), markers: false, colour: None }
     }
 
     /// Makes the line dashed.
     pub fn dashed(self) -> Self {
-        Self { dash: Dash::Dashed, ..self }
+        Self { dash: Some(Dash::Dashed), ..self }
     }
 
     /// Marks every point.
     pub fn markers(self) -> Self {
         Self { markers: true, ..self }
+    }
+
+    /// Marks every point, and draws no line.
+    pub fn scattered(self) -> Self {
+        Self { dash: None, ..self.markers() }
     }
 
     /// Picks one of the eight colours, which otherwise go by the order of the series.
@@ -44,12 +51,17 @@ impl Series {
 
     fn draw(&self, canvas: &mut Canvas, frame: &Frame, index: usize) -> Entry {
         let colour = series_colour(self.colour.unwrap_or(index));
-        let pen = Pen { dot: self.markers.then_some(6 * PIXEL), ..Pen::line(colour, self.dash) };
-        let places: Vec<_> = self.points.iter().map(|&point| frame.place(point)).collect();
-        let runs: Vec<Vec<_>> =
-            places.split(Option::is_none).map(|run| run.iter().flatten().copied().collect()).collect();
-        let lines: Vec<_> = runs.iter().filter(|run| run.len() > 1).map(|run| envelope(run)).collect();
-        canvas.strokes(frame.rect, &lines, colour, self.dash);
+        let diameter = if self.dash.is_some() { 6 * PIXEL } else { 4 * PIXEL };
+        let pen = Pen { colour, line: self.dash, dot: self.markers.then_some(diameter) };
+        let runs = if self.dash.is_some() {
+            frame.runs(&self.points)
+        } else {
+            frame.runs(&Vec::from_iter(thinned(&self.points, MARKS)))
+        };
+        if let Some(dash) = self.dash {
+            let lines: Vec<_> = runs.iter().filter(|run| run.len() > 1).map(|run| envelope(run)).collect();
+            canvas.strokes(frame.rect, &lines, colour, dash);
+        }
         // A point between two gaps has no line to show it.
         let dots: Vec<_> = runs.into_iter().filter(|run| self.markers || run.len() == 1).flatten().collect();
         canvas.dots(frame.rect, &dots, colour, pen.dot.unwrap_or(3 * PIXEL));
@@ -123,7 +135,7 @@ impl Lines {
         let points = || self.series.iter().flat_map(|series| &series.points);
         let x = self.x.span(points().map(|point| point[0]).chain(self.rules.iter().map(|rule| rule.x)), 0.02);
         let y = self.y.span(points().map(|point| point[1]), 0.04);
-        let frame = Frame::new(canvas.width, 0, [x, y], Shape::Wide);
+        let frame = Frame::new(canvas.width, 0, [x, y], Shape::Chart);
         frame.draw(canvas, &self.title, [&self.x.label, &self.y.label]);
         let mut entries: Vec<_> =
             self.series.iter().enumerate().map(|(index, series)| series.draw(canvas, &frame, index)).collect();

@@ -6,30 +6,36 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::axis::Span;
 use crate::canvas::{Canvas, Pen, series_colour};
-use crate::frame::{Frame, Shape};
+use crate::frame::{Aspect, Frame, Shape};
 use crate::legend::{self, Entry};
 
 /// The most marks that a panel holds.
-const MARKS: usize = 4000;
+pub(crate) const MARKS: usize = 4000;
 const DIAMETER: i32 = 10;
 
-/// Labelled point sets at equal aspect. Large sets are thinned, and the legend says so.
+/// Labelled point sets, by default at equal aspect. Large sets are thinned, and the legend says so.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Points {
     title: String,
     labels: [String; 2],
+    aspect: Aspect,
     sets: Vec<(String, Vec<[f64; 2]>)>,
 }
 
 impl Points {
     /// A plot with no points yet, on axes named x and y.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), labels: ["x".into(), "y".into()], sets: Vec::new() }
+        Self { title: title.into(), labels: ["x".into(), "y".into()], aspect: Aspect::Equal, sets: Vec::new() }
     }
 
     /// Names the axes.
     pub fn labels(self, x: impl Into<String>, y: impl Into<String>) -> Self {
         Self { labels: [x.into(), y.into()], ..self }
+    }
+
+    /// Chooses the shape of the frame.
+    pub fn aspect(self, aspect: Aspect) -> Self {
+        Self { aspect, ..self }
     }
 
     /// Adds the finite ones of `points`, on top of the earlier sets.
@@ -41,7 +47,7 @@ impl Points {
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
         let all = || self.sets.iter().flat_map(|(_, points)| points);
         let spans = [0, 1].map(|axis| Span::covering(all().map(|point| point[axis]), false).widened(1.06));
-        let frame = Frame::new(canvas.width, 0, spans, Shape::EqualAspect);
+        let frame = Frame::new(canvas.width, 0, spans, Shape::Plane(self.aspect));
         frame.draw(canvas, &self.title, self.labels.each_ref().map(String::as_str));
         let limit = self.limit();
         let mut entries = Vec::new();
@@ -66,7 +72,7 @@ impl Points {
 }
 
 /// At most `limit` of `points`, the same ones every time. A regular choice would alias with grids and spirals.
-fn thinned(points: &[[f64; 2]], limit: usize) -> impl Iterator<Item = [f64; 2]> {
+pub(crate) fn thinned<T: Copy>(points: &[T], limit: usize) -> impl Iterator<Item = T> {
     let chosen = index::sample(&mut ChaCha8Rng::seed_from_u64(0), points.len(), limit.min(points.len()));
     chosen.into_iter().map(|index| points[index])
 }

@@ -1,0 +1,96 @@
+//! A page with its figures, and the files that they become.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use seamline_plot::{Figure, Page};
+
+/// The signature of a page lies within this many bytes of its start.
+const HEAD_BYTES: u64 = 1024;
+
+/// Why a document cannot be saved.
+#[derive(Debug, thiserror::Error)]
+pub enum SaveError {
+    /// Something else is in the way.
+    #[error("`{}` exists and is not from an earlier report", .0.display())]
+    Taken(PathBuf),
+    /// The file system refused.
+    #[error("cannot write {}: {source}", path.display())]
+    Write {
+        /// The page.
+        path: PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+}
+
+/// A self-contained HTML page, and each of its figures by itself.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub(crate) page: Page,
+    figures: Vec<(String, Figure)>,
+}
+
+impl Document {
+    pub(crate) fn new(title: &str) -> Self {
+        Self { page: Page::new(title), figures: Vec::new() }
+    }
+
+    /// The `name` becomes that of a file, so none of it may come from the problem.
+    pub(crate) fn figure(&mut self, name: &str, caption: &str, figure: Figure) {
+        self.page.figure(caption, &figure);
+        self.figures.push((name.to_owned(), figure));
+    }
+
+    /// The page.
+    pub fn to_html(&self) -> String {
+        self.page.to_html()
+    }
+
+    /// The figures in the page's order, each with a name such as `geometry`.
+    pub fn figures(&self) -> &[(String, Figure)] {
+        &self.figures
+    }
+
+    /// Writes the page to `NAME.html`, and its figures as SVG files into the folder `NAME-figures` beside it.
+    ///
+    /// An earlier document is replaced, with every SVG file in that folder. Anything else needs `force`.
+    pub fn save(&self, path: &Path, force: bool) -> Result<(), SaveError> {
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push("-figures");
+        let folder = path.with_file_name(name);
+        let taken = [path, &folder].into_iter().find(|path| path.symlink_metadata().is_ok());
+        match taken {
+            Some(taken) if !force && !is_page(path) => Err(SaveError::Taken(taken.to_owned())),
+            _ => self.write(path, &folder).map_err(|source| SaveError::Write { path: path.to_owned(), source }),
+        }
+    }
+
+    /// The page goes first, since it is what marks the folder as ours.
+    fn write(&self, path: &Path, folder: &Path) -> io::Result<()> {
+        let parent = path.parent().unwrap_or(path);
+        fs::create_dir_all(parent)?;
+        let staging = tempfile::tempdir_in(parent)?;
+        let staged = staging.path().join("page");
+        fs::write(&staged, self.to_html())?;
+        fs::rename(staged, path)?;
+        fs::create_dir_all(folder)?;
+        for entry in fs::read_dir(folder)? {
+            let stale = entry?.path();
+            if stale.extension().is_some_and(|extension| extension == "svg") {
+                fs::remove_file(stale)?;
+            }
+        }
+        self.figures
+            .iter()
+            .try_for_each(|(name, figure)| fs::write(folder.join(format!("{name}.svg")), figure.to_svg()))
+    }
+}
+
+fn is_page(path: &Path) -> bool {
+    let mut head = Vec::new();
+    path.is_file()
+        && fs::File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).is_ok()
+        && String::from_utf8_lossy(&head).contains(Page::SIGNATURE)
+}

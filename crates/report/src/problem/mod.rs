@@ -1,0 +1,49 @@
+//! Pictures of a problem, which need no run.
+
+mod maps;
+mod points;
+mod projection;
+
+pub use points::points_panel;
+use seamline_pde_zoo::Problem;
+use seamline_plot::{Figure, Panel};
+
+use crate::Document;
+
+/// A page of the problem's subdomains, named faces, interfaces, boundary rules and collocation points.
+///
+/// All of it is the one figure `geometry`. A problem in time alone has none.
+pub fn draw_problem(problem: &Problem, seed: u64) -> Document {
+    let mut document = Document::new(&problem.name);
+    describe(&mut document, problem, seed);
+    document
+}
+
+pub(crate) fn describe(document: &mut Document, problem: &Problem, seed: u64) {
+    if problem.coordinates.is_empty() {
+        document.page.paragraph("The problem is in time alone, so it has no geometry.");
+    } else {
+        let (caption, figure) = geometry(problem, seed);
+        document.figure("geometry", &caption, figure);
+    }
+    document.page.listing("The problem file", &problem.text);
+}
+
+fn geometry(problem: &Problem, seed: u64) -> (String, Figure) {
+    let mut caption = "The faces by name, and by the rule of `boundary` that applies, counted from 0. ".to_owned();
+    let mut panels: Vec<Panel> = vec![maps::faces(problem).into(), maps::rules(problem).into()];
+    match points::panel(problem, seed) {
+        Ok(points) => {
+            panels.push(points.into());
+            if problem.training.phases.is_none() || problem.time.is_some() {
+                caption += "The points are only typical: the default solver draws new ones in each round, and so does each slab of time. ";
+            }
+        }
+        Err(reason) => caption += &format!("The collocation points are not shown: {reason}. "),
+    }
+    if problem.coordinates.len() == 3 {
+        panels.extend(maps::slices(problem).map(Panel::from));
+        caption += "The slices show the subdomains.";
+    }
+    (caption.trim_end().to_owned(), Figure::new(if panels.len() == 3 { 2 } else { 3 }).panels(panels))
+}
