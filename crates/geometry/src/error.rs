@@ -16,6 +16,8 @@ pub enum Error {
     EmptyInterval { axis: usize, lower: f64, upper: f64 },
     #[error("expected a positive radius, found {found}")]
     Radius { found: f64 },
+    #[error("expected the ends of a cylinder to differ, found both at {}", coordinates(point))]
+    FlatCylinder { point: Vec<f64> },
 
     #[error("expected a polygon with 3 to {MAX_VERTICES} distinct vertices, found {found}")]
     VertexCount { found: usize },
@@ -67,7 +69,7 @@ pub enum Error {
 }
 
 /// Writes a point to twelve significant digits, which hides rounding noise.
-fn coordinates(point: &[f64]) -> String {
+pub(crate) fn coordinates(point: &[f64]) -> String {
     let rounded = |x: &f64| format!("{:?}", format!("{x:.11e}").parse().unwrap_or(*x));
     format!("({})", point.iter().map(rounded).collect::<Vec<_>>().join(", "))
 }

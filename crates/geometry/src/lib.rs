@@ -5,6 +5,7 @@ mod bounds;
 mod decomposition;
 mod error;
 mod index;
+mod mesh;
 mod numerics;
 mod patch;
 mod primitive;
@@ -17,6 +18,7 @@ mod surface;
 pub use bounds::Bounds;
 pub use decomposition::{Decomposition, Interface, Part};
 pub use error::Error;
+pub use mesh::{Mesh, MeshError};
 pub use region::Region;
 pub use shape::Shape;
 pub use surface::Surface;
@@ -28,9 +30,13 @@ pub type Point = nalgebra::Vector3<f64>;
 pub const MAX_PARTS: usize = 4096;
 /// The most parts that may overlap in one place.
 pub const MAX_OVERLAPPING: usize = 64;
-/// The most boxes, balls, polygons and polar curves in one shape.
+/// The most boxes, balls, meshes and other primitives in one shape.
 pub const MAX_PRIMITIVES: usize = 4096;
 /// The most levels of set operations in one shape.
 pub const MAX_DEPTH: usize = 128;
-/// The most vertices of a polygon.
+/// The most triangles on the surface of a mesh.
+pub const MAX_TRIANGLES: usize = 1_000_000;
+/// The most nodes in a Gmsh file, and the most elements.
+pub const MAX_ELEMENTS: usize = 4_000_000;
+/// The most vertices of a polygon, or of the outline of a plane mesh.
 pub const MAX_VERTICES: usize = 10_000;

@@ -103,3 +103,16 @@ fn may_dip_to_zero(values: [f64; 3]) -> bool {
     let [before, here, after] = values.map(f64::abs);
     here < before && here <= after && here < (before - here) + (after - here)
 }
+
+/// The item at a fraction of the total weight, and the fraction of the way through that item.
+pub(crate) fn pick<T>(items: &[T], weight: impl Fn(&T) -> f64, fraction: f64) -> Option<(&T, f64)> {
+    let (last, others) = items.split_last()?;
+    let mut left = fraction * items.iter().map(&weight).sum::<f64>();
+    for item in others {
+        if left < weight(item) {
+            return Some((item, left / weight(item)));
+        }
+        left -= weight(item);
+    }
+    Some((last, (left / weight(last)).min(1.0)))
+}

@@ -61,7 +61,7 @@ impl Region {
         }
     }
 
-    /// A box that holds the region. It is tight unless a ball is trimmed in 3D.
+    /// A box that holds the region. It is tight unless a ball or a cylinder is trimmed in 3D.
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }

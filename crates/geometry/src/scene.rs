@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::check_finite;
-use crate::primitive::{Polygon, Primitive};
+use crate::primitive::{Polygon, Primitive, Segment};
 use crate::set::Set;
 use crate::shape::{Kind, Operation};
 use crate::{Bounds, Error, Point, Shape};
@@ -11,7 +11,7 @@ use crate::{Bounds, Error, Point, Shape};
 /// The tolerance, as a fraction of the domain's diagonal.
 const RELATIVE_TOLERANCE: f64 = 1e-9;
 /// The rounding error allowed for in a coordinate, relative to its size.
-const ROUNDING: f64 = 32.0 * f64::EPSILON;
+pub(crate) const ROUNDING: f64 = 32.0 * f64::EPSILON;
 
 pub(crate) struct Scene {
     /// Holds the domain.
@@ -28,8 +28,8 @@ impl Scene {
     /// An empty scene with a tolerance that suits these shapes, in a domain within `bounds`.
     pub(crate) fn new<'a>(bounds: Bounds, shapes: impl Iterator<Item = &'a Shape>) -> Result<Self, Error> {
         check_finite("the size of the domain", &[bounds.diagonal()])?;
-        let magnitude = shapes.map(Shape::magnitude).fold(bounds.magnitude(), f64::max);
-        let tolerance = RELATIVE_TOLERANCE * bounds.diagonal() + ROUNDING * magnitude;
+        let rounding = shapes.map(Shape::rounding).fold(ROUNDING * bounds.magnitude(), f64::max);
+        let tolerance = RELATIVE_TOLERANCE * bounds.diagonal() + rounding;
         Ok(Self { bounds, tolerance, primitives: vec![], names: vec![], corners: Default::default() })
     }
 
@@ -78,9 +78,13 @@ impl Scene {
 
     fn fit(&mut self, primitive: &Primitive) -> Result<Primitive, Error> {
         let bounds = primitive.bounds();
-        if (0..bounds.dimension).any(|axis| bounds.extent(axis) <= 2.0 * self.resolution()) {
-            let point = self.coordinates(&bounds.center());
-            return Err(Error::TooThin { point, least: 2.0 * self.resolution() });
+        let too_thin = Error::TooThin { point: self.coordinates(&bounds.center()), least: 2.0 * self.resolution() };
+        let width = match primitive {
+            Primitive::Cylinder(cylinder) => cylinder.length().min(2.0 * cylinder.radius),
+            _ => (0..bounds.dimension).map(|axis| bounds.extent(axis)).fold(f64::INFINITY, f64::min),
+        };
+        if width <= 2.0 * self.resolution() {
+            return Err(too_thin);
         }
         Ok(match primitive {
             Primitive::Cuboid(_) => {
@@ -88,11 +92,16 @@ impl Scene {
                 let (lower, upper) = (self.add_corner(lower), self.add_corner(upper));
                 Primitive::Cuboid(Bounds { lower, upper, dimension })
             }
+            Primitive::Polygon(outline) if outline.is_mesh() => {
+                let snapped = |edge: &Segment| Segment::new(self.add_corner(edge.start), self.add_corner(edge.end));
+                let edges = outline.edges.iter().map(snapped).zip(outline.names.iter().cloned());
+                Primitive::Polygon(Arc::new(Polygon::named(edges).ok_or(too_thin)?))
+            }
             Primitive::Polygon(polygon) => {
                 let vertices = polygon.edges.iter().map(|edge| self.add_corner(edge.start));
                 Primitive::Polygon(Arc::new(Polygon::new(vertices)?))
             }
-            Primitive::Polar(_) | Primitive::Ball(_) => primitive.clone(),
+            _ => primitive.clone(),
         })
     }
 

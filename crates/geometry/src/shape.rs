@@ -1,10 +1,12 @@
 //! Shapes as the user writes them: primitives under set operations, with names.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
 use crate::error::check_finite;
-use crate::primitive::{Ball, Polar, Polygon, Primitive};
+use crate::primitive::{Ball, Cylinder, Polar, Polygon, Primitive};
+use crate::scene::ROUNDING;
 use crate::{Bounds, Error, MAX_DEPTH, MAX_PRIMITIVES, Point};
 
 /// A solid in one, two or three dimensions. Cloning is cheap.
@@ -46,16 +48,26 @@ impl Shape {
     pub fn ball(center: &[f64], radius: f64) -> Result<Self, Error> {
         check_dimension(center.len())?;
         check_finite("the center", center)?;
-        check_finite("the radius", &[radius])?;
-        if radius <= 0.0 {
-            return Err(Error::Radius { found: radius });
-        }
+        check_radius(radius)?;
         let position = Point::from_fn(|axis, _| center.get(axis).copied().unwrap_or(0.0));
         Ok(Self::primitive(match center.len() {
             1 => Primitive::Cuboid(Bounds::around(position, radius, 1)),
             2 => Primitive::Polar(Arc::new(Polar::circle(position, radius))),
             _ => Primitive::Ball(Ball { center: position, radius }),
         }))
+    }
+
+    /// A right circular cylinder in three dimensions, between the centres of its two caps.
+    pub fn cylinder(from: [f64; 3], to: [f64; 3], radius: f64) -> Result<Self, Error> {
+        check_finite("the end of a cylinder", [from, to].as_flattened())?;
+        check_radius(radius)?;
+        let ends = [from, to].map(Point::from);
+        let length = (ends[1] - ends[0]).norm();
+        check_finite("the length of a cylinder", &[length])?;
+        if length == 0.0 {
+            return Err(Error::FlatCylinder { point: from.to_vec() });
+        }
+        Ok(Self::primitive(Primitive::Cylinder(Arc::new(Cylinder::new(ends, radius)))))
     }
 
     /// A simple polygon of either winding. The first vertex may be repeated at the end.
@@ -104,32 +116,29 @@ impl Shape {
         self.bounds.dimension
     }
 
-    /// The names of this shape and of all shapes within it, sorted and without repeats.
+    /// The names of this shape and of all shapes and faces of meshes within it, sorted and without repeats.
     pub fn names(&self) -> Vec<&str> {
-        let own = self.names.iter().map(String::as_str);
-        let mut names: Vec<_> = own.chain(self.operands().iter().flat_map(Self::names)).collect();
-        names.sort_unstable();
-        names.dedup();
-        names
+        let mut names = BTreeSet::from_iter(self.names.iter().map(String::as_str));
+        match &self.kind {
+            Kind::Primitive(primitive) => {
+                names.extend(primitive.names().into_iter().flat_map(|names| names.iter().map(String::as_str)));
+            }
+            Kind::Operation(_, operands) => names.extend(operands.iter().flat_map(Self::names)),
+        }
+        names.into_iter().collect()
     }
 
-    /// The size of the numbers that rounding acts on in this shape's curved and slanted faces.
-    pub(crate) fn magnitude(&self) -> f64 {
+    /// The rounding error in this shape's curved and slanted faces.
+    pub(crate) fn rounding(&self) -> f64 {
         match &self.kind {
             Kind::Primitive(Primitive::Cuboid(_)) => 0.0,
-            Kind::Primitive(_) => self.bounds.magnitude(),
-            Kind::Operation(_, operands) => operands.iter().map(Self::magnitude).fold(0.0, f64::max),
+            Kind::Primitive(Primitive::Polyhedron(solid)) => solid.rounding,
+            Kind::Primitive(_) => ROUNDING * self.bounds.magnitude(),
+            Kind::Operation(_, operands) => operands.iter().map(Self::rounding).fold(0.0, f64::max),
         }
     }
 
-    fn operands(&self) -> &[Shape] {
-        match &self.kind {
-            Kind::Primitive(_) => &[],
-            Kind::Operation(_, operands) => operands,
-        }
-    }
-
-    fn primitive(primitive: Primitive) -> Self {
+    pub(crate) fn primitive(primitive: Primitive) -> Self {
         let bounds = primitive.bounds();
         Self { kind: Kind::Primitive(primitive), names: vec![], bounds, depth: 0, primitives: 1 }
     }
@@ -173,6 +182,11 @@ impl Operation {
             Self::Difference => "difference",
         }
     }
+}
+
+fn check_radius(radius: f64) -> Result<(), Error> {
+    check_finite("the radius", &[radius])?;
+    if radius > 0.0 { Ok(()) } else { Err(Error::Radius { found: radius }) }
 }
 
 fn check_dimension(found: usize) -> Result<(), Error> {

@@ -6,7 +6,7 @@ use std::fmt;
 use crate::patch::{Patch, merge_rectangles};
 use crate::{Bounds, Point};
 
-/// A piece of one face, with a normal: a point in 1D, a curve in 2D and a surface in 3D.
+/// A piece of one face or of a mesh, with a normal: a point in 1D, a curve in 2D and a surface in 3D.
 #[derive(Clone)]
 pub struct Surface {
     pub(crate) patch: Patch,
@@ -26,7 +26,7 @@ impl Surface {
         self.patch.measure()
     }
 
-    /// A box that holds the surface. It is tight except for a face that a ball trims in 3D.
+    /// A box that holds the surface. It is tight except for a trimmed face in 3D.
     pub fn bounds(&self) -> Bounds {
         self.patch.bounds()
     }
@@ -47,6 +47,11 @@ impl Surface {
             Patch::Aligned { bounds, axis } => Some((bounds, Point::ith(axis, self.sign))),
             _ => None,
         }
+    }
+
+    /// Whether the surface is made of a mesh's facets, so that its normal may jump.
+    pub fn is_faceted(&self) -> bool {
+        matches!(self.patch, Patch::Sheets(_))
     }
 
     /// Maps the unit square to a point and its unit normal, evenly by measure.

@@ -11,13 +11,13 @@ use crate::{Bounds, Point};
 
 impl Arrangement<'_> {
     pub(super) fn cut_edges(&self, id: usize, edges: &[Segment]) -> Vec<Piece> {
-        let mut pieces = Vec::new();
-        for edge in edges {
-            let vertices = self.edge_vertices(id, edge);
-            let parts = intervals(&vertices).map(|[start, end]| Segment { start, end, ..*edge });
-            pieces.extend(parts.filter_map(|part| self.classify(Patch::straight(part))));
-        }
-        pieces
+        let parts = edges.iter().flat_map(|edge| self.edge_parts(id, edge));
+        parts.filter_map(|part| self.classify(Patch::straight(part))).collect()
+    }
+
+    /// The stretches of an edge that no other primitive meets, in order.
+    pub(super) fn edge_parts(&self, id: usize, edge: &Segment) -> Vec<Segment> {
+        intervals(&self.edge_vertices(id, edge)).map(|[start, end]| Segment { start, end, ..*edge }).collect()
     }
 
     pub(super) fn cut_polar(&self, id: usize, curve: &Arc<Polar>) -> Vec<Piece> {
@@ -65,7 +65,7 @@ impl Arrangement<'_> {
         match primitive {
             Primitive::Cuboid(bounds) => sides(bounds).into_iter().filter(|side| side.bounds().meets(&place)).collect(),
             Primitive::Polygon(polygon) => polygon.edges_near(place).copied().collect(),
-            Primitive::Polar(_) | Primitive::Ball(_) => Vec::new(),
+            _ => Vec::new(),
         }
     }
 
@@ -86,7 +86,7 @@ impl Arrangement<'_> {
     }
 
     /// Finds what lies on either side of a curve. It is on another's face only if all probes are.
-    fn classify(&self, patch: Patch) -> Option<Piece> {
+    pub(super) fn classify(&self, patch: Patch) -> Option<Piece> {
         let [middle, second, third] = PROBES.map(|probe| patch.at([probe, 0.0]));
         let probes = [middle?, second?, third?];
         let locate = |primitive: &Primitive| {
@@ -95,8 +95,9 @@ impl Arrangement<'_> {
             clear.or_else(|| locations.next())
         };
         let near = self.near(Bounds::around(probes[0].0, 0.0, 2));
+        let names = near.iter().filter_map(|(_, other)| other.names_at(&probes[0].0, self.scene.tolerance)).collect();
         let locations = near.into_iter().filter_map(|(id, primitive)| Some((id, locate(primitive)?)));
-        Some(Piece::new(patch, probes[0], locations))
+        Some(Piece { names, ..Piece::new(patch, probes[0], locations) })
     }
 }
 

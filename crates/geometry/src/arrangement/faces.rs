@@ -1,8 +1,8 @@
-//! Cutting the faces of boxes and balls in space, and the ends of intervals.
+//! Cutting the faces of boxes, balls and cylinders in space, and the ends of intervals.
 
 use super::{Arrangement, Piece};
 use crate::patch::{Carrier, Patch, Slicer, Trimmed};
-use crate::primitive::{Ball, Location, Primitive};
+use crate::primitive::{Ball, Cylinder, Location, Primitive};
 use crate::{Bounds, Point};
 
 impl Arrangement<'_> {
@@ -32,6 +32,18 @@ impl Arrangement<'_> {
         })
     }
 
+    pub(super) fn cut_cylinder(&self, id: usize, cylinder: &Cylinder) -> Vec<Piece> {
+        let cut = |face: Carrier| {
+            let mut cutters = self.near(face.bounds());
+            cutters.retain(|(other, _)| *other != id);
+            self.trim(face, &cutters, |normal| vec![(id, Location::On(normal))])
+        };
+        [Carrier::Wall(*cylinder), Carrier::Cap(*cylinder, 0), Carrier::Cap(*cylinder, 1)]
+            .into_iter()
+            .flat_map(cut)
+            .collect()
+    }
+
     /// Splits a rectangle along the most central edge of a box that runs through it, if any does.
     fn halve(&self, rectangle: &Bounds) -> Option<[Bounds; 2]> {
         let mut cuts = Vec::new();
@@ -54,15 +66,15 @@ impl Arrangement<'_> {
 
     /// The pieces of a rectangle that no box has an edge in.
     fn cut_rectangle(&self, bounds: Bounds, axis: usize) -> Vec<Piece> {
-        let (balls, boxes): (Vec<_>, Vec<_>) =
-            self.near(bounds).into_iter().partition(|(_, other)| matches!(other, Primitive::Ball(_)));
+        let (boxes, cutters): (Vec<_>, Vec<_>) =
+            self.near(bounds).into_iter().partition(|(_, other)| matches!(other, Primitive::Cuboid(_)));
         let locate = |(id, other): &(usize, &Primitive)| (*id, other.locate(&bounds.center(), self.scene.tolerance));
         let locations: Vec<_> = boxes.iter().map(locate).collect();
-        if balls.is_empty() {
+        if cutters.is_empty() {
             let sample = (bounds.center(), Point::ith(axis, 1.0));
             return vec![Piece::new(Patch::Aligned { bounds, axis }, sample, locations)];
         }
-        self.trim(Carrier::Rectangle { bounds, axis }, &balls, |_| locations.clone())
+        self.trim(Carrier::Rectangle { bounds, axis }, &cutters, |_| locations.clone())
     }
 
     /// Cuts a face into cells. `others` locates the remaining primitives, given the face's normal.
@@ -74,9 +86,9 @@ impl Arrangement<'_> {
     ) -> Vec<Piece> {
         let cutters = cutters.iter().map(|&(id, cutter)| (id, cutter.clone())).collect();
         let piece = |cell: Trimmed| {
-            let (sample, inside) = cell.sample();
+            let (sample, holders) = cell.sample();
             let mut locations = others(sample.1);
-            locations.extend(inside.iter().map(|&id| (id, Location::Inside)));
+            locations.extend(holders.iter().map(|&(id, hold)| (id, hold.location(sample.1))));
             Piece::new(cell.into_patch(), sample, locations)
         };
         let slicer = Slicer { carrier, cutters, tolerance: self.scene.tolerance };

@@ -1,14 +1,16 @@
 //! Cuts the faces of all primitives into pieces that no other face crosses.
 
+mod chains;
 mod curves;
 mod faces;
+mod facets;
 mod sorting;
 
 pub(crate) use sorting::{Contact, Sorted, sort};
 
 use crate::index::Index;
 use crate::patch::Patch;
-use crate::primitive::{Location, Primitive};
+use crate::primitive::{Location, Names, Primitive};
 use crate::scene::Scene;
 use crate::{Bounds, Point};
 
@@ -20,8 +22,10 @@ struct Piece {
     normal: Point,
     /// The primitives that hold the space just behind the patch, and just ahead of it.
     sides: [Vec<usize>; 2],
-    /// The primitives with a face here, ascending.
+    /// The primitives with a face here.
     faces: Vec<usize>,
+    /// What the meshes among them call it.
+    names: Vec<Names>,
 }
 
 struct Arrangement<'a> {
@@ -34,16 +38,21 @@ impl<'a> Arrangement<'a> {
         Self { scene, index: Index::new(scene.primitives.iter().map(Primitive::bounds)) }
     }
 
-    /// The pieces of a primitive's faces. Where faces coincide, the first primitive has the piece.
+    /// The pieces of a primitive's faces. Where faces coincide, the first primitive has the piece, but a
+    /// polyhedron goes before all others, since only it divides its faces by their names.
     fn pieces(&self, id: usize) -> impl Iterator<Item = Piece> {
         let mut pieces = match &self.scene.primitives[id] {
             Primitive::Cuboid(bounds) if bounds.dimension == 2 => self.cut_edges(id, &curves::sides(bounds)),
             Primitive::Cuboid(bounds) => self.cut_cuboid(bounds),
+            Primitive::Polygon(outline) if outline.is_mesh() => self.cut_outline(id, &outline.edges),
             Primitive::Polygon(polygon) => self.cut_edges(id, &polygon.edges),
             Primitive::Polar(curve) => self.cut_polar(id, curve),
             Primitive::Ball(ball) => self.cut_sphere(ball),
+            Primitive::Cylinder(cylinder) => self.cut_cylinder(id, cylinder),
+            Primitive::Polyhedron(solid) => self.cut_polyhedron(id, solid),
         };
-        pieces.retain(|piece| piece.faces.first() == Some(&id));
+        let rank = |&&face: &&usize| (!matches!(self.scene.primitives[face], Primitive::Polyhedron(_)), face);
+        pieces.retain(|piece| piece.faces.iter().min_by_key(rank) == Some(&id));
         pieces.into_iter()
     }
 
@@ -61,7 +70,7 @@ impl Piece {
         (point, normal): (Point, Point),
         locations: impl IntoIterator<Item = (usize, Location)>,
     ) -> Self {
-        let mut piece = Self { patch, point, normal, sides: Default::default(), faces: Vec::new() };
+        let mut piece = Self { patch, point, normal, sides: Default::default(), faces: Vec::new(), names: Vec::new() };
         for (id, location) in locations {
             match location {
                 Location::Outside => {}

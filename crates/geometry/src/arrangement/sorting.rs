@@ -76,12 +76,12 @@ impl Sorted {
     }
 }
 
-/// The names of the shapes whose boundary the piece lies on.
+/// The names of the shapes whose boundary the piece lies on, and those that meshes give it.
 fn names(scene: &Scene, piece: &Piece, place: &Bounds) -> BTreeSet<String> {
     let [behind, ahead] = &piece.sides;
     let named = piece.faces.iter().flat_map(|&id| &scene.names[id]);
     let bounded = named.filter(|(_, set)| set.holds(place, behind) != set.holds(place, ahead));
-    bounded.map(|(name, _)| name.clone()).collect()
+    bounded.map(|(name, _)| name).chain(piece.names.iter().flat_map(|names| names.iter())).cloned().collect()
 }
 
 /// A point well inside a set, found by ever shorter steps inwards from a point of its outline.

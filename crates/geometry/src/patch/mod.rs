@@ -1,18 +1,23 @@
 //! The geometry of a piece of a face.
 
+mod carrier;
+mod heights;
 mod rectangles;
+mod sheet;
 mod slices;
 mod trimmed;
 
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
+pub(crate) use carrier::Carrier;
 pub(crate) use rectangles::merge_rectangles;
-pub(crate) use slices::{Carrier, Slicer};
+use sheet::Sheet;
+pub(crate) use slices::{Hold, Slicer};
 pub(crate) use trimmed::Trimmed;
 
-use crate::numerics::lerp;
-use crate::primitive::{Polar, Segment};
+use crate::numerics::{lerp, pick};
+use crate::primitive::{Polar, Segment, Triangle};
 use crate::{Bounds, Point};
 
 /// Where along a curve to test it against a solid, in order. Between crossings a curve can still
@@ -33,6 +38,9 @@ pub(crate) enum Patch {
         angles: [f64; 2],
     },
     Trimmed(Trimmed),
+    Triangle(Triangle),
+    /// In the plane, one chain of edges.
+    Sheets(Vec<Arc<Sheet>>),
 }
 
 impl Patch {
@@ -44,12 +52,19 @@ impl Patch {
         }
     }
 
+    /// Needs at least one patch.
+    pub(crate) fn sheet(patches: Vec<Self>) -> Self {
+        Self::Sheets(vec![Arc::new(Sheet::new(patches))])
+    }
+
     pub(crate) fn measure(&self) -> f64 {
         match self {
             Self::Aligned { bounds, .. } => bounds.measure(),
             Self::Slanted(segment) => segment.length(),
             Self::Arc { curve, angles } => curve.length_to(angles[1]) - curve.length_to(angles[0]),
             Self::Trimmed(trimmed) => trimmed.area(),
+            Self::Triangle(triangle) => triangle.area(),
+            Self::Sheets(sheets) => sheets.iter().map(|sheet| sheet.measure()).sum(),
         }
     }
 
@@ -59,6 +74,8 @@ impl Patch {
             Self::Slanted(segment) => segment.bounds(),
             Self::Arc { curve, angles } => curve.arc_bounds(*angles),
             Self::Trimmed(trimmed) => trimmed.bounds(),
+            Self::Triangle(triangle) => triangle.bounds(),
+            Self::Sheets(sheets) => sheets.iter().map(|sheet| sheet.bounds).fold(sheets[0].bounds, Bounds::union),
         }
     }
 
@@ -66,7 +83,8 @@ impl Patch {
         match self {
             Self::Aligned { bounds, .. } => bounds.dimension,
             Self::Slanted(_) | Self::Arc { .. } => 2,
-            Self::Trimmed(_) => 3,
+            Self::Trimmed(_) | Self::Triangle(_) => 3,
+            Self::Sheets(sheets) => sheets[0].bounds.dimension,
         }
     }
 
@@ -80,6 +98,11 @@ impl Patch {
                 Some(curve.at(curve.angle_at(length).max(angles[0]).min(angles[1])))
             }
             Self::Trimmed(trimmed) => trimmed.at(fractions),
+            Self::Triangle(triangle) => Some((triangle.at(fractions), triangle.normal)),
+            Self::Sheets(sheets) => {
+                let (sheet, fraction) = pick(sheets, |sheet| sheet.measure(), fractions[0])?;
+                sheet.at([fraction, fractions[1]])
+            }
         }
     }
 
@@ -90,6 +113,8 @@ impl Patch {
             Self::Slanted(segment) => -segment.across(origin) * segment.length(),
             Self::Arc { curve, angles } => curve.flux(*angles, origin),
             Self::Trimmed(trimmed) => trimmed.flux(origin),
+            Self::Triangle(triangle) => -triangle.plane().across(origin) * triangle.area(),
+            Self::Sheets(sheets) => sheets.iter().map(|sheet| sheet.flux(origin)).sum(),
         }
     }
 
@@ -103,6 +128,8 @@ impl Patch {
                     || angles.iter().any(|&end| (curve.at(end).0 - point).norm() <= tolerance)
             }
             Self::Trimmed(trimmed) => trimmed.touches(point, tolerance),
+            Self::Triangle(triangle) => triangle.touches(point, tolerance),
+            Self::Sheets(sheets) => sheets.iter().any(|sheet| sheet.touches(point, tolerance)),
         }
     }
 
@@ -118,6 +145,7 @@ impl Patch {
                 Some(Self::Arc { curve: curve.clone(), angles: [a[0], b[1] + lap] })
             }
             (Self::Trimmed(a), Self::Trimmed(b)) => a.join(b).map(Trimmed::into_patch),
+            (Self::Sheets(a), Self::Sheets(b)) if self.dimension() == 3 => Some(Self::Sheets([&a[..], b].concat())),
             _ => None,
         }
     }

@@ -1,190 +1,171 @@
-//! Exact slices through a rectangle or a sphere that solids cut.
-//!
-//! A point on the face has a height, and a position along the slice at that height: a coordinate
-//! on a rectangle, or an angle about the z axis on a sphere. In both cases the area element is
-//! constant (for the sphere, by Archimedes' hat-box theorem).
+//! Exact slices through a face that solids cut.
 
 use std::f64::consts::TAU;
 
 use super::PROBES;
-use crate::numerics::{intervals, lerp, partition};
-use crate::primitive::{Ball, Location, Primitive};
+use super::carrier::{Carrier, Path, Ring, Slice};
+use crate::numerics::{intervals, lerp, partition, sign_changes};
+use crate::primitive::{Ball, Line, Location, PARALLEL, Plane, Primitive, Triangle};
 use crate::{Bounds, Point};
 
-#[derive(Clone, Copy)]
-pub(crate) enum Carrier {
-    /// Flat along `axis`. The next axis runs along the slices, and the one after is the height.
-    Rectangle {
-        bounds: Bounds,
-        axis: usize,
-    },
-    Sphere(Ball),
-}
+/// The cosine of the angle within which two faces that touch run along each other.
+const TANGENT: f64 = 0.999;
+/// The samples from which a ring's crossings of a cylinder, at most four, are found.
+const RING_SAMPLES: usize = 64;
 
 pub(crate) struct Slicer {
     pub carrier: Carrier,
-    /// Numbered primitives: balls, and for a sphere also boxes.
+    /// Numbered primitives, ascending.
     pub cutters: Vec<(usize, Primitive)>,
     pub tolerance: f64,
+}
+
+/// How a solid holds a part of a face.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Hold {
+    Inside,
+    /// The solid has the same face, and lies behind it.
+    Behind,
+    /// The solid has the same face, and lies ahead of it.
+    Ahead,
 }
 
 /// A stretch of a slice between two crossings.
 pub(super) struct Span {
     pub positions: [f64; 2],
     /// The cutters that hold it.
-    pub inside: Vec<usize>,
+    pub holders: Vec<(usize, Hold)>,
 }
 
-impl Carrier {
-    pub(super) fn bounds(&self) -> Bounds {
-        match self {
-            Self::Rectangle { bounds, .. } => *bounds,
-            Self::Sphere(ball) => ball.bounds(),
-        }
+impl Hold {
+    /// For a solid with an `outward` normal, on a face with `normal`. `None` if the two faces cross there.
+    pub(crate) fn along(outward: &Point, normal: &Point) -> Option<Self> {
+        let cosine = outward.dot(normal);
+        (cosine.abs() > TANGENT).then_some(if cosine > 0.0 { Self::Behind } else { Self::Ahead })
     }
 
-    pub(super) fn height_axis(&self) -> usize {
+    pub(crate) fn location(self, normal: Point) -> Location {
         match self {
-            Self::Rectangle { axis, .. } => (axis + 2) % 3,
-            Self::Sphere(_) => 2,
-        }
-    }
-
-    /// Length for each unit of position, at the equator. It is also the area element.
-    pub(super) fn scale(&self) -> f64 {
-        match self {
-            Self::Rectangle { .. } => 1.0,
-            Self::Sphere(ball) => ball.radius,
-        }
-    }
-
-    /// A point and its normal.
-    pub(super) fn at(&self, height: f64, position: f64) -> (Point, Point) {
-        match *self {
-            Self::Rectangle { bounds, axis } => {
-                let mut point = bounds.lower;
-                (point[(axis + 1) % 3], point[self.height_axis()]) = (position, height);
-                (point, Point::ith(axis, 1.0))
-            }
-            Self::Sphere(ball) => {
-                let (ring, rise) = (ring_radius(&ball, height), height - ball.center.z);
-                let offset = Point::new(ring * position.cos(), ring * position.sin(), rise);
-                (ball.center + offset, offset.normalize())
-            }
-        }
-    }
-
-    /// The integral of the normal over a span, for each unit of height.
-    pub(super) fn vector_area(&self, height: f64, [start, end]: [f64; 2]) -> Point {
-        match self {
-            Self::Rectangle { axis, .. } => Point::ith(*axis, end - start),
-            Self::Sphere(ball) => {
-                let (ring, rise) = (ring_radius(ball, height), height - ball.center.z);
-                let (x, y) = (end.sin() - start.sin(), start.cos() - end.cos());
-                Point::new(ring * x, ring * y, rise * (end - start))
-            }
-        }
-    }
-
-    pub(super) fn touches(&self, point: &Point, tolerance: f64) -> bool {
-        match self {
-            Self::Rectangle { bounds, .. } => bounds.grown(tolerance).contains(point),
-            Self::Sphere(ball) => ball.distance(point).abs() <= tolerance,
-        }
-    }
-
-    fn positions(&self) -> [f64; 2] {
-        match self {
-            Self::Rectangle { bounds, axis } => bounds.interval((axis + 1) % 3),
-            Self::Sphere(_) => [0.0, TAU],
+            Self::Inside => Location::Inside,
+            Self::Behind => Location::On(normal),
+            Self::Ahead => Location::On(-normal),
         }
     }
 }
 
 impl Slicer {
-    /// The heights at which a cut starts, turns or meets an edge, ascending and with both ends.
-    /// Between them, slices vary smoothly unless two curved cuts meet.
-    pub(super) fn critical_heights(&self) -> Vec<f64> {
-        let heights = self.cutters.iter().flat_map(|(_, cutter)| match (&self.carrier, cutter) {
-            (Carrier::Rectangle { bounds, axis }, Primitive::Ball(ball)) => {
-                self.box_heights(ball, bounds, (axis + 2) % 3)
-            }
-            (Carrier::Sphere(ball), Primitive::Cuboid(bounds)) => self.box_heights(ball, bounds, 2),
-            (Carrier::Sphere(ball), Primitive::Ball(other)) => self.lens_heights(ball, other),
-            _ => Vec::new(),
+    /// Cuts a slice. Spans that run where a cutter's face crosses the carrier are left out.
+    pub(super) fn spans(&self, slice: &Slice) -> Vec<Span> {
+        let place = slice.bounds().grown(self.tolerance);
+        let near: Vec<_> = self.cutters.iter().filter(|(_, cutter)| cutter.bounds().meets(&place)).collect();
+        let crossings = near.iter().flat_map(|(_, cutter)| match &slice.path {
+            Path::Straight { line, .. } => self.line_crossings(line, slice.positions, cutter),
+            Path::Ring(ring) => self.ring_crossings(ring, cutter),
         });
-        let range = self.carrier.bounds().interval(self.carrier.height_axis());
-        partition(range, heights, self.tolerance)
-    }
-
-    /// Where a sphere meets the planes and edges of a box, at the extremes along `axis`.
-    fn box_heights(&self, ball: &Ball, bounds: &Bounds, axis: usize) -> Vec<f64> {
-        let [first, second] = [1, 2].map(|shift| {
-            let other = (axis + shift) % 3;
-            let [lower, upper] = bounds.interval(other).map(|end| end - ball.center[other]);
-            [lower, 0.0_f64.clamp(lower, upper), upper]
-        });
-        let offsets = first.into_iter().flat_map(|a| second.map(|b| a.hypot(b)));
-        let rises = offsets.filter_map(|offset| ball.half_chord(offset, self.tolerance));
-        let heights = rises.flat_map(|rise| [ball.center[axis] - rise, ball.center[axis] + rise]);
-        heights.chain(bounds.interval(axis)).collect()
-    }
-
-    /// The top and bottom of the circle in which two spheres meet.
-    fn lens_heights(&self, ball: &Ball, other: &Ball) -> Vec<f64> {
-        let Some((normal, offset)) = radical_plane(ball, other) else { return Vec::new() };
-        let Some(radius) = ball.half_chord(offset, 0.0) else { return Vec::new() };
-        let (middle, rise) = (ball.center.z + offset * normal.z, radius * normal.xy().norm());
-        vec![middle - rise, middle + rise]
-    }
-
-    /// Cuts the slice at a height. Spans that only graze a cutter's face are left out.
-    pub(super) fn spans(&self, height: f64) -> Vec<Span> {
-        let axis = self.carrier.height_axis();
-        let slab = self.carrier.bounds().with_interval(axis, [height; 2]);
-        let near: Vec<_> = self.cutters.iter().filter(|(_, c)| c.bounds().meets(&slab)).collect();
-        let crossings = near.iter().flat_map(|(_, cutter)| self.crossings(height, cutter));
-        let gap = self.tolerance / self.carrier.scale();
         let span = |positions| {
-            let probes = PROBES.map(|probe| self.carrier.at(height, lerp(positions, probe)).0);
-            let mut inside = Vec::new();
+            let probes = PROBES.map(|probe| slice.at(lerp(positions, probe)));
+            let mut holders = Vec::new();
             for (id, cutter) in &near {
-                let mut locations = probes.iter().map(|probe| cutter.locate(probe, self.tolerance));
-                if locations.find(|at| !matches!(at, Location::On(_)))? == Location::Inside {
-                    inside.push(*id);
-                }
+                holders.extend(self.hold(cutter, &probes)?.map(|hold| (*id, hold)));
             }
-            Some(Span { positions, inside })
+            Some(Span { positions, holders })
         };
-        intervals(&partition(self.carrier.positions(), crossings, gap)).filter_map(span).collect()
+        let gap = self.tolerance / self.carrier.scale();
+        intervals(&partition(slice.positions, crossings, gap)).filter_map(span).collect()
     }
 
-    /// Positions that include all those at which a slice crosses a cutter's faces.
-    fn crossings(&self, height: f64, cutter: &Primitive) -> Vec<f64> {
-        match (&self.carrier, cutter) {
-            (Carrier::Rectangle { axis, .. }, Primitive::Ball(ball)) => {
-                let middle = ball.center[(axis + 1) % 3];
-                let offset = (self.carrier.at(height, middle).0 - ball.center).norm();
-                let half = ball.half_chord(offset, self.tolerance);
-                half.map_or(Vec::new(), |half| vec![middle - half, middle + half])
+    /// How a cutter holds a span, if at all. `None` if that cannot be told.
+    fn hold(&self, cutter: &Primitive, probes: &[(Point, Point)]) -> Option<Option<Hold>> {
+        let mut touch = None;
+        for (point, normal) in probes {
+            match cutter.locate(point, self.tolerance) {
+                Location::Inside => return Some(Some(Hold::Inside)),
+                Location::Outside => return Some(None),
+                Location::On(outward) => touch = touch.or(Some((outward, normal))),
             }
-            (Carrier::Sphere(ball), Primitive::Cuboid(bounds)) => {
-                let planes = [0, 1]
-                    .into_iter()
-                    .flat_map(|axis| bounds.interval(axis).map(|end| (Point::ith(axis, 1.0), end - ball.center[axis])));
-                planes.flat_map(|plane| self.ring_crossings(ball, height, plane)).collect()
-            }
-            (Carrier::Sphere(ball), Primitive::Ball(other)) => {
-                radical_plane(ball, other).map_or(Vec::new(), |plane| self.ring_crossings(ball, height, plane))
-            }
-            _ => Vec::new(),
+        }
+        let (outward, normal) = touch?;
+        let hold = Hold::along(&outward, normal)?;
+        if self.coincides(cutter, &outward, normal) {
+            return Some(Some(hold));
+        }
+        // Of two convex faces that graze, the more curved one lies inside the other's solid.
+        let excess = self.carrier.curvature() - cutter.curvature(&outward);
+        match hold {
+            _ if self.carrier.plane().is_some() && excess == 0.0 => None,
+            Hold::Behind if excess > 0.0 => Some(Some(Hold::Inside)),
+            _ => Some(None),
         }
     }
 
-    /// The angles at which a sphere's slice crosses the plane `normal · (x - center) = offset`.
-    fn ring_crossings(&self, ball: &Ball, height: f64, (normal, offset): (Point, f64)) -> Vec<f64> {
-        let amplitude = ring_radius(ball, height) * normal.xy().norm();
-        let level = offset - normal.z * (height - ball.center.z);
+    /// Whether the carrier, where it runs along a cutter's face, is a part of that face.
+    fn coincides(&self, cutter: &Primitive, outward: &Point, normal: &Point) -> bool {
+        let is_flat = cutter.curvature(outward) == 0.0;
+        match (&self.carrier, cutter) {
+            (Carrier::Wall(own), Primitive::Cylinder(other)) => {
+                let is_coaxial = |end| (other.wall_distance(end) + other.radius).abs() <= self.tolerance;
+                !is_flat && own.ends.iter().all(is_coaxial)
+            }
+            (Carrier::Wall(_) | Carrier::Sphere(_), _) => false,
+            // Rounding tilts small triangles.
+            (_, Primitive::Polyhedron(_)) => true,
+            _ => is_flat && outward.cross(normal).norm() * self.carrier.bounds().diagonal() <= self.tolerance,
+        }
+    }
+
+    /// Positions that include all those at which a stretch of a line crosses a cutter's faces.
+    fn line_crossings(&self, line: &Line, positions: [f64; 2], cutter: &Primitive) -> Vec<f64> {
+        match cutter {
+            Primitive::Ball(ball) => ball.crossings(line, self.tolerance).into_iter().flatten().collect(),
+            Primitive::Cylinder(cylinder) => {
+                let caps = cylinder.caps().into_iter().filter_map(|cap| cap.crossing(line));
+                caps.chain(cylinder.wall_crossings(line, self.tolerance).into_iter().flatten()).collect()
+            }
+            _ => {
+                let crossing = |triangle: Triangle| {
+                    let slope = triangle.normal.dot(&line.direction).abs().max(PARALLEL.sqrt());
+                    let reach = 2.0 * self.tolerance / slope;
+                    triangle.plane().crossing(line).filter(|&position| triangle.touches(&line.at(position), reach))
+                };
+                let is_near = |bounds: &Bounds| line.meets(positions, &bounds.grown(self.tolerance));
+                cutter.triangles(is_near).into_iter().filter_map(crossing).collect()
+            }
+        }
+    }
+
+    /// Angles that include all those at which a ring crosses a cutter's faces.
+    fn ring_crossings(&self, ring: &Ring, cutter: &Primitive) -> Vec<f64> {
+        let through = |plane: Plane| self.ring_through(ring, (plane.normal, -plane.across(&ring.ball.center)));
+        match cutter {
+            Primitive::Cuboid(bounds) => {
+                let sides =
+                    |axis| [bounds.lower, bounds.upper].map(|origin| Plane { origin, normal: Point::ith(axis, 1.0) });
+                [0, 1].into_iter().flat_map(sides).flat_map(through).collect()
+            }
+            Primitive::Ball(other) => {
+                radical_plane(&ring.ball, other).map_or(Vec::new(), |plane| self.ring_through(ring, plane))
+            }
+            Primitive::Cylinder(cylinder) => {
+                let distance = |angle| cylinder.wall_distance(&ring.at(angle));
+                let samples = Vec::from_iter((0..RING_SAMPLES).map(|i| distance(TAU * i as f64 / RING_SAMPLES as f64)));
+                let wall = sign_changes(&samples, self.tolerance, distance);
+                cylinder.caps().into_iter().flat_map(through).chain(wall).collect()
+            }
+            _ => {
+                let place = ring.bounds().grown(self.tolerance);
+                let crossings = |triangle: Triangle| {
+                    let angles = through(triangle.plane()).into_iter();
+                    angles.filter(move |&angle| triangle.touches(&ring.at(angle), self.tolerance))
+                };
+                cutter.triangles(|bounds| bounds.meets(&place)).into_iter().flat_map(crossings).collect()
+            }
+        }
+    }
+
+    /// The angles at which a ring crosses the plane `normal · (x - center) = offset`.
+    fn ring_through(&self, ring: &Ring, (normal, offset): (Point, f64)) -> Vec<f64> {
+        let amplitude = ring.radius * normal.xy().norm();
+        let level = offset - normal.z * ring.rise;
         if amplitude - level.abs() <= self.tolerance {
             return Vec::new();
         }
@@ -193,12 +174,8 @@ impl Slicer {
     }
 }
 
-fn ring_radius(ball: &Ball, height: f64) -> f64 {
-    ball.half_chord(height - ball.center.z, 0.0).unwrap_or(0.0)
-}
-
 /// The plane in which two spheres meet, as its normal and its offset from the first centre.
-fn radical_plane(ball: &Ball, other: &Ball) -> Option<(Point, f64)> {
+pub(super) fn radical_plane(ball: &Ball, other: &Ball) -> Option<(Point, f64)> {
     let between = other.center - ball.center;
     let distance = between.norm();
     let excess = (ball.radius - other.radius) * (ball.radius + other.radius);

@@ -1,12 +1,14 @@
-//! Simple polygons.
+//! Simple polygons, and the outlines of plane meshes.
 
-use super::{Location, Segment};
+use super::{Location, Names, Segment};
 use crate::index::Index;
 use crate::{Bounds, Error, MAX_VERTICES, Point};
 
 pub(crate) struct Polygon {
-    /// Anticlockwise, so that their normals point outwards.
+    /// Loop after loop, and directed so that their normals point outwards.
     pub edges: Vec<Segment>,
+    /// For each edge of a mesh. Empty for a simple polygon.
+    pub names: Vec<Names>,
     pub bounds: Bounds,
     index: Index,
 }
@@ -33,11 +35,37 @@ impl Polygon {
             vertices.reverse();
         }
         let edges = Segment::ring(&vertices);
-        let polygon = Self { index: Index::new(edges.iter().map(Segment::bounds)), edges, bounds };
+        let polygon = Self { index: Index::new(edges.iter().map(Segment::bounds)), edges, names: Vec::new(), bounds };
         match polygon.self_intersection(rounding) {
             Some(point) => Err(Error::SelfIntersection { point: vec![point.x, point.y] }),
             None => Ok(polygon),
         }
+    }
+
+    /// The outline of a mesh, less any edges of no length. `None` if that leaves none.
+    pub(crate) fn named(edges: impl IntoIterator<Item = (Segment, Names)>) -> Option<Self> {
+        let (edges, names): (Vec<_>, _) = edges.into_iter().filter(|(edge, _)| edge.length() > 0.0).unzip();
+        let boxes = edges.iter().map(Segment::bounds);
+        Some(Self { bounds: boxes.clone().reduce(Bounds::union)?, index: Index::new(boxes), edges, names })
+    }
+
+    pub(crate) fn is_mesh(&self) -> bool {
+        !self.names.is_empty()
+    }
+
+    pub(super) fn names_at(&self, point: &Point, tolerance: f64) -> Option<&Names> {
+        let mut near = self.index.near(Bounds::around(*point, tolerance, 2));
+        self.names.get(near.find(|&i| self.edges[i].distance(point) <= tolerance)?)
+    }
+
+    /// A place where an outline crosses itself or has the inside on both sides. Loops may share vertices.
+    pub(crate) fn overlap(&self, tolerance: f64) -> Option<Point> {
+        self.edges.iter().find_map(|edge| {
+            let near = self.edges_near(edge.bounds().grown(tolerance));
+            let mut contacts = near.flat_map(|other| edge.contacts(other, tolerance));
+            let is_covered = self.locate(&(edge.at(0.5) + 4.0 * tolerance * edge.normal), 0.0) == Location::Inside;
+            contacts.find(|&point| point != edge.start && point != edge.end).or(is_covered.then(|| edge.at(0.5)))
+        })
     }
 
     pub(crate) fn edges_near(&self, place: Bounds) -> impl Iterator<Item = &Segment> {
