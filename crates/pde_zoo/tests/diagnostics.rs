@@ -77,7 +77,7 @@ fn faults_in_the_file_are_underlined() {
         ["  - {condition: u = 0}", "", "boundary", "no condition covers the boundary at x = "],
         ["x: [0, 1]", "x: [1, 0]", "[1, 0]", "is empty"],
         ["x: [0, 1]", "x: [0, 2*y]", "2*y", "expected a constant"],
-        ["box", "cylinder", "cylinder", "not supported yet"],
+        ["box", "cylinder", "cylinder", "needs 3 coordinates"],
         ["coordinates: ", "coordinates:\u{a0}", ":", "line 1 has a no-break space"],
         ["  - k*lap", "\t- k*lap", "\t", "spaces, not tabs"],
     ];

@@ -34,6 +34,11 @@ impl Slicer {
             }
             (Carrier::Sphere(ball), Primitive::Cuboid(bounds)) => self.box_heights(ball, bounds, 2),
             (Carrier::Sphere(ball), Primitive::Ball(other)) => lens_heights(ball, other),
+            // Along the common normal of the axes, where the walls are nearest to touching.
+            (Carrier::Wall(own), Primitive::Cylinder(other)) => {
+                let normal = own.radius * own.axis.direction.cross(&other.axis.direction);
+                [normal, -normal].map(|side| self.carrier.height_of(&(own.ends[0] + side))).to_vec()
+            }
             _ => self.edge_heights(cutter),
         });
         let known = partition(self.carrier.heights(), known, self.tolerance);
@@ -57,7 +62,7 @@ impl Slicer {
         heights.chain(bounds.interval(axis)).collect()
     }
 
-    /// Where the straight edges of a cutter pierce the face.
+    /// Where the straight edges of a cutter pierce the face or its continuation.
     fn edge_heights(&self, cutter: &Primitive) -> Vec<f64> {
         let place = self.carrier.bounds().grown(self.tolerance);
         let piercings = |triangle: Triangle| match self.carrier.plane() {
@@ -65,7 +70,7 @@ impl Slicer {
             None => triangle.edges().into_iter().flat_map(|edge| self.piercings(edge)).collect(),
         };
         let points = cutter.triangles(|bounds| bounds.meets(&place)).into_iter().flat_map(piercings);
-        points.filter(|point| place.contains(point)).map(|point| self.carrier.height_of(&point)).collect()
+        points.map(|point| self.carrier.height_of(&point)).collect()
     }
 
     /// Where a segment crosses the face or its continuation.

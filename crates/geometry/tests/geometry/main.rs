@@ -1,8 +1,10 @@
 //! Tests of the public interface. Expected values are closed forms unless a comment says otherwise.
 
+mod cylinders;
 mod errors;
 mod layouts;
 mod measures;
+mod meshes;
 mod names;
 mod random;
 
@@ -16,6 +18,10 @@ fn cuboid(intervals: &[[f64; 2]]) -> Shape {
 
 fn ball(center: &[f64], radius: f64) -> Shape {
     Shape::ball(center, radius).unwrap()
+}
+
+fn cylinder(from: [f64; 3], to: [f64; 3], radius: f64) -> Shape {
+    Shape::cylinder(from, to, radius).unwrap()
 }
 
 /// A polar shape whose radius is a mean plus terms `amplitude * cos(frequency * theta - phase)`.
@@ -49,6 +55,12 @@ fn rest_and(domain: Shape, shapes: impl IntoIterator<Item = Shape>) -> Decomposi
 
 fn measure<'a>(surfaces: impl IntoIterator<Item = &'a Surface>) -> f64 {
     surfaces.into_iter().map(Surface::measure).sum()
+}
+
+/// Evenly spread points of a surface, with their normals.
+fn samples(surface: &Surface, count: u32) -> impl Iterator<Item = (Point, Point)> {
+    let fractions = move |i| [(f64::from(i) + 0.5) / f64::from(count), (0.3 + f64::from(i) * 0.618_034).fract()];
+    (0..count).filter_map(move |i| surface.at(fractions(i)))
 }
 
 fn plane(x: f64, y: f64) -> Point {

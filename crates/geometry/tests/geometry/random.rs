@@ -2,22 +2,31 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use seamline_geometry::Error;
+use seamline_geometry::{Error, Mesh};
 
 use super::*;
 
 struct Shapes {
     rng: ChaCha8Rng,
     dimension: usize,
+    /// How many of the kinds of primitive are drawn.
+    kinds: usize,
     on_lattice: bool,
     scale: f64,
     shift: f64,
 }
 
 impl Shapes {
-    fn new(seed: u64, dimension: usize) -> Self {
+    fn new(seed: u64, dimension: usize, kinds: usize) -> Self {
         let (scale, shift) = [(1.0, 0.0), (1e-6, 3e-6), (1e3, -7e6)][seed as usize % 3];
-        Self { rng: ChaCha8Rng::seed_from_u64(seed), dimension, on_lattice: seed.is_multiple_of(2), scale, shift }
+        Self {
+            rng: ChaCha8Rng::seed_from_u64(seed),
+            dimension,
+            kinds,
+            on_lattice: seed.is_multiple_of(2),
+            scale,
+            shift,
+        }
     }
 
     fn length(&mut self) -> f64 {
@@ -31,18 +40,37 @@ impl Shapes {
 
     fn primitive(&mut self) -> Result<Shape, Error> {
         let center = self.position();
-        match self.rng.random_range(0..if self.dimension == 2 { 4 } else { 2 }) {
+        match self.rng.random_range(0..self.kinds) {
             0 => {
                 let sides: Vec<_> = center.iter().map(|x| [x - self.length(), x + self.length()]).collect();
                 Shape::cuboid(&sides)
             }
             1 => Shape::ball(&center, self.length()),
+            2 if self.dimension == 3 => {
+                let from = [center[0], center[1], center[2]];
+                let mut to = from;
+                // Along an axis or slanted.
+                (0..self.rng.random_range(1..3)).for_each(|_| to[self.rng.random_range(0..3)] += self.length());
+                Shape::cylinder(from, to, self.length())
+            }
+            3 if self.dimension == 3 => Ok(self.wedge(&center)),
             2 => Shape::polygon(&[center, self.position(), self.position()].map(|p| [p[0], p[1]])),
             _ => {
                 let (mean, lobes) = (self.length(), f64::from(self.rng.random_range(2..7)));
                 Ok(wavy([center[0], center[1]], mean, vec![[0.25 * mean, lobes, 0.0]]))
             }
         }
+    }
+
+    /// A mesh of half a box, as one prism.
+    fn wedge(&mut self, center: &[f64]) -> Shape {
+        let [x, y, z] = [0, 1, 2].map(|axis| [center[axis] - self.length(), center[axis] + self.length()]);
+        let corners = z.into_iter().flat_map(|z| [(x[0], y[0], z), (x[1], y[0], z), (x[0], y[1], z)]);
+        let nodes = String::from_iter(corners.zip(1..).map(|((x, y, z), tag)| format!("{tag} {x} {y} {z}\n")));
+        let file = format!(
+            "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n6\n{nodes}$EndNodes\n$Elements\n1\n1 6 0 1 2 3 4 5 6\n$EndElements"
+        );
+        Mesh::read(file.as_bytes()).unwrap().shape(3, None, 1.0).unwrap()
     }
 
     fn shape(&mut self, depth: usize) -> Result<Shape, Error> {
@@ -61,12 +89,6 @@ impl Shapes {
             result => Some(result.unwrap()),
         }
     }
-}
-
-/// Evenly spread points of a surface, with their normals.
-fn samples(surface: &Surface, count: u32) -> impl Iterator<Item = (Point, Point)> {
-    let fractions = move |i| [(f64::from(i) + 0.5) / f64::from(count), (0.3 + f64::from(i) * 0.618_034).fract()];
-    (0..count).filter_map(move |i| surface.at(fractions(i)))
 }
 
 /// All surfaces around a subdomain, each with the sign that turns its normal outwards.
@@ -121,10 +143,10 @@ fn check_volume(found: &Decomposition, q: usize, rng: &mut ChaCha8Rng) {
     assert!((share - expected).abs() < 0.04, "{share} against {expected}");
 }
 
-fn check(dimension: usize, seeds: u64) {
+fn check(dimension: usize, kinds: usize, seeds: u64) {
     let mut checked = 0;
     for seed in 0..seeds {
-        let mut shapes = Shapes::new(seed, dimension);
+        let mut shapes = Shapes::new(seed, dimension, kinds);
         let Some(found) = shapes.decomposition() else { continue };
         println!("seed {seed}");
         assert!(found.interfaces().iter().all(|interface| interface.overlap.is_none()));
@@ -140,15 +162,25 @@ fn check(dimension: usize, seeds: u64) {
 
 #[test]
 fn on_a_line() {
-    check(1, 100);
+    check(1, 2, 100);
 }
 
 #[test]
 fn in_the_plane() {
-    check(2, 150);
+    check(2, 4, 150);
 }
 
 #[test]
 fn in_space() {
-    check(3, 60);
+    check(3, 2, 60);
+}
+
+#[test]
+fn with_cylinders() {
+    check(3, 3, 24);
+}
+
+#[test]
+fn with_meshes() {
+    check(3, 4, 24);
 }

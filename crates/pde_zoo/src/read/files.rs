@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::File;
+use super::meshes::Meshes;
 use crate::limits;
 use crate::problem::Attachment;
 use crate::yaml::{Node, Place, Value};
@@ -20,6 +21,7 @@ pub(super) struct Files<'a> {
     /// Found by their names, before anything on disk.
     in_memory: &'a [Attachment],
     records: RefCell<Vec<Record>>,
+    pub(super) meshes: Meshes,
 }
 
 struct Record {
@@ -52,7 +54,7 @@ impl File<'_> {
 
 impl<'a> Files<'a> {
     pub(super) fn new(in_memory: &'a [Attachment]) -> Self {
-        Self { in_memory, records: RefCell::default() }
+        Self { in_memory, records: RefCell::default(), meshes: Meshes::default() }
     }
 
     pub(super) fn attachments(&self) -> Vec<Attachment> {

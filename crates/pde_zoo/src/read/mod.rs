@@ -9,6 +9,7 @@ mod formulas;
 mod interfaces;
 mod layers;
 mod layout;
+mod meshes;
 mod names;
 mod net;
 mod periodic;

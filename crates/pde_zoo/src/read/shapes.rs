@@ -1,7 +1,7 @@
 //! Shapes.
 
 use seamline_expr::Scope;
-use seamline_geometry::{Error, MAX_PRIMITIVES, MAX_VERTICES, Shape};
+use seamline_geometry::{Error, MAX_PRIMITIVES, MAX_VERTICES, Point, Shape};
 
 use super::Reader;
 use crate::diagnostics::all;
@@ -27,14 +27,18 @@ impl Reader<'_> {
     }
 
     fn unnamed(&self, entry: &Entry) -> Option<Shape> {
-        let Entry { key, place, node } = entry;
+        let Entry { key, node, .. } = entry;
         let dimension = self.file.coordinates.len();
         let operands = || self.report.list(node, "shapes", 1..=MAX_PRIMITIVES, |n| self.shape(n));
+        let needs = |count: usize| {
+            self.report
+                .refuse(entry.error(format!("a `{key}` needs {count} coordinates, and the problem has {dimension}")))
+        };
         let built = match key.as_str() {
-            "polygon" | "polar" if dimension != 2 => {
-                let message = format!("a `{key}` needs 2 coordinates, and the problem has {dimension}");
-                return self.report.refuse(entry.error(message));
-            }
+            "polygon" | "polar" if dimension != 2 => return needs(2),
+            "cylinder" if dimension != 3 => return needs(3),
+            "mesh" => return self.mesh(node),
+            "cylinder" => self.cylinder(node)?,
             "box" => Shape::cuboid(&self.intervals(node)?),
             "ball" => self.ball(node)?,
             "polygon" => {
@@ -44,12 +48,12 @@ impl Reader<'_> {
             "polar" => self.polar(node)?,
             "union" => Shape::union(operands()?),
             "intersection" => Shape::intersection(operands()?),
-            "difference" => Shape::difference(operands()?),
-            _ => return self.report.unsupported(place, key),
+            _ => Shape::difference(operands()?),
         };
         let report = |error: Error| {
             let culprit = match error {
                 Error::EmptyInterval { axis, .. } => node.get(&self.file.coordinates[axis]),
+                Error::FlatCylinder { .. } => node.get("to"),
                 _ => node.get("radius"),
             };
             let message = error.to_string();
@@ -72,6 +76,35 @@ impl Reader<'_> {
         let center = map.require("center").and_then(|center| self.point(center));
         let radius = self.number(map.require("radius")?)?;
         Some(Shape::ball(&center?, radius))
+    }
+
+    /// Between the centres of its caps, or about its own centre.
+    fn cylinder(&self, node: &Node) -> Option<Result<Shape, Error>> {
+        let is_centred = ["center", "axis", "height"].iter().any(|key| node.get(key).is_some());
+        let keys: &[&str] =
+            if is_centred { &["center", "axis", "height", "radius"] } else { &["from", "to", "radius"] };
+        let map = self.report.map(node, keys)?;
+        let point = |key| self.point(map.require(key)?).map(Point::from_vec);
+        let radius = map.require("radius").and_then(|radius| self.number(radius));
+        let [from, to] = if is_centred {
+            let (center, axis) = (point("center"), map.require("axis").and_then(|axis| self.direction(axis)));
+            let half = self.positive(map.require("height")?)? / 2.0 * axis?;
+            [center? - half, center? + half]
+        } else {
+            let (from, to) = (point("from"), point("to"));
+            [from?, to?]
+        };
+        Some(Shape::cylinder(from.into(), to.into(), radius?))
+    }
+
+    /// A unit vector in space, from a coordinate's name or from any vector.
+    fn direction(&self, node: &Node) -> Option<Point> {
+        if node.as_text().is_some() {
+            let axes = Vec::from_iter(self.axes().into_iter().zip(0..));
+            return self.report.choice(node, "coordinate", &axes).map(|axis| Point::ith(axis, 1.0));
+        }
+        let direction = Point::from_vec(self.point(node)?).try_normalize(0.0);
+        direction.or_else(|| self.report.refuse(node.error("expected a direction, found a vector of no length")))
     }
 
     fn polar(&self, node: &Node) -> Option<Result<Shape, Error>> {

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::Reader;
-use crate::diagnostics::{Diagnostic, Report, all, quoted};
-use crate::yaml::{Entry, Node, Place};
+use crate::diagnostics::{Report, all, quoted};
+use crate::yaml::{Entry, Node};
 
 /// A map whose keys have been checked.
 pub(super) struct Map<'a> {
@@ -95,10 +95,6 @@ impl Report {
         let (least, most) = lengths.into_inner();
         let length = if least == most { least.to_string() } else { format!("{least} to {most}") };
         self.refuse(node.expected(&format!("a list of {length} {what}")))
-    }
-
-    pub(super) fn unsupported<T>(&self, place: &Place, what: &str) -> Option<T> {
-        self.refuse(Diagnostic::new(format!("`{what}` is not supported yet")).at(place.clone()))
     }
 
     pub(super) fn text<'a>(&self, node: &'a Node, what: &str) -> Option<&'a str> {

@@ -1,0 +1,40 @@
+//! The `mesh` shape.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use seamline_geometry::{Mesh, MeshError, Shape};
+
+use super::Reader;
+use crate::yaml::Node;
+
+/// The meshes read so far, by the address of their attachment. Many subdomains may be regions of one.
+#[derive(Default)]
+pub(super) struct Meshes(RefCell<HashMap<*const u8, Result<Mesh, MeshError>>>);
+
+impl Reader<'_> {
+    /// From a path, or from a map with the path as `file`.
+    pub(super) fn mesh(&self, node: &Node) -> Option<Shape> {
+        let file =
+            if node.is_map() { self.report.map(node, &["file", "region", "scale"])?.require("file")? } else { node };
+        let region = node.get("region");
+        let name = region.map_or(Some(None), |region| self.report.text(region, "a region's name").map(Some));
+        let scale = node.get("scale").map_or(Some(1.0), |scale| self.positive(scale));
+        let (bytes, name, scale) = (self.file.attach(file)?, name?, scale?);
+
+        let mut meshes = self.file.files.meshes.0.borrow_mut();
+        let mesh = meshes.entry(bytes.as_ptr()).or_insert_with(|| Mesh::read(&bytes));
+        let dimension = self.file.coordinates.len();
+        let error = match mesh.as_ref().map_err(MeshError::clone).and_then(|mesh| mesh.shape(dimension, name, scale)) {
+            Ok(shape) => return Some(shape),
+            Err(error) => error,
+        };
+        self.report.refuse(match &error {
+            MeshError::UnknownRegion { name, known } => {
+                let error = region?.error(error.to_string()).with_help("a region is a physical group of a Gmsh file");
+                error.suggesting(name, &Vec::from_iter(known.iter().map(String::as_str)))
+            }
+            _ => file.error(format!("`{}`: {error}", file.as_text()?)),
+        })
+    }
+}
