@@ -13,6 +13,8 @@ use crate::{Bounds, Point};
 
 /// Evenly spaced slices that the search starts from, besides those near each cutter.
 const SCAN: usize = 48;
+/// A fine mesh pierces a face at more heights than this, and those are thinned out evenly.
+const MOST_KNOWN: usize = 512;
 /// The points on each rim of a cylinder, and on its axis, near which the search looks.
 const LANDMARKS: usize = 16;
 
@@ -45,8 +47,11 @@ impl Slicer {
         if self.is_simple() || self.cutters.is_empty() {
             return known;
         }
+        let [bottom, top] = self.carrier.heights();
+        let gap = if known.len() > MOST_KNOWN { (top - bottom) / MOST_KNOWN as f64 } else { self.tolerance };
+        let known = partition([bottom, top], known, gap);
         let found = self.search(&known);
-        partition(self.carrier.heights(), known.into_iter().chain(found), 4.0 * self.tolerance)
+        partition([bottom, top], known.into_iter().chain(found), 4.0 * self.tolerance)
     }
 
     /// Where a sphere meets the planes and edges of a box, at the extremes along `axis`.

@@ -11,7 +11,7 @@ use crate::{Bounds, Point};
 
 /// Quadrature panels between two critical heights.
 const PANELS: usize = 16;
-/// Of a whole face, since a mesh gives thousands of critical heights.
+/// Of a whole face, since a mesh gives hundreds of critical heights.
 const MOST_PANELS: usize = 1024;
 
 /// Some of the cells into which solids cut one face.

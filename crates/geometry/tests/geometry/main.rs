@@ -8,7 +8,9 @@ mod meshes;
 mod names;
 mod random;
 
-use seamline_geometry::{Bounds, Decomposition, Part, Point, Shape, Surface};
+use std::borrow::Borrow;
+
+use seamline_geometry::{Bounds, Decomposition, Mesh, Part, Point, Shape, Surface};
 
 const UNIT: [f64; 2] = [0.0, 1.0];
 
@@ -33,6 +35,14 @@ fn wavy(center: [f64; 2], mean: f64, terms: Vec<[f64; 3]>) -> Shape {
         })
     };
     Shape::polar(center, radius).unwrap()
+}
+
+/// A Gmsh file of format 2.2, from the lines of its two lists.
+fn msh(nodes: &[impl Borrow<str>], elements: &[impl Borrow<str>]) -> Vec<u8> {
+    let section = |name, count, lines| format!("${name}\n{count}\n{lines}\n$End{name}\n");
+    let nodes = section("Nodes", nodes.len(), nodes.join("\n"));
+    let elements = section("Elements", elements.len(), elements.join("\n"));
+    format!("$MeshFormat\n2.2 0 8\n$EndMeshFormat\n{nodes}{elements}").into_bytes()
 }
 
 fn minus(kept: Shape, removed: Shape) -> Shape {

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use approx::assert_relative_eq;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use seamline_geometry::{Mesh, MeshError};
+use seamline_geometry::MeshError;
 
 use super::*;
 
@@ -188,13 +188,24 @@ fn faulty_meshes_are_refused_with_a_place() {
 }
 
 #[test]
+fn an_outline_breaks_at_its_corners_unless_it_is_rough_all_over() {
+    let surfaces = |count: usize, tooth: f64| {
+        let node = |i: usize| {
+            let (radius, (sin, cos)) = (1.0 + tooth * (i % 2) as f64, (TAU * i as f64 / count as f64).sin_cos());
+            format!("{i} {} {} 0", radius * cos, radius * sin)
+        };
+        let nodes = Vec::from_iter((1..=count).map(node).chain(["0 0 0 0".to_owned()]));
+        let fan = Vec::from_iter((1..=count).map(|i| format!("{i} 2 0 0 {i} {}", i % count + 1)));
+        whole(read(&msh(&nodes, &fan), 2, None).unwrap()).boundary(0).len()
+    };
+    assert_eq!([surfaces(2000, 0.0), surfaces(20, 0.5), surfaces(2000, 0.01)], [1, 20, 1]);
+}
+
+#[test]
 fn plane_bodies_that_touch_must_share_their_nodes() {
-    let nodes = "6\n1 0 0 0\n2 0 1 0\n3 -1 0 0\n4 0 0.2 0\n5 0 0.8 0\n6 1 0 0";
-    let elements = "2\n1 2 0 1 2 3\n2 2 0 4 5 6";
-    let file = format!(
-        "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n{nodes}\n$EndNodes\n$Elements\n{elements}\n$EndElements"
-    );
-    assert!(matches!(read(file.as_bytes(), 2, None), Err(MeshError::Overlap { .. })));
+    let nodes = ["1 0 0 0", "2 0 1 0", "3 -1 0 0", "4 0 0.2 0", "5 0 0.8 0", "6 1 0 0"];
+    let file = msh(&nodes, &["1 2 0 1 2 3", "2 2 0 4 5 6"]);
+    assert!(matches!(read(&file, 2, None), Err(MeshError::Overlap { .. })));
 }
 
 fn mangle(file: &[u8], rng: &mut ChaCha8Rng) -> Vec<u8> {

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use seamline_geometry::{Error, Mesh};
+use seamline_geometry::Error;
 
 use super::*;
 
@@ -66,11 +66,8 @@ impl Shapes {
     fn wedge(&mut self, center: &[f64]) -> Shape {
         let [x, y, z] = [0, 1, 2].map(|axis| [center[axis] - self.length(), center[axis] + self.length()]);
         let corners = z.into_iter().flat_map(|z| [(x[0], y[0], z), (x[1], y[0], z), (x[0], y[1], z)]);
-        let nodes = String::from_iter(corners.zip(1..).map(|((x, y, z), tag)| format!("{tag} {x} {y} {z}\n")));
-        let file = format!(
-            "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n6\n{nodes}$EndNodes\n$Elements\n1\n1 6 0 1 2 3 4 5 6\n$EndElements"
-        );
-        Mesh::read(file.as_bytes()).unwrap().shape(3, None, 1.0).unwrap()
+        let nodes = Vec::from_iter(corners.zip(1..).map(|((x, y, z), tag)| format!("{tag} {x} {y} {z}")));
+        Mesh::read(&msh(&nodes, &["1 6 0 1 2 3 4 5 6"])).unwrap().shape(3, None, 1.0).unwrap()
     }
 
     fn shape(&mut self, depth: usize) -> Result<Shape, Error> {
