@@ -81,7 +81,7 @@ impl Decomposition {
     /// Space without any axis, for a problem in time alone: one subdomain, with no boundary.
     pub fn point() -> Self {
         let region = Region::point();
-        let (bounds, index) = (region.bounds(), Arc::new(Index::new([region.bounds()].into_iter())));
+        let (bounds, index) = (region.bounds(), Arc::new(Index::new([region.bounds()])));
         Self { bounds, tolerance: 0.0, regions: vec![region], boundaries: vec![vec![]], interfaces: vec![], index }
     }
 
