@@ -60,8 +60,8 @@ impl From<seamline_sweep::Error> for Failure {
 impl From<RunError> for Failure {
     fn from(error: RunError) -> Self {
         match error {
-            RunError::Read { .. } => Self::BadInput(error.to_string()),
             RunError::Write { .. } => Self::Other(error.to_string()),
+            _ => Self::BadInput(error.to_string()),
         }
     }
 }

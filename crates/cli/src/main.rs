@@ -8,6 +8,7 @@ mod options;
 mod output;
 mod progress;
 mod summary;
+mod training;
 
 use std::process::ExitCode;
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use seamline_trainer::{Observer, Progress};
+use seamline_trainer::{History, Observer, Progress};
 
 use crate::output;
 
@@ -23,10 +23,11 @@ pub(crate) struct Meter {
     phase: Phase,
 }
 
-/// The phase under way, and its first step.
+/// The phase under way, and how things stood at its first step.
 struct Phase {
     name: String,
     step: usize,
+    done: f64,
     time: Instant,
 }
 
@@ -41,15 +42,16 @@ impl Meter {
             BETWEEN_FRAMES
         };
         let now = Instant::now();
-        let phase = Phase { name: String::new(), step: 0, time: now };
+        let phase = Phase { name: String::new(), step: 0, done: 0.0, time: now };
         Self { bar, time_limit, started: now, interval, shown: now, phase }
     }
 
-    fn show(&self, Progress { phase, step, steps, loss }: Progress, now: Instant) {
-        let (elapsed, left) = (now - self.started, self.time_left(step, steps, now));
+    fn show(&self, Progress { phase, step, steps, done, loss, history }: Progress, now: Instant) {
+        let (elapsed, left) = (now - self.started, self.time_left(step, steps, done, now));
         let of = steps.map_or(String::new(), |steps| format!("/{steps}"));
-        let ending = left.map_or(String::new(), |left| format!(", {} left", HumanDuration(left)));
-        let line = format!("{phase}: step {step}{of}, loss {loss:.2e}{ending}");
+        let bound = if steps.is_some() { "" } else { "up to " };
+        let ending = left.map_or(String::new(), |left| format!(", {bound}{} left", HumanDuration(left)));
+        let line = format!("{phase}: step {step}{of}, loss {loss:.2e}{ending}{}", by_kind(history));
         if self.bar.is_hidden() {
             return output::note(format_args!("[{} s] {line}", elapsed.as_secs()));
         }
@@ -63,11 +65,13 @@ impl Meter {
         self.bar.set_message(line);
     }
 
-    /// Until the time limit, or the last step at this phase's pace, whichever comes first.
-    fn time_left(&self, step: usize, steps: Option<usize>, now: Instant) -> Option<Duration> {
+    /// Until the time limit, or the end of the work at the pace so far, whichever comes first.
+    fn time_left(&self, step: usize, steps: Option<usize>, done: f64, now: Instant) -> Option<Duration> {
         // On a phase's first step this is not finite, and so gives no duration.
         let pace = (now - self.phase.time).as_secs_f64() / (step - self.phase.step) as f64;
-        let by_steps = steps.and_then(|all| Duration::try_from_secs_f64(pace * all.saturating_sub(step) as f64).ok());
+        let by_share = (now - self.phase.time).as_secs_f64() * (1.0 - done) / (done - self.phase.done);
+        let seconds = steps.map_or(by_share, |all| pace * all.saturating_sub(step) as f64);
+        let by_steps = Duration::try_from_secs_f64(seconds).ok();
         let by_limit = self.time_limit.map(|limit| limit.saturating_sub(now - self.started));
         by_steps.into_iter().chain(by_limit).min()
     }
@@ -77,7 +81,7 @@ impl Observer for Meter {
     fn progress(&mut self, progress: Progress) {
         let now = Instant::now();
         if progress.phase != self.phase.name {
-            self.phase = Phase { name: progress.phase.to_owned(), step: progress.step, time: now };
+            self.phase = Phase { name: progress.phase.to_owned(), step: progress.step, done: progress.done, time: now };
         }
         if now - self.shown >= self.interval {
             self.shown = now;
@@ -90,6 +94,19 @@ impl Drop for Meter {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
+}
+
+/// The losses of the latest record, summed over the subdomains, such as ` (equation 1e-4, boundary 2e-6)`.
+fn by_kind(history: &History) -> String {
+    let Some(record) = history.records.last() else { return String::new() };
+    let mut sums: Vec<(&str, f64)> = Vec::new();
+    for (kind, &loss) in history.terms.iter().filter_map(|term| term.split(' ').next()).zip(&record.losses) {
+        match sums.last_mut() {
+            Some((last, sum)) if *last == kind => *sum += loss,
+            _ => sums.push((kind, loss)),
+        }
+    }
+    format!(" ({})", Vec::from_iter(sums.iter().map(|(kind, sum)| format!("{kind} {sum:.0e}"))).join(", "))
 }
 
 fn style(template: &'static str) -> ProgressStyle {

@@ -38,7 +38,8 @@ pub(crate) fn start(trainer: &Trainer) -> Result<(Model, Loss), Error> {
     let network = |(index, subdomain): (usize, &Subdomain)| {
         architecture(&subdomain.net).build(trainer.frames(index), trainer.problem.fields.len(), &mut rng)
     };
-    let model = trainer.model(trainer.problem.subdomains.iter().enumerate().map(network));
+    let untrained = || trainer.model(trainer.problem.subdomains.iter().enumerate().map(network));
+    let model = crate::warm::start(trainer).unwrap_or_else(untrained);
     let loss = trainer.loss(&sites(trainer)?, &model);
     Ok((model, loss))
 }

@@ -35,6 +35,15 @@ pub enum Error {
         /// The count and the limit.
         source: seamline_engine::Error,
     },
+    /// The run to start from is too unlike the problem.
+    #[error("cannot start from that run: {0}")]
+    UnlikeRun(String),
+    /// A checkpoint does not fit its own problem.
+    #[error("cannot resume from the checkpoint: {0}")]
+    Checkpoint(String),
+    /// The run folder cannot be written or read.
+    #[error(transparent)]
+    Folder(#[from] crate::RunError),
     /// The finite-element reference cannot be computed.
     #[error("reference: {0}")]
     Reference(#[from] seamline_fem::Error),
@@ -56,6 +65,7 @@ impl Error {
     /// Whether the problem or the options are at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
         use seamline_engine::Error::{NoCuda, NoTorch};
-        matches!(self, Self::Engine(NoTorch | NoCuda)) || !matches!(self, Self::Engine(_))
+        let is_machine = matches!(self, Self::Engine(_) | Self::Folder(crate::RunError::Write { .. }));
+        matches!(self, Self::Engine(NoTorch | NoCuda)) || !is_machine
     }
 }

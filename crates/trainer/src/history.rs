@@ -43,7 +43,12 @@ const LOSS: &str = "loss ";
 
 impl History {
     /// A header, then a row a record. Users' names never start a cell, so no spreadsheet takes one for a formula.
-    pub(crate) fn to_csv(&self, problem: &Problem) -> std::io::Result<Vec<u8>> {
+    pub(crate) fn to_csv(&self, problem: &Problem) -> String {
+        let bytes = self.write_csv(problem).expect("writing to memory cannot fail");
+        String::from_utf8(bytes).expect("every cell is text")
+    }
+
+    fn write_csv(&self, problem: &Problem) -> std::io::Result<Vec<u8>> {
         let mut header = ["step", "seconds", "phase"].map(String::from).to_vec();
         header.extend(self.terms.iter().map(|term| format!("{LOSS}{term}")));
         let scored = self.records.iter().any(|record| !record.relative_l2.is_empty());

@@ -9,7 +9,7 @@ use crate::loss::{self, Counts, Loss, Role, fields_of};
 use crate::model::field;
 use crate::phases::GaussNewton;
 use crate::trainer::{Stream, Trainer};
-use crate::{Error, Model, Term, Verdict};
+use crate::{Error, Model, Term, UnknownScale, Verdict};
 
 /// The weight of the observations beside the equations. It is small, so that the equations act as constraints.
 const DATA_WEIGHT: f64 = 2e-3;
@@ -56,13 +56,16 @@ pub(crate) fn estimates(trainer: &Trainer, model: &Model, verdict: &mut Verdict)
         let (scale, given) = (model.unknowns[order], &trainer.problem.unknowns[order]);
         let slope = scale.of(&field(0)).derivative(value).eval(|_| model.parameters[index]).abs();
         let spread = slope * columns[order][index].max(0.0).sqrt();
+        // One without bounds may well be zero, so it is measured against its first guess too.
+        let unbounded =
+            if given.min.or(given.max).is_some() { 0.0 } else { UnknownScale::from(given).at(1.0) - given.start };
         let is_at = |bound: &f64| {
             (*found - bound).abs() < 1e-6 * (given.start - bound).abs()
                 && (*bound != 0.0 || model.parameters[index].abs() > 25.0)
         };
         if let Some(bound) = [given.min, given.max].into_iter().flatten().find(is_at) {
             verdict.doubts.push(format!("{name} ended at its bound {bound}, so the best fit may lie beyond it"));
-        } else if spread * DATA_WEIGHT.sqrt() > MOST_AMPLIFICATION * found.abs().max(slope) {
+        } else if spread * DATA_WEIGHT.sqrt() > MOST_AMPLIFICATION * found.abs().max(slope).max(unbounded) {
             verdict
                 .doubts
                 .push(format!("the conditions and observations do not determine {name}: other values fit as well"));

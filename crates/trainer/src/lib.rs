@@ -1,9 +1,12 @@
 #![doc = include_str!("../README.md")]
 
 mod auto;
+mod checkpoint;
 mod configured;
 mod corners;
 mod error;
+mod fault;
+mod folder;
 mod history;
 mod inference;
 mod loss;
@@ -16,11 +19,13 @@ mod score;
 mod stage;
 mod trainer;
 mod verdict;
+mod warm;
 
 use std::time::Duration;
 
 pub use auto::with_default_split;
 pub use error::Error;
+pub use folder::RunFolder;
 pub use history::{Conflict, History, Record};
 pub use inference::Estimate;
 pub use loss::Term;
@@ -61,14 +66,23 @@ pub struct Progress<'a> {
     pub step: usize,
     /// The steps of all phases together, where that is known beforehand.
     pub steps: Option<usize>,
+    /// Without those, roughly how much of the work that the solver allows itself is done, from 0 to 1.
+    pub done: f64,
     /// The sum of the loss terms.
     pub loss: f64,
+    /// The records so far, which have each term's loss.
+    pub history: &'a History,
 }
 
 /// Follows training. `()` ignores it.
 pub trait Observer {
     /// Called after every step, so it should be cheap.
     fn progress(&mut self, progress: Progress);
+
+    /// Asked before every step. Once it is true it must stay so, and training ends with the model that it has.
+    fn is_interrupted(&self) -> bool {
+        false
+    }
 }
 
 impl Observer for () {
@@ -110,10 +124,7 @@ pub struct Summary {
 
 /// Trains the problem's `phases`, or runs the default solver if it names none.
 pub fn solve(problem: &Problem, options: &Options, observer: &mut dyn Observer) -> Result<Solution, Error> {
-    let mut trainer = Trainer::new(problem, options, observer)?;
-    trainer.start_scoring()?;
-    let (model, stop_reason, verdict) = march::train(&mut trainer)?;
-    trainer.finish(model, stop_reason, verdict)
+    Trainer::new(problem, options, observer)?.run()
 }
 
 /// What [`bench`] measured.

@@ -43,6 +43,11 @@ impl From<&Unknown> for UnknownScale {
 }
 
 impl UnknownScale {
+    /// The value for a parameter.
+    pub(crate) fn at(&self, parameter: f64) -> f64 {
+        self.of(&field(0)).eval(|_| parameter)
+    }
+
     pub(crate) fn of(&self, parameter: &Expr) -> Expr {
         let (start, decay) = (self.start, (-parameter).apply(Unary::Exp));
         match (self.min, self.max) {
@@ -121,7 +126,7 @@ impl Model {
 
     /// The value of each unknown constant.
     pub fn inferred(&self) -> Vec<f64> {
-        let value = |(scale, &parameter): (&UnknownScale, &f64)| scale.of(&field(0)).eval(|_| parameter);
+        let value = |(scale, &parameter): (&UnknownScale, &f64)| scale.at(parameter);
         self.unknowns.iter().zip(&self.parameters[self.unknowns_range()]).map(value).collect()
     }
 

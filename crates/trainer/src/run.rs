@@ -9,13 +9,13 @@ use seamline_nets::Network;
 use seamline_pde_zoo::{Problem, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::{FieldScale, History, Model, Solution, Summary, UnknownScale};
+use crate::{FieldScale, History, Model, RunFolder, Solution, Summary, UnknownScale};
 
 /// The version of the format that this release writes, and the newest that it reads.
-const FORMAT: u64 = 2;
+pub(crate) const FORMAT: u64 = 2;
 
 const MANIFEST: &str = "run.json";
-const PROBLEM: &str = "problem.yaml";
+pub(crate) const PROBLEM: &str = "problem.yaml";
 const WEIGHTS: &str = "weights.safetensors";
 const HISTORY: &str = "history.csv";
 
@@ -29,6 +29,18 @@ pub enum RunError {
         path: PathBuf,
         /// The cause.
         source: io::Error,
+    },
+    /// Another process holds the folder.
+    #[error("another process is writing a run to {}", path.display())]
+    Busy {
+        /// The folder.
+        path: PathBuf,
+    },
+    /// The run was killed, or is still training.
+    #[error("the run in {} is unfinished; if it is not still training, `seamline resume` goes on with it", path.display())]
+    Unfinished {
+        /// The folder.
+        path: PathBuf,
     },
     /// A file is missing, damaged or from a later release.
     #[error("cannot read {}: {cause}", path.display())]
@@ -67,10 +79,11 @@ impl Run {
 
     /// Writes the run into an existing folder. All files are written aside before any replaces one of its name.
     pub fn save(&self, folder: &Path) -> Result<(), RunError> {
-        self.write(folder).map_err(|source| RunError::Write { path: folder.to_owned(), source })
+        RunFolder::lock(folder)?.save(self)
     }
 
-    fn write(&self, folder: &Path) -> io::Result<()> {
+    /// Those of its [files](Self::FILES).
+    pub(crate) fn contents(&self) -> io::Result<[Vec<u8>; 4]> {
         let Solution { model, summary, history } = &self.solution;
         let Model { networks, scales, cuts, unknowns, .. } = model.clone();
         let manifest = serde_json::to_vec_pretty(&Manifest {
@@ -81,43 +94,21 @@ impl Run {
             unknowns,
             summary: summary.clone(),
         })?;
-        let contents =
-            [self.problem.text.clone().into_bytes(), self.weights()?, history.to_csv(&self.problem)?, manifest];
-        let staging = tempfile::tempdir_in(folder)?;
-        Self::FILES.iter().zip(contents).try_for_each(|(name, bytes)| fs::write(staging.path().join(name), bytes))?;
-        for file in &self.problem.files {
-            let path = folder.join(&file.name);
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::write(path, &file.bytes)?;
-        }
-        Self::FILES.iter().try_for_each(|name| fs::rename(staging.path().join(name), folder.join(name)))
-    }
-
-    fn weights(&self) -> io::Result<Vec<u8>> {
-        let model = &self.solution.model;
-        let bytes: Vec<u8> = model.parameters.iter().flat_map(|value| value.to_le_bytes()).collect();
-        let tensor = |subdomain: usize| {
-            let range = model.range(subdomain);
-            Ok((
-                tensor_name(subdomain),
-                TensorView::new(Dtype::F64, vec![range.len()], &bytes[8 * range.start..8 * range.end])?,
-            ))
-        };
-        let tensors: Result<Vec<_>, safetensors::SafeTensorError> =
-            (0..model.trained_networks().len()).map(tensor).collect();
-        tensors.and_then(|tensors| safetensors::serialize(tensors, None)).map_err(io::Error::other)
+        let tensors =
+            (0..model.trained_networks().len()).map(|q| (tensor_name(q), tensor(&model.parameters[model.range(q)])));
+        let weights = safetensors::serialize(tensors, None).map_err(io::Error::other)?;
+        Ok([self.problem.text.clone().into_bytes(), weights, history.to_csv(&self.problem).into_bytes(), manifest])
     }
 
     /// Reads a run folder.
     pub fn open(folder: &Path) -> Result<Self, RunError> {
+        if !folder.join(MANIFEST).exists() && folder.join(RunFolder::CHECKPOINT).exists() {
+            return Err(RunError::Unfinished { path: folder.to_owned() });
+        }
         let manifest = read(folder, MANIFEST, |bytes| {
-            let value: serde_json::Value = serde_json::from_slice(bytes)?;
-            match value["format"].as_u64() {
-                Some(format) if format > FORMAT => {
-                    Err(format!("it has format {format}, and this release reads up to {FORMAT}").into())
-                }
-                _ => Ok(serde_json::from_value::<Manifest>(value)?),
-            }
+            let tree = serde_json::from_slice(bytes)?;
+            check_format(&tree)?;
+            Ok(serde_json::from_value::<Manifest>(tree)?)
         })?;
         let Manifest { networks, scales, cuts, unknowns, summary, .. } = manifest;
         let slabs = cuts.len() + 1;
@@ -144,7 +135,28 @@ impl Run {
 
 pub(crate) type Cause = Box<dyn std::error::Error>;
 
-fn read<T>(folder: &Path, name: &str, parse: impl FnOnce(&[u8]) -> Result<T, Cause>) -> Result<T, RunError> {
+pub(crate) fn check_format(tree: &serde_json::Value) -> Result<(), Cause> {
+    match tree["format"].as_u64() {
+        Some(format) if format > FORMAT => {
+            Err(format!("it has format {format}, and this release reads up to {FORMAT}").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Numbers as a tensor, without a copy.
+pub(crate) fn tensor(values: &[f64]) -> TensorView<'_> {
+    const { assert!(cfg!(target_endian = "little"), "safetensors are little-endian") };
+    TensorView::new(Dtype::F64, vec![values.len()], bytemuck::cast_slice(values)).expect("a number has eight bytes")
+}
+
+/// `None` unless the tensor is of `F64`.
+pub(crate) fn values(tensor: &TensorView) -> Option<Vec<f64>> {
+    (tensor.dtype() == Dtype::F64)
+        .then(|| tensor.data().as_chunks().0.iter().copied().map(f64::from_le_bytes).collect())
+}
+
+pub(crate) fn read<T>(folder: &Path, name: &str, parse: impl FnOnce(&[u8]) -> Result<T, Cause>) -> Result<T, RunError> {
     let path = folder.join(name);
     let parsed = fs::read(&path).map_err(Cause::from).and_then(|bytes| parse(&bytes));
     parsed.map_err(|cause| RunError::Read { path, cause: cause.to_string() })
@@ -157,13 +169,9 @@ fn tensor_name(subdomain: usize) -> String {
 fn parameters(networks: &[Network], bytes: &[u8]) -> Result<Vec<f64>, Cause> {
     let (tensors, mut parameters) = (SafeTensors::deserialize(bytes)?, Vec::new());
     for (subdomain, network) in networks.iter().enumerate() {
-        let tensor = tensors.tensor(&tensor_name(subdomain))?;
-        if (tensor.dtype(), tensor.shape()) != (Dtype::F64, &[network.parameters()]) {
-            return Err(
-                format!("expected {} values of F64 in `{}`", network.parameters(), tensor_name(subdomain)).into()
-            );
-        }
-        parameters.extend(tensor.data().as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)));
+        let (name, count) = (tensor_name(subdomain), network.parameters());
+        let found = values(&tensors.tensor(&name)?).filter(|values| values.len() == count);
+        parameters.extend(found.ok_or_else(|| format!("expected {count} values of F64 in `{name}`"))?);
     }
     Ok(parameters)
 }

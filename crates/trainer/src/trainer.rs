@@ -1,6 +1,7 @@
 //! The state that every phase shares, and the one loop that steps them all.
 
-use std::time::Instant;
+use std::borrow::Cow;
+use std::time::{Duration, Instant};
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -9,15 +10,16 @@ use seamline_nets::{Frame, Network};
 use seamline_pde_zoo::{Coupling, Problem, Scaling, Weights};
 use seamline_surgery::{Method, Surgeon};
 
+use crate::checkpoint::{Checkpoint, Keeper, Place};
 use crate::corners::Corners;
 use crate::loss::{self, Loss, Role, Site};
+use crate::march::March;
 use crate::phases::Stepper;
 use crate::scales::Scales;
 use crate::score::{Oracle, Target};
 use crate::stage::Stage;
 use crate::{
     Conflict, Error, FieldScale, History, Model, Observer, Options, Progress, Record, Scores, Solution, Stop, Summary,
-    Verdict,
 };
 
 /// The points on which each record scores a subdomain.
@@ -40,13 +42,25 @@ pub(crate) struct Trainer<'a> {
     /// The share of their weight that the observations have; less than one once they are found to be noisy.
     pub(crate) data_share: f64,
     pub(crate) corners: Corners,
+    /// An earlier run's networks to start from.
+    pub(crate) seed: Option<Model>,
+    pub(crate) march: March,
+    /// How much of the work on the present slab is done, as far as that is known.
+    pub(crate) slab_share: f64,
     /// The steps of all phases together, where that is known.
     pub(crate) planned_steps: Option<usize>,
+    pub(crate) steps: usize,
+    /// Where the loss stopped being finite, if it did.
+    pub(crate) fault: Option<String>,
+    /// `None` where no checkpoints are kept.
+    pub(crate) keeper: Option<Keeper<'a>>,
+    /// Where in its slab a resumed run goes on.
+    resumed: Option<Place<'static>>,
     observer: &'a mut dyn Observer,
-    started: Instant,
-    steps: usize,
+    /// When the clock was started, and what it read then.
+    clock: (Instant, f64),
     /// The name of the latest phase, its steps so far and their seconds.
-    pace: (&'static str, usize, f64),
+    pace: (String, usize, f64),
     history: History,
     /// `None` where nothing is scored.
     oracle: Option<Oracle<'a>>,
@@ -65,11 +79,17 @@ impl<'a> Trainer<'a> {
             stage,
             scales,
             data_share: 1.0,
+            seed: None,
+            march: March::default(),
+            slab_share: 0.0,
             planned_steps: None,
-            observer,
-            started,
             steps: 0,
-            pace: ("", 0, 0.0),
+            fault: None,
+            keeper: None,
+            resumed: None,
+            observer,
+            clock: (started, 0.0),
+            pace: (String::new(), 0, 0.0),
             history: History::default(),
             oracle: None,
             targets: Vec::new(),
@@ -77,11 +97,11 @@ impl<'a> Trainer<'a> {
     }
 
     /// Scores what follows. That is no part of solving, so the clock does not count the time to prepare a reference.
-    pub(crate) fn start_scoring(&mut self) -> Result<(), Error> {
+    fn start_scoring(&mut self) -> Result<(), Error> {
         let began = Instant::now();
         let oracle = self.oracle.insert(Oracle::new(self.problem)?);
         self.targets = Target::each(oracle, self.stage.span, TARGET_POINTS)?;
-        self.started += began.elapsed();
+        self.clock.0 += began.elapsed();
         Ok(())
     }
 
@@ -120,62 +140,109 @@ impl<'a> Trainer<'a> {
         Model::new(networks, self.scales.fields.iter().map(scale).collect(), self.stage.unknowns.clone())
     }
 
-    pub(crate) fn loss(&self, sites: &[Site], model: &Model) -> Loss {
+    pub(crate) fn weights(&self) -> Weights {
         let given = self.problem.training.weights;
-        let weights = Weights { data: Some(self.data_share * Role::Observation.weight(&given)), ..given };
-        Loss::new(sites, model, self.is_scaled().then_some(&self.scales), &weights)
+        Weights { data: Some(self.data_share * Role::Observation.weight(&given)), ..given }
+    }
+
+    pub(crate) fn loss(&self, sites: &[Site], model: &Model) -> Loss {
+        Loss::new(sites, model, self.is_scaled().then_some(&self.scales), &self.weights())
     }
 
     pub(crate) fn engine<T: Real>(&self, loss: &Loss, gradients: Gradients) -> Result<Box<dyn Engine<T>>, Error> {
         self.options.backend.engine(&loss.objective, gradients).map_err(|error| loss.explain(self.problem, error))
     }
 
-    pub(crate) fn is_out_of_time(&self) -> bool {
-        self.options.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
+    /// The time spent on the run, before any interruption too.
+    pub(crate) fn seconds(&self) -> f64 {
+        self.clock.1 + self.clock.0.elapsed().as_secs_f64()
+    }
+
+    /// Why training must end now, if it must.
+    pub(crate) fn halt(&self) -> Option<Stop> {
+        let is_late = |limit: Duration| self.seconds() >= limit.as_secs_f64();
+        let late = || self.options.time_limit.is_some_and(is_late).then_some(Stop::TimeLimit);
+        self.observer.is_interrupted().then_some(Stop::Interrupted).or_else(late)
     }
 
     /// Takes `steps` steps, or says why it took fewer.
     pub(crate) fn advance(&mut self, stepper: &mut dyn Stepper, steps: usize) -> Result<Option<Stop>, Error> {
         if self.pace.0 != stepper.name() {
-            self.pace = (stepper.name(), 0, 0.0);
+            self.pace = (stepper.name().to_owned(), 0, 0.0);
         }
         let (began, mut stop) = (Instant::now(), None);
+        let done = match self.stage.span.zip(self.problem.span()) {
+            Some(([first, last], [start, end])) => (first - start + self.slab_share * (last - first)) / (end - start),
+            None => self.slab_share,
+        };
         for _ in 0..steps {
-            stop = if self.is_out_of_time() { Some(Stop::TimeLimit) } else { stepper.step()? };
+            stop = if let Some(halt) = self.halt() { Some(halt) } else { stepper.step()? };
             if stop.is_some() {
                 break;
             }
             (self.steps, self.pace.1) = (self.steps + 1, self.pace.1 + 1);
-            let (phase, steps) = (stepper.name(), self.planned_steps);
-            self.observer.progress(Progress { phase, step: self.steps, steps, loss: stepper.loss() });
+            let (phase, steps, latest) = (stepper.name(), self.planned_steps, &self.history);
+            self.observer.progress(Progress {
+                phase,
+                step: self.steps,
+                steps,
+                done,
+                loss: stepper.loss(),
+                history: latest,
+            });
         }
         self.pace.2 += began.elapsed().as_secs_f64();
         Ok(stop)
     }
 
-    /// Takes up to `steps` steps, with a record after every `interval` and after the last, and leaves the result in
-    /// `model`. If the loss stops being finite, that is the model of the last good record.
-    pub(crate) fn drive(
-        &mut self,
-        stepper: &mut dyn Stepper,
-        loss: &Loss,
-        model: &mut Model,
-        steps: usize,
-        interval: usize,
-    ) -> Result<Stop, Error> {
-        let mut monitor = self.engine::<f64>(loss, Gradients::PerTerm)?;
-        for done in (0..steps).step_by(interval) {
-            let stop = self.advance(stepper, interval.min(steps - done))?;
-            let good = std::mem::replace(&mut model.parameters, stepper.parameters());
-            if stop == Some(Stop::NotFinite) || !self.record(monitor.as_mut(), loss, model, stepper.surgery())? {
-                model.parameters = good;
-                return Ok(Stop::NotFinite);
-            }
-            if let Some(stop) = stop {
-                return Ok(stop);
-            }
+    /// Goes on from a checkpoint.
+    pub(crate) fn resume(&mut self, checkpoint: Checkpoint<'static>) -> Result<(), Error> {
+        let damaged = |cause: crate::run::Cause| Error::Checkpoint(cause.to_string());
+        self.history = History::from_csv(self.problem, checkpoint.history.as_bytes()).map_err(damaged)?;
+        (self.steps, self.pace, self.clock.1) = (checkpoint.steps, checkpoint.pace, checkpoint.seconds);
+        (self.seed, self.march) = (checkpoint.start.into_owned(), checkpoint.march.into_owned());
+        self.resumed = checkpoint.place;
+        Ok(())
+    }
+
+    /// Where the present slab's training stood at the checkpoint, the first time that this is asked after resuming.
+    pub(crate) fn resumed_place(&mut self) -> Option<Place<'static>> {
+        self.resumed.take()
+    }
+
+    pub(crate) fn checkpoint_if_due<'p>(&mut self, place: impl FnOnce() -> Place<'p>) -> Result<(), Error> {
+        let Some(keeper) = self.keeper.as_mut().filter(|keeper| keeper.is_due()) else { return Ok(()) };
+        // The first marks the folder as this run's, and needs nothing that a new start would not give.
+        let place = keeper.has_written().then(place);
+        match place.as_ref().is_none_or(|place| keeper.can_afford(place)) {
+            true => self.checkpoint(place),
+            false => Ok(()),
         }
-        Ok(Stop::Steps)
+    }
+
+    /// Keeps the place at which training halts. Whatever is done after it only rounds the run off.
+    pub(crate) fn checkpoint_to_halt(&mut self, place: Place) -> Result<(), Error> {
+        self.checkpoint(Some(place))?;
+        self.keeper.iter_mut().for_each(Keeper::close);
+        Ok(())
+    }
+
+    fn checkpoint(&mut self, place: Option<Place>) -> Result<(), Error> {
+        let seconds = self.seconds();
+        let Some(keeper) = &mut self.keeper else { return Ok(()) };
+        keeper.write(self.problem, || Checkpoint {
+            problem: self.problem.text.clone(),
+            seed: self.options.seed,
+            time_limit: self.options.time_limit.map(|limit| limit.as_secs_f64()),
+            starts: self.problem.unknowns.iter().map(|unknown| unknown.start).collect(),
+            start: Cow::Borrowed(&self.seed),
+            seconds,
+            steps: self.steps,
+            pace: self.pace.clone(),
+            history: self.history.to_csv(self.problem),
+            march: Cow::Borrowed(&self.march),
+            place,
+        })
     }
 
     pub(crate) fn record_once(&mut self, loss: &Loss, model: &Model) -> Result<bool, Error> {
@@ -183,7 +250,7 @@ impl<'a> Trainer<'a> {
     }
 
     /// Adds to the history, unless a loss or a gradient is not finite; says whether it did.
-    fn record(
+    pub(crate) fn record(
         &mut self,
         monitor: &mut dyn Engine<f64>,
         loss: &Loss,
@@ -199,8 +266,8 @@ impl<'a> Trainer<'a> {
         self.history.terms = loss.terms.iter().map(|term| term.name(self.problem)).collect();
         self.history.records.push(Record {
             step: self.steps,
-            seconds: self.started.elapsed().as_secs_f64(),
-            phase: self.pace.0.to_owned(),
+            seconds: self.seconds(),
+            phase: self.pace.0.clone(),
             losses: evaluation.losses.clone(),
             conflicts,
             relative_l2: self
@@ -213,18 +280,21 @@ impl<'a> Trainer<'a> {
         Ok(true)
     }
 
-    pub(crate) fn finish(self, model: Model, stop_reason: Stop, mut verdict: Verdict) -> Result<Solution, Error> {
+    /// Trains to the end, or until it must halt.
+    pub(crate) fn run(&mut self) -> Result<Solution, Error> {
+        self.start_scoring()?;
+        let (model, stop_reason, mut verdict) = crate::march::train(self)?;
         let summary = Summary {
             seed: self.options.seed,
             stop_reason,
-            seconds: self.started.elapsed().as_secs_f64(),
+            seconds: self.seconds(),
             steps: self.steps,
             ms_per_step: 1e3 * self.pace.2 / self.pace.1.max(1) as f64,
-            unknowns: crate::inference::estimates(&self, &model, &mut verdict)?,
+            unknowns: crate::inference::estimates(self, &model, &mut verdict)?,
             verdict,
             scores: self.oracle.as_ref().map_or(Ok(None), |oracle| Scores::new(oracle, &model))?,
         };
-        Ok(Solution { model, summary, history: self.history })
+        Ok(Solution { model, summary, history: std::mem::take(&mut self.history) })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bench;
 mod eval;
+mod resume;
 mod solve;
 mod sweep;
 mod zoo;
@@ -17,6 +18,8 @@ use crate::failure::Failure;
 pub(crate) enum Command {
     /// Trains networks on a problem, judges them and saves the run
     Solve(solve::Solve),
+    /// Goes on with a run that was killed, interrupted or out of time
+    Resume(resume::Resume),
     /// Evaluates a run at the points of a table, and prints CSV
     Eval(eval::Eval),
     /// Trains a grid of settings and seeds, and prints a table of the errors
@@ -31,6 +34,7 @@ impl Command {
     pub(crate) fn run(self, backend: Backend) -> Result<ExitCode, Failure> {
         match self {
             Self::Solve(solve) => return solve.run(backend),
+            Self::Resume(resume) => return resume.run(backend),
             Self::Eval(eval) => eval.run()?,
             Self::Sweep(sweep) => sweep.run(backend)?,
             Self::Bench(bench) => bench.run(backend)?,

@@ -2,16 +2,14 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::Args;
 use seamline_trainer::{Backend, Options, Run};
 
-use crate::failure::{Failure, UNTRUSTED};
+use crate::failure::Failure;
 use crate::folder::Folder;
-use crate::options::{self, ProblemArgs};
-use crate::progress::Meter;
-use crate::{output, summary};
+use crate::options::ProblemArgs;
+use crate::training::TrainingArgs;
 
 #[derive(Args)]
 pub(crate) struct Solve {
@@ -26,39 +24,21 @@ pub(crate) struct Solve {
     /// Decides the initial parameters and the points
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
-    /// Ends training after this long; the run is still judged and saved
-    #[arg(long, value_name = "SECONDS", value_parser = options::seconds, allow_negative_numbers = true)]
-    time_limit: Option<Duration>,
-    /// Prints the summary as one JSON object
-    #[arg(long)]
-    json: bool,
-    /// Shows no progress
-    #[arg(long)]
-    quiet: bool,
+    /// Starts from the networks and unknowns of an earlier run of a similar problem
+    #[arg(long, value_name = "RUN")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    training: TrainingArgs,
 }
 
 impl Solve {
     pub(crate) fn run(self, backend: Backend) -> Result<ExitCode, Failure> {
-        let problem = self.problem.load()?;
+        let (problem, from) = (self.problem.load()?, self.from.as_deref().map(Run::open).transpose()?);
         let folder = match &self.out {
             Some(path) => Folder::at(path, self.force, &self.problem.path)?,
             None => Folder::named_after(&problem.name)?,
         };
-        let options = Options { seed: self.seed, backend, time_limit: self.time_limit };
-        let solution = if self.quiet {
-            seamline_trainer::solve(&problem, &options, &mut ())?
-        } else {
-            seamline_trainer::solve(&problem, &options, &mut Meter::new(self.time_limit))?
-        };
-        let run = Run { problem, solution };
-        run.save(folder.path())?;
-
-        let Run { solution, .. } = run;
-        if self.json {
-            output::print(summary::json(&solution, folder.path()))?;
-        } else {
-            output::print(summary::text(&solution.summary, folder.path()))?;
-        }
-        Ok(if solution.summary.verdict.is_converged() { ExitCode::SUCCESS } else { UNTRUSTED.into() })
+        let options = Options { seed: self.seed, backend, time_limit: self.training.time_limit };
+        self.training.watch(&folder.held, |observer| folder.held.solve(problem, from.as_ref(), &options, observer))
     }
 }

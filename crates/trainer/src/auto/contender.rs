@@ -1,8 +1,10 @@
 //! One family's model as it is trained, round after round.
 
-use rand::Rng;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
 
-use super::family::Family;
+use super::family::{Family, Pedigree};
 use super::points;
 use crate::loss::Loss;
 use crate::phases::{GaussNewton, Stepper};
@@ -21,17 +23,23 @@ const POINT_COST: f64 = 3e6;
 /// The residuals inside a subdomain for each parameter, at first and at most.
 const DENSITY: [f64; 2] = [2.5, 12.0];
 
+/// Stands for a misfit that is not finite, or not known, which JSON could not hold.
+const NO_MISFIT: f64 = f64::MAX;
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Contender {
-    family: Family,
-    /// The size of each subdomain's network.
-    levels: Vec<usize>,
+    /// `None` for a model from elsewhere, which cannot grow.
+    pub(super) pedigree: Option<Pedigree>,
     pub(super) model: Model,
     /// Interior residuals for each parameter.
     density: f64,
-    /// The loss for the next round.
-    pub(super) loss: Loss,
+    /// The seed and the density of the points for the next round.
+    points: (u64, f64),
+    /// The loss on those points.
+    #[serde(skip)]
+    loss: Option<Loss>,
     /// Each term's value at fresh points.
-    terms: Vec<f64>,
+    pub(super) terms: Vec<f64>,
     /// The root of their sum.
     pub(super) misfit: f64,
     /// The misfit after each round since the model last grew.
@@ -42,88 +50,155 @@ pub(super) struct Contender {
     pub(super) work: f64,
 }
 
+/// What the steps of one round came to.
+pub(super) struct Round {
+    parameters: Vec<f64>,
+    damping: f64,
+    /// The misfit at the points that were trained on.
+    misfit: f64,
+    pub(super) work: f64,
+}
+
 impl Contender {
     /// An untrained model of each family that suits the problem.
     pub(super) fn all(trainer: &Trainer, rng: &mut impl Rng) -> Result<Vec<Self>, Error> {
-        Family::candidates(trainer.problem).into_iter().map(|family| Self::new(trainer, family, rng)).collect()
+        let subdomains = trainer.problem.subdomains.len();
+        let untrained = |family: Family| {
+            let model = trainer.model((0..subdomains).map(|q| family.build(trainer, q, 0, rng)));
+            Self::new(trainer, model, Some(Pedigree { family, levels: vec![0; subdomains] }), rng)
+        };
+        Family::candidates(trainer.problem).into_iter().map(untrained).collect()
     }
 
-    fn new(trainer: &Trainer, family: Family, rng: &mut impl Rng) -> Result<Self, Error> {
-        let levels = vec![0; trainer.problem.subdomains.len()];
-        let model = trainer.model((0..levels.len()).map(|q| family.build(trainer, q, 0, rng)));
-        let (loss, terms) = points::draw(trainer, &model, DENSITY[0], rng)?;
-        let (density, misfit) = (DENSITY[0], terms.iter().sum::<f64>().sqrt());
-        // Data that is not finite is the problem's fault, and is reported as such.
-        if !misfit.is_finite() {
-            GaussNewton::new(trainer, &loss, &model, None)?;
-        }
-        Ok(Self {
-            family,
-            levels,
+    pub(super) fn new(
+        trainer: &Trainer,
+        model: Model,
+        pedigree: Option<Pedigree>,
+        rng: &mut impl Rng,
+    ) -> Result<Self, Error> {
+        let mut contender = Self {
+            pedigree,
             model,
-            density,
-            loss,
-            terms,
-            misfit,
+            density: DENSITY[0],
+            points: (0, 0.0),
+            loss: None,
+            terms: Vec::new(),
+            misfit: NO_MISFIT,
             recent: Vec::new(),
             damping: None,
             rounds: 0,
             work: 0.0,
+        };
+        contender.draw(trainer, rng)?;
+        // Data that is not finite is the problem's fault, and is reported as such.
+        if !contender.is_finite() {
+            contender.stepper(trainer)?;
+        }
+        Ok(contender)
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        self.misfit < NO_MISFIT
+    }
+
+    /// A copy without the points.
+    pub(super) fn without_loss(&mut self) -> Self {
+        let loss = self.loss.take();
+        let copy = self.clone();
+        self.loss = loss;
+        copy
+    }
+
+    /// A copy that any other beats.
+    pub(super) fn unscored(&mut self) -> Self {
+        Self { misfit: NO_MISFIT, ..self.without_loss() }
+    }
+
+    /// The loss for the next round.
+    pub(super) fn loss(&mut self, trainer: &Trainer) -> Result<&Loss, Error> {
+        let loss = match self.loss.take() {
+            Some(loss) => loss,
+            None => {
+                let (seed, density) = self.points;
+                let (loss, terms) = points::draw(trainer, &self.model, density, &mut ChaCha8Rng::seed_from_u64(seed))?;
+                self.misfit = terms.iter().sum::<f64>().sqrt().min(NO_MISFIT);
+                self.terms = terms.into_iter().map(|term| term.min(NO_MISFIT)).collect();
+                loss
+            }
+        };
+        Ok(self.loss.insert(loss))
+    }
+
+    fn draw(&mut self, trainer: &Trainer, rng: &mut impl Rng) -> Result<(), Error> {
+        (self.points, self.loss) = ((rng.random(), self.density), None);
+        self.loss(trainer).map(drop)
+    }
+
+    fn stepper(&mut self, trainer: &Trainer) -> Result<GaussNewton, Error> {
+        let (model, damping) = (self.model.clone(), self.damping);
+        GaussNewton::new(trainer, self.loss(trainer)?, &model, damping)
+    }
+
+    /// Takes a round's steps on the points in hand, and leaves the model as it is.
+    pub(super) fn train(&mut self, trainer: &mut Trainer) -> Result<Round, Error> {
+        let mut stepper = self.stepper(trainer)?;
+        trainer.advance(&mut stepper, STEPS_A_ROUND)?;
+        let points: usize = self.loss(trainer)?.objective.patches.iter().map(|patch| patch.points.count()).sum();
+        Ok(Round {
+            parameters: stepper.parameters(),
+            damping: stepper.damping().min(1.0),
+            misfit: stepper.loss().sqrt(),
+            work: stepper.operations().unwrap_or(0.0) + POINT_COST * points as f64,
         })
     }
 
-    /// Trains on the points in hand, draws new ones, and gives the operations that this took.
-    pub(super) fn run_round(&mut self, trainer: &mut Trainer, budget: f64, rng: &mut impl Rng) -> Result<f64, Error> {
-        let mut stepper = GaussNewton::new(trainer, &self.loss, &self.model, self.damping)?;
-        trainer.advance(&mut stepper, STEPS_A_ROUND)?;
-        self.model.parameters = stepper.parameters();
-        self.damping = Some(stepper.damping().min(1.0));
-        let points: usize = self.loss.objective.patches.iter().map(|patch| patch.points.count()).sum();
-        let (trained, work) = (stepper.loss().sqrt(), stepper.operations().unwrap_or(0.0) + POINT_COST * points as f64);
-        drop(stepper);
-        (self.rounds, self.work) = (self.rounds + 1, self.work + work);
-
+    /// Takes a round's result, and draws the points for the next.
+    pub(super) fn absorb(
+        &mut self,
+        trainer: &Trainer,
+        round: Round,
+        budget: f64,
+        rng: &mut impl Rng,
+    ) -> Result<(), Error> {
+        (self.model.parameters, self.damping) = (round.parameters, Some(round.damping));
+        (self.rounds, self.work) = (self.rounds + 1, self.work + round.work);
         self.draw(trainer, rng)?;
         self.recent.push(self.misfit);
-        let is_slow = self.recent.iter().nth_back(ROUNDS_TO_HALVE).is_some_and(|&earlier| self.misfit > earlier / 2.0);
-        if self.misfit > 2.0 * trained && self.density < DENSITY[1] {
+        if self.misfit > 2.0 * round.misfit && self.density < DENSITY[1] {
             // The model has learnt its points rather than the solution.
             self.density *= 1.25;
-        } else if is_slow && budget > 30.0 * work && self.grow(trainer, rng) {
+        } else if self.has_not_gained(ROUNDS_TO_HALVE, 2.0) && budget > 30.0 * round.work && self.grow(trainer, rng)? {
             // A wider model's rounds cost about six times as much, and it needs several to pay off.
             self.recent.clear();
             self.draw(trainer, rng)?;
         }
-        Ok(work)
-    }
-
-    fn draw(&mut self, trainer: &Trainer, rng: &mut impl Rng) -> Result<(), Error> {
-        (self.loss, self.terms) = points::draw(trainer, &self.model, self.density, rng)?;
-        self.misfit = self.terms.iter().sum::<f64>().sqrt();
         Ok(())
     }
 
+    /// Whether so many rounds at its present size have failed to lower the misfit by a factor.
+    pub(super) fn has_not_gained(&self, rounds: usize, factor: f64) -> bool {
+        self.recent.iter().nth_back(rounds).is_some_and(|&earlier| self.misfit > earlier / factor)
+    }
+
     /// Widens the networks of the subdomains that hold much of the loss, and says whether any could be.
-    fn grow(&mut self, trainer: &Trainer, rng: &mut impl Rng) -> bool {
-        let mut shares = vec![0.0; self.levels.len()];
-        for (term, loss) in self.loss.terms.iter().zip(&self.terms) {
+    fn grow(&mut self, trainer: &Trainer, rng: &mut impl Rng) -> Result<bool, Error> {
+        let (mut shares, terms) = (vec![0.0; self.model.networks.len()], self.loss(trainer)?.terms.clone());
+        for (term, loss) in terms.iter().zip(&self.terms) {
             term.subdomains().iter().for_each(|&subdomain| shares[subdomain] += loss);
         }
-        let (largest, before) = (shares.iter().copied().fold(0.0, f64::max), self.levels.clone());
-        let network = |(subdomain, level): (usize, &mut usize)| {
-            let (old, learnt) = (&self.model.networks[subdomain], &self.model.parameters[self.model.range(subdomain)]);
-            if shares[subdomain] < 0.2 * largest || !Family::can_grow(trainer.problem, subdomain, *level) {
-                return (old.clone(), learnt.to_vec());
+        let Some(Pedigree { family, levels }) = &mut self.pedigree else { return Ok(false) };
+        let (largest, mut has_grown) = (shares.iter().copied().fold(0.0, f64::max), false);
+        for (subdomain, level) in levels.iter_mut().enumerate() {
+            if shares[subdomain] >= 0.2 * largest && Family::can_grow(trainer.problem, subdomain, *level) {
+                let (old, range) = (&self.model.networks[subdomain], self.model.range(subdomain));
+                let (mut network, mut parameters) = family.build(trainer, subdomain, *level + 1, rng);
+                if network.follow(old) {
+                    network.imitate(&mut parameters, old, &self.model.parameters[range.clone()]);
+                    self.model.parameters.splice(range, parameters);
+                    (self.model.networks[subdomain], *level, has_grown) = (network, *level + 1, true);
+                }
             }
-            *level += 1;
-            let (network, mut parameters) = self.family.build(trainer, subdomain, *level, rng);
-            network.imitate(&mut parameters, old, learnt);
-            (network, parameters)
-        };
-        let mut wider = trainer.model(self.levels.iter_mut().enumerate().map(network));
-        let unknowns = wider.unknowns_range();
-        wider.parameters[unknowns].copy_from_slice(&self.model.parameters[self.model.unknowns_range()]);
-        self.model = wider;
-        self.levels != before
+        }
+        Ok(has_grown)
     }
 }

@@ -5,14 +5,34 @@ use std::f64::consts::PI;
 use rand::{Rng, RngExt};
 use seamline_nets::{Architecture, Basis, Function, Kind, Layer, Network};
 use seamline_pde_zoo::{NetKind, NetSettings, Problem};
+use serde::{Deserialize, Serialize};
 
-use crate::configured;
-use crate::trainer::Trainer;
+use crate::trainer::{Stream, Trainer};
+use crate::{Model, configured};
 
 /// The level of the largest networks, which have about 4,000 parameters.
 const TOP_LEVEL: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How a model of the default solver was built, so that it can grow.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Pedigree {
+    pub(super) family: Family,
+    /// The size of each subdomain's network.
+    pub(super) levels: Vec<usize>,
+}
+
+impl Pedigree {
+    /// The family and the levels whose networks have as many layers and units as a model's, if there are any.
+    pub(super) fn of(trainer: &Trainer, model: &Model) -> Option<Self> {
+        let rng = &mut trainer.rng(Stream::Parameters);
+        Family::candidates(trainer.problem).into_iter().find_map(|family| {
+            let level = |(q, old)| (0..=TOP_LEVEL).find(|&level| family.build(trainer, q, level, rng).0.follow(old));
+            Some(Self { family, levels: model.networks.iter().enumerate().map(level).collect::<Option<_>>()? })
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Family {
     /// Three tanh layers, with inputs for corners and holes. It suits fronts, layers and singularities.
     Deep,

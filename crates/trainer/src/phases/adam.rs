@@ -5,6 +5,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use seamline_engine::{Engine, Gradients, Real};
 use seamline_pde_zoo::AdamSettings;
+use seamline_quasi_newton::State;
 use seamline_surgery::{Error as SurgeryError, Method, Surgeon};
 
 use super::{Stepper, Stop};
@@ -134,6 +135,44 @@ impl<T: Real + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Stepper
 
     fn parameters(&self) -> Vec<f64> {
         self.parameters.iter().map(|&value| Real::wide(value)).collect()
+    }
+
+    /// Each part's entries are named `3.mean` and so on, and its surgeon's `3.surgeon.0`.
+    fn state(&self) -> State<'_> {
+        let own = [("learning_rate", self.learning_rate.to_bits()), ("draws", self.rng.get_word_pos() as u64)];
+        let scalars = own.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        let mut all = State { optimizer: self.name().to_owned(), scalars, arrays: Default::default() };
+        for (index, Part { surgeon, adam, .. }) in self.parts.iter().enumerate() {
+            let State { scalars, arrays, .. } = adam.state();
+            let words = surgeon.state().into_iter().enumerate().map(|(i, word)| (format!("surgeon.{i}"), word));
+            all.scalars
+                .extend(scalars.into_iter().chain(words).map(|(name, value)| (format!("{index}.{name}"), value)));
+            for (name, array) in arrays {
+                all.arrays.insert(format!("{index}.{name}"), array.iter().map(|&value| Real::wide(value)).collect());
+            }
+        }
+        all
+    }
+
+    fn restore(&mut self, parameters: &[f64], all: &State) -> Result<(), Error> {
+        let missing = |name: &str| Error::Checkpoint(format!("Adam's `{name}` is missing"));
+        let scalar = |name: &str| all.scalars.get(name).copied().ok_or_else(|| missing(name));
+        self.parameters = parameters.iter().map(|&value| T::of(value)).collect();
+        self.learning_rate = f64::from_bits(scalar("learning_rate")?);
+        self.rng.set_word_pos(scalar("draws")?.into());
+        for (index, Part { surgeon, adam, .. }) in self.parts.iter_mut().enumerate() {
+            let mut state = adam.state().into_owned();
+            for (name, value) in &mut state.scalars {
+                *value = scalar(&format!("{index}.{name}"))?;
+            }
+            for (name, array) in &mut state.arrays {
+                let wide = all.arrays.get(&format!("{index}.{name}")).ok_or_else(|| missing(name))?;
+                *array = wide.iter().map(|&value| T::of(value)).collect();
+            }
+            adam.restore(&state)?;
+            surgeon.restore(&Vec::from_iter((0..).map_while(|i| scalar(&format!("{index}.surgeon.{i}")).ok())))?;
+        }
+        Ok(())
     }
 
     fn surgery(&self) -> Method {

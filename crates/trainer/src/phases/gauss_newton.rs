@@ -1,6 +1,7 @@
 //! Gauss-Newton with Levenberg-Marquardt damping, on all networks at once.
 
 use seamline_engine::LeastSquares;
+use seamline_quasi_newton::State;
 use seamline_quasi_newton::least_squares::{LevenbergMarquardt, Options, StopReason};
 
 use super::{Stepper, Stop};
@@ -53,6 +54,15 @@ impl Stepper for GaussNewton {
 
     fn parameters(&self) -> Vec<f64> {
         self.parameters.clone()
+    }
+
+    fn state(&self) -> State<'_> {
+        self.solver.state()
+    }
+
+    fn restore(&mut self, parameters: &[f64], state: &State) -> Result<(), Error> {
+        self.parameters = parameters.to_vec();
+        Ok(self.solver.restore(state)?)
     }
 
     fn operations(&self) -> Option<f64> {

@@ -8,10 +8,13 @@ use std::fmt;
 use std::time::Instant;
 
 pub(crate) use gauss_newton::GaussNewton;
+use seamline_engine::Gradients;
 use seamline_pde_zoo::{Optimizer, Phase, Precision};
+use seamline_quasi_newton::State;
 use seamline_surgery::Method;
 use serde::{Deserialize, Serialize};
 
+use crate::checkpoint::{PhasePlace, Place};
 use crate::loss::Loss;
 use crate::trainer::Trainer;
 use crate::{Error, Model, Timing, configured};
@@ -19,22 +22,24 @@ use crate::{Error, Model, Timing, configured};
 /// About how many records a phase leaves in the history.
 const RECORDS: usize = 200;
 
-/// Why training ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Why training ended, from the best way to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stop {
-    /// The phase took all its steps.
-    Steps,
-    /// The time limit passed.
-    TimeLimit,
     /// The loss, or its gradient, is as small as the solver aims for.
     Converged,
+    /// The phase took all its steps.
+    Steps,
     /// More work no longer lowered the loss by enough to be worth it.
     Stalled,
     /// The default solver did all the work that it allows itself without a time limit.
     Budget,
+    /// The time limit passed.
+    TimeLimit,
     /// A loss or a gradient became infinite or not a number.
     NotFinite,
+    /// The observer asked for it.
+    Interrupted,
 }
 
 impl fmt::Display for Stop {
@@ -46,6 +51,7 @@ impl fmt::Display for Stop {
             Self::Stalled => "the loss stopped falling",
             Self::Budget => "the default budget was spent; a time limit would replace it",
             Self::NotFinite => "the loss stopped being finite",
+            Self::Interrupted => "it was interrupted",
         })
     }
 }
@@ -61,6 +67,12 @@ pub(crate) trait Stepper {
     fn loss(&self) -> f64;
 
     fn parameters(&self) -> Vec<f64>;
+
+    /// All else that it carries from one step to the next.
+    fn state(&self) -> State<'_>;
+
+    /// Goes on from the parameters and the state of one that was made in the same way.
+    fn restore(&mut self, parameters: &[f64], state: &State) -> Result<(), Error>;
 
     /// How it combines the gradients of the terms.
     fn surgery(&self) -> Method {
@@ -94,25 +106,65 @@ fn stepper(trainer: &Trainer, phase: &Phase, loss: &Loss, model: &Model) -> Resu
 
 pub(crate) fn train(trainer: &mut Trainer, phases: &[Phase]) -> Result<(Model, Stop), Error> {
     let (mut model, loss) = configured::start(trainer)?;
-    // A later phase that cannot run, for want of memory, is refused before the earlier ones take their time.
-    for phase in &phases[1..] {
-        stepper(trainer, phase, &loss, &model)?;
+    let mut resumed = if let Some(Place::Phase(place)) = trainer.resumed_place() { Some(place) } else { None };
+    if trainer.steps == 0 {
+        // A later phase that cannot run, for want of memory, is refused before the earlier ones take their time.
+        phases[1..].iter().try_for_each(|phase| stepper(trainer, phase, &loss, &model).map(drop))?;
     }
-    trainer.planned_steps = Some(phases.iter().map(steps_of).fold(0, usize::saturating_add));
+    let slabs = trainer.problem.time.as_ref().and_then(|time| time.slabs).unwrap_or(1);
+    trainer.planned_steps = Some(phases.iter().map(steps_of).fold(0, usize::saturating_add).saturating_mul(slabs));
     let mut stop = Stop::Steps;
-    for phase in phases {
-        // A record costs about as much as a few steps of Adam.
-        let interval = (steps_of(phase) / RECORDS).max(match phase.optimizer {
-            Optimizer::Adam(_) => 100,
-            _ => 5,
-        });
-        let mut stepper = stepper(trainer, phase, &loss, &model)?;
-        stop = trainer.drive(stepper.as_mut(), &loss, &mut model, steps_of(phase), interval)?;
-        if matches!(stop, Stop::TimeLimit | Stop::NotFinite) {
+    for (index, phase) in phases.iter().enumerate().skip(resumed.as_ref().map_or(0, |place| place.phase)) {
+        let (mut stepper, mut done) = (stepper(trainer, phase, &loss, &model)?, 0);
+        if let Some(PhasePlace { steps, parameters, recorded, state, .. }) = resumed.take() {
+            if [parameters.len(), recorded.len()] != [model.parameters.len(); 2] {
+                return Err(Error::Checkpoint("its parameters are not those of the problem's networks".to_owned()));
+            }
+            stepper.restore(&parameters, &state)?;
+            (model.parameters, done) = (recorded, steps);
+        }
+        stop = drive(trainer, stepper.as_mut(), (index, phase), done, &loss, &mut model)?;
+        if stop >= Stop::TimeLimit {
             break;
         }
     }
     Ok((model, stop))
+}
+
+/// Takes a phase's steps after the first `done`, with records at intervals and after the last, and leaves the result in
+/// `model`. If the loss stops being finite, that is the model of the last good record.
+fn drive(
+    trainer: &mut Trainer,
+    stepper: &mut dyn Stepper,
+    (index, phase): (usize, &Phase),
+    mut done: usize,
+    loss: &Loss,
+    model: &mut Model,
+) -> Result<Stop, Error> {
+    // A record costs about as much as a few steps of Adam.
+    let (steps, stride) = (steps_of(phase), if matches!(phase.optimizer, Optimizer::Adam(_)) { 100 } else { 5 });
+    let (interval, mut monitor) = ((steps / RECORDS).max(stride), trainer.engine::<f64>(loss, Gradients::PerTerm)?);
+    while done < steps {
+        trainer.checkpoint_if_due(|| PhasePlace::of(index, done, stepper, model))?;
+        let (before, next_record) = (trainer.steps, steps.min((done / interval + 1) * interval));
+        let stop = trainer.advance(stepper, stride.min(next_record - done))?;
+        done += trainer.steps - before;
+        if matches!(stop, Some(Stop::TimeLimit | Stop::Interrupted)) {
+            trainer.checkpoint_to_halt(PhasePlace::of(index, done, stepper, model))?;
+        } else if stop.is_none() && done < next_record {
+            continue;
+        }
+        let good = std::mem::replace(&mut model.parameters, stepper.parameters());
+        if stop == Some(Stop::NotFinite) || !trainer.record(monitor.as_mut(), loss, model, stepper.surgery())? {
+            trainer.fault = Some(crate::fault::trace(trainer.problem, loss, model));
+            model.parameters = good;
+            return Ok(Stop::NotFinite);
+        }
+        if let Some(stop) = stop {
+            return Ok(stop);
+        }
+    }
+    Ok(Stop::Steps)
 }
 
 pub(crate) fn bench(trainer: &mut Trainer, index: Option<usize>, steps: Option<usize>) -> Result<Timing, Error> {

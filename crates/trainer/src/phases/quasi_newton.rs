@@ -2,7 +2,7 @@
 
 use seamline_engine::{Engine, Gradients};
 use seamline_pde_zoo::Optimizer;
-use seamline_quasi_newton::{Method, Minimizer, Options, StopReason};
+use seamline_quasi_newton::{Method, Minimizer, Options, State, StopReason};
 
 use super::{Stepper, Stop};
 use crate::loss::Loss;
@@ -63,6 +63,15 @@ impl Stepper for QuasiNewton {
 
     fn parameters(&self) -> Vec<f64> {
         self.parameters.clone()
+    }
+
+    fn state(&self) -> State<'_> {
+        self.minimizer.state()
+    }
+
+    fn restore(&mut self, parameters: &[f64], state: &State) -> Result<(), Error> {
+        self.parameters = parameters.to_vec();
+        Ok(self.minimizer.restore(state)?)
     }
 
     fn operations(&self) -> Option<f64> {

@@ -48,7 +48,8 @@ impl Scales {
             field.offset = offset(index, &sites).unwrap_or(0.0);
         }
         for (site, formula) in [false, true].into_iter().flat_map(|are_given| misfits(&sites, are_given)) {
-            (0..dimension).for_each(|axis| scales.listen(site, formula, axis));
+            let evolves = stage.span.is_some() && fields_of(formula).any(|f| f.partial.0[stage.dimension()] > 0);
+            (0..dimension).for_each(|axis| scales.listen(site, formula, axis, !evolves || axis == stage.dimension()));
         }
         scales.listen_to_past(stage, &sites);
         // A nonlinear misfit's slopes depend on the sizes, so these are found by damped iteration.
@@ -69,11 +70,13 @@ impl Scales {
         Ok(scales)
     }
 
-    /// Notes how fast a misfit makes the fields vary along an axis: through its data, or as `u_xx + k^2 u` does.
-    fn listen(&mut self, site: &Site, formula: &Expr, axis: usize) {
+    /// Notes how fast a misfit makes the fields vary along an axis: through its data or, where it `may_resonate`, as
+    /// `u_xx + k^2 u` does.
+    fn listen(&mut self, site: &Site, formula: &Expr, axis: usize, may_resonate: bool) {
         let slope = held(formula, |field| self.at_rest(field)).diff(axis);
         let mut formulas = vec![slope.diff(axis), slope];
-        for field in fields_of(formula).filter(|field| field.partial == Partial::along(axis).then(axis)) {
+        for field in fields_of(formula).filter(|field| may_resonate && field.partial == Partial::along(axis).then(axis))
+        {
             let value = Field { partial: Partial::VALUE, ..field };
             formulas.push(formula.derivative(Var::Field(value)) / formula.derivative(Var::Field(field)));
         }

@@ -4,12 +4,10 @@ use seamline_pde_zoo::{Problem, Source};
 use seamline_sampling::Cloud;
 use seamline_trainer::{Error, Options, Run, Solution, Stop, Term, bench, collocation_points, solve};
 
+use crate::solved;
+
 fn load(name: &str, settings: &[&str]) -> Problem {
     settings.iter().fold(Source::open(name), |source, setting| source.set(*setting)).load().unwrap()
-}
-
-fn solved(problem: &Problem) -> Solution {
-    solve(problem, &Options::default(), &mut ()).unwrap()
 }
 
 fn last_loss(solution: &Solution) -> f64 {

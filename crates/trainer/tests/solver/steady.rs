@@ -2,27 +2,10 @@
 
 use std::time::Duration;
 
-use seamline_pde_zoo::{Problem, Source};
-use seamline_trainer::{Options, Solution, Stop, solve, with_default_split};
+use seamline_pde_zoo::Source;
+use seamline_trainer::{Options, Stop, solve, with_default_split};
 
-fn load(text: &str) -> Problem {
-    Source::from_text("test", text, ".").load().unwrap()
-}
-
-fn solved(problem: &Problem) -> Solution {
-    solve(problem, &Options::default(), &mut ()).unwrap()
-}
-
-fn error(solution: &Solution) -> f64 {
-    solution.summary.scores.as_ref().unwrap().relative_l2.iter().map(|(_, error)| error.unwrap()).fold(0.0, f64::max)
-}
-
-#[track_caller]
-fn assert_solves(text: &str, tolerance: f64) -> Solution {
-    let solution = solved(&with_default_split(load(text)));
-    assert!(error(&solution) < tolerance && solution.summary.verdict.is_converged(), "{:#?}", solution.summary);
-    solution
-}
+use crate::{assert_solves, error, load, solved};
 
 const ROD: &str = "
 coordinates: [x]
@@ -147,4 +130,63 @@ fn a_problem_with_no_solution_is_untrusted() {
         boundary: [{condition: dn(u) = 0}]";
     let options = Options { time_limit: Some(Duration::from_secs(1)), ..Options::default() };
     assert_eq!(solve(&load(text), &options, &mut ()).unwrap().summary.verdict.name(), "untrusted");
+}
+
+/// Heat crosses a contact resistance of 0.5, and a heater on the contact adds a flux of 3.
+#[test]
+fn prescribed_jumps_hold_whichever_side_is_named_first() {
+    let text = "
+        coordinates: [x]
+        subdomains:
+          a: {shape: {box: {x: [0, 1]}}, parameters: {k: 2, exact: 2*x}}
+          b: {shape: {box: {x: [1, 2]}}, parameters: {k: 5, exact: 4 + (x - 1)/5}}
+        equations: [div(k*grad(u)) = 0]
+        boundary: [{condition: u = exact}]
+        reference: {exact: {u: exact}}
+        interfaces: {jumps: ";
+    for jump in ["{between: [a, b], value: k*dn(u)/2, flux: -3}", "{between: [b, a], value: 2*k*dn(u), flux: -3}"] {
+        assert_solves(&format!("{text}{jump}}}"), 1e-6);
+    }
+}
+
+#[test]
+fn a_period_is_joined_within_a_network_and_between_two() {
+    let text = "
+        coordinates: [x]
+        domain: {box: {x: [1, 3]}}
+        periodic: [x]
+        parameters: {k: 2 + cos(pi*x), exact: exp(sin(pi*x))}
+        equations: [div(k*grad(u)) - u = div(k*grad(exact)) - exact]
+        reference: {exact: {u: exact}}";
+    for split in [1, 2] {
+        assert_solves(&format!("{text}\n        split: {{x: {split}}}"), 1e-6);
+    }
+}
+
+#[test]
+fn a_problem_without_one_solution_says_why() {
+    let rod = "coordinates: [x]\ndomain: {box: {x: [0, 1]}}\ntraining: {phases: {optimizer: gauss-newton, steps: 40}}
+net: {hidden: [10]}\n";
+    let verdict = |rest: &str| solved(&load(&format!("{rod}{rest}"))).summary.verdict;
+    let zero = verdict("equations: [u_xx + pi^2*u = 0]\nboundary: [{condition: u = 0}]");
+    assert!(!zero.is_converged() && zero.doubts[0].contains("u = 0 satisfies every condition"), "{zero:?}");
+    let none = verdict("equations: [-u_xx = 1]\nboundary: [{condition: dn(u) = 0}]");
+    assert!(!none.is_converged() && none.doubts[0].contains("no solution"), "{none:?}");
+    let many = verdict("equations: [-u_xx = 2]\nboundary: [{condition: dn(u) = -1}]");
+    assert!(many.is_converged() && many.notes[0].contains("level is arbitrary"), "{many:?}");
+}
+
+#[test]
+fn a_loss_that_is_not_finite_is_traced_and_the_last_good_model_kept() {
+    let text = "
+        coordinates: [x]
+        domain: {box: {x: [0, 1]}}
+        equations: [u_xx = sqrt(5 - u)]
+        boundary: [{condition: u = 1}]
+        training: {phases: {optimizer: adam, learning_rate: 30, steps: 500}}";
+    let solution = solved(&load(text));
+    assert_eq!(solution.summary.stop_reason, Stop::NotFinite);
+    let note = &solution.summary.verdict.notes[0];
+    assert!(note.contains("`equation domain`") && note.contains("NaN at x = "), "{note}");
+    assert!(solution.summary.verdict.checks.iter().all(|check| check.effect < f64::MAX));
 }

@@ -1,0 +1,76 @@
+//! What `solve` and `resume` do around training: show progress, stop on a signal, and say what came of it.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use clap::Args;
+use seamline_trainer::{Error, Observer, Progress, Run, RunFolder, Stop};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::failure::{Failure, UNTRUSTED};
+use crate::progress::Meter;
+use crate::{options, output, summary};
+
+#[derive(Args)]
+pub(crate) struct TrainingArgs {
+    /// Ends training after this long; the run is still judged and saved, and can be resumed
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds, allow_negative_numbers = true)]
+    pub(crate) time_limit: Option<Duration>,
+    /// Prints the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Shows no progress
+    #[arg(long)]
+    quiet: bool,
+}
+
+impl TrainingArgs {
+    /// Runs `train`, which saves its run in `folder`.
+    pub(crate) fn watch(
+        &self,
+        folder: &RunFolder,
+        train: impl FnOnce(&mut dyn Observer) -> Result<Run, Error>,
+    ) -> Result<ExitCode, Failure> {
+        let meter = (!self.quiet).then(|| Meter::new(self.time_limit));
+        let run = train(&mut Watcher { meter, signalled: listen()? })?;
+        let (summary, path) = (&run.solution.summary, folder.path());
+        if self.json {
+            output::print(summary::json(&run.solution, path))?;
+        } else {
+            output::print(summary::text(summary, path))?;
+        }
+        if summary.stop_reason == Stop::Interrupted {
+            return Err(Failure::Other(format!("interrupted; `seamline resume {}` goes on", path.display())));
+        }
+        Ok(if summary.verdict.is_converged() { ExitCode::SUCCESS } else { UNTRUSTED.into() })
+    }
+}
+
+/// A flag that Ctrl-C or SIGTERM sets. A second Ctrl-C ends the process at once. A second SIGTERM does not, since job
+/// schedulers and wrappers send it to a process and to its group.
+fn listen() -> Result<Arc<AtomicBool>, Failure> {
+    let (signalled, pressed) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
+    signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&pressed))
+        .and_then(|_| signal_hook::flag::register(SIGINT, pressed))
+        .and_then(|_| signal_hook::flag::register(SIGINT, Arc::clone(&signalled)))
+        .and_then(|_| signal_hook::flag::register(SIGTERM, Arc::clone(&signalled)))
+        .map_err(|error| Failure::Other(format!("cannot listen for Ctrl-C: {error}")))?;
+    Ok(signalled)
+}
+
+struct Watcher {
+    meter: Option<Meter>,
+    signalled: Arc<AtomicBool>,
+}
+
+impl Observer for Watcher {
+    fn progress(&mut self, progress: Progress) {
+        self.meter.iter_mut().for_each(|meter| meter.progress(progress));
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.signalled.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,133 @@
+//! Runs that are stopped and go on, or start from another.
+
+use std::fs;
+
+use seamline_pde_zoo::{Problem, Source};
+use seamline_trainer::{Error, Observer, Options, Progress, Run, RunError, RunFolder, Stop};
+use tempfile::TempDir;
+
+use crate::{error, load, solved};
+
+/// Interrupts after a number of steps in all.
+struct Until(usize, usize);
+
+impl Observer for Until {
+    fn progress(&mut self, progress: Progress) {
+        self.1 = progress.step;
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.1 >= self.0
+    }
+}
+
+fn interrupted(problem: &Problem, step: usize) -> (TempDir, RunFolder) {
+    let scratch = TempDir::new().unwrap();
+    let folder = RunFolder::lock(scratch.path()).unwrap();
+    let run = folder.solve(problem.clone(), None, &Options::default(), &mut Until(step, 0)).unwrap();
+    assert_eq!(run.solution.summary.stop_reason, Stop::Interrupted);
+    (scratch, folder)
+}
+
+fn resume(folder: &RunFolder, observer: &mut dyn Observer) -> Result<Run, Error> {
+    folder.resume(Options::default().backend, None, observer)
+}
+
+#[track_caller]
+fn assert_same_bits(problem: &Problem, stops: &[usize]) {
+    let alone = solved(problem);
+    let (_scratch, folder) = interrupted(problem, stops[0]);
+    for &step in &stops[1..] {
+        assert_eq!(resume(&folder, &mut Until(step, 0)).unwrap().solution.summary.stop_reason, Stop::Interrupted);
+    }
+    resume(&folder, &mut ()).unwrap();
+    let resumed = Run::open(folder.path()).unwrap().solution;
+    assert!(resumed.model == alone.model && !folder.can_resume());
+    assert_eq!((resumed.summary.steps, resumed.summary.verdict), (alone.summary.steps, alone.summary.verdict));
+    let losses =
+        |history: seamline_trainer::History| Vec::from_iter(history.records.into_iter().map(|r| (r.step, r.losses)));
+    assert_eq!(losses(resumed.history), losses(alone.history));
+}
+
+const ROD: &str = "
+coordinates: [x]
+domain: {box: {x: [0, 1]}}
+parameters: {a: 3, exact: sin(a*x)*exp(x)}
+equations: [u_xx - u^3 = exact_xx - exact^3]
+boundary: [{condition: u = exact}]
+reference: {exact: {u: exact}}
+";
+
+#[test]
+fn every_optimizer_resumes_with_the_same_bits() {
+    let phases = "training.phases=[{optimizer: adam, steps: 250, final_learning_rate: 1e-5}, \
+        {optimizer: adam, steps: 20, precision: f64, surgery: config}, {optimizer: ssbroyden, steps: 12}, \
+        {optimizer: lbfgs, steps: 12}, {optimizer: gauss-newton, steps: 6}]";
+    let pool = "sampling.interior={grid: 8, pool: 4, batch: 2}";
+    let source =
+        Source::open("paper/poisson2d").set("net={kind: separable, hidden: [5], rank: 3}").set("reference=null");
+    let problem = source.set(phases).set(pool).load().unwrap();
+    assert_same_bits(&problem, &[0, 37, 100, 250, 261, 277, 289, 297]);
+}
+
+#[test]
+fn the_default_solver_resumes_with_the_same_bits_in_any_slab() {
+    assert_same_bits(&load(ROD), &[15, 16, 50]);
+    let swing = "time: {t: [0, 9]}\nsplit: {t: 3}\nequations: [u_tt = -sin(u)]\ninitial: [u = 2, u_t = 0]";
+    assert_same_bits(&load(swing), &[25, 143, 222]);
+}
+
+#[test]
+fn a_write_that_fails_leaves_the_last_checkpoint_whole() {
+    let (_scratch, folder) = interrupted(&load(ROD), 15);
+    let (checkpoint, obstacle) = (folder.path().join(RunFolder::CHECKPOINT), folder.path().join(".staging"));
+    let before = fs::read(&checkpoint).unwrap();
+    fs::write(&obstacle, "").unwrap();
+    assert!(matches!(resume(&folder, &mut Until(35, 0)), Err(Error::Folder(RunError::Write { .. }))));
+    assert_eq!(fs::read(&checkpoint).unwrap(), before);
+    fs::remove_file(obstacle).unwrap();
+    assert!(resume(&folder, &mut ()).unwrap().solution.model == solved(&load(ROD)).model);
+}
+
+#[test]
+fn a_truncated_or_later_checkpoint_is_refused() {
+    let (_scratch, folder) = interrupted(&load(ROD), 15);
+    let path = folder.path().join(RunFolder::CHECKPOINT);
+    let whole = fs::read(&path).unwrap();
+    let refusal = |bytes: &[u8]| {
+        fs::write(&path, bytes).unwrap();
+        resume(&folder, &mut ()).unwrap_err().to_string()
+    };
+    for length in [0, 7, 100, whole.len() - 1] {
+        assert!(refusal(&whole[..length]).contains(RunFolder::CHECKPOINT));
+    }
+    let (key, mut later) = (br#"\"format\":"#, whole.clone());
+    later[whole.windows(key.len()).position(|window| window == key).unwrap() + key.len()] = b'9';
+    assert!(refusal(&later).contains("format 9"));
+}
+
+#[test]
+fn a_folder_has_one_writer() {
+    let scratch = TempDir::new().unwrap();
+    let first = RunFolder::lock(scratch.path()).unwrap();
+    assert!(matches!(RunFolder::lock(scratch.path()), Err(RunError::Busy { .. })));
+    drop(first);
+    RunFolder::lock(scratch.path()).unwrap();
+}
+
+#[test]
+fn a_changed_problem_starts_from_an_old_model() {
+    let short = "training: {phases: {optimizer: gauss-newton, steps: 2}}\nnet: {hidden: [12]}\n";
+    let old = load(&format!("{ROD}{}", short.replace("steps: 2", "steps: 60")));
+    let old = Run { solution: solved(&old), problem: old };
+    let scratch = TempDir::new().unwrap();
+    let folder = RunFolder::lock(scratch.path()).unwrap();
+    let from_old = |text: &str| folder.solve(load(text), Some(&old), &Options::default(), &mut ());
+
+    let changed = format!("{}{short}split: {{x: 2}}", ROD.replace("a: 3", "a: 3.01"));
+    assert!(error(&from_old(&changed).unwrap().solution) < 0.1 * error(&solved(&load(&changed))));
+    assert!(error(&from_old(ROD).unwrap().solution) < 1e-6);
+    assert!(matches!(from_old(&changed.replace("[12]", "[13]")), Err(Error::UnlikeRun(_))));
+    let other = "time: {t: [0, 1]}\nequations: [u_t = u]\ninitial: [u = 1]";
+    assert!(matches!(from_old(other), Err(Error::UnlikeRun(_))));
+}
