@@ -1,27 +1,12 @@
 //! Prints the rates of the parts of a Levenberg-Marquardt step, beside that of one large matrix product by faer.
 
-// A step has no public seam between forming JᵀJ and factorising it, so its parts are compiled in here.
-#![allow(dead_code, unreachable_pub)]
-
-#[path = "../src/least_squares/jacobian.rs"]
-mod jacobian;
-#[path = "../src/least_squares/problem.rs"]
-mod problem;
-#[path = "../src/least_squares/system.rs"]
-mod system;
-#[path = "../src/least_squares/tiled.rs"]
-mod tiled;
-#[path = "../src/least_squares/tiling.rs"]
-mod tiling;
-
 use std::convert::Infallible;
 use std::time::Instant;
 
 use faer::{Accum, Mat, Par};
-use jacobian::Jacobian;
-use problem::{Block, Problem, Structure};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use seamline_quasi_newton::least_squares::{Algebra, Block, Cholesky, Problem, Space, Structure};
 
 struct Noise(Structure, ChaCha8Rng);
 
@@ -77,13 +62,14 @@ fn main() {
         [(1, 300, 6.0), (1, 1000, 6.0), (1, 2000, 6.0), (2, 1000, 4.0), (4, 300, 6.0), (1, 4000, 0.5)]
     {
         let mut problem = Noise(grid(side, size, ratio), ChaCha8Rng::seed_from_u64(0));
-        let (residuals, mut x) = (vec![1.0; problem.0.residuals()], vec![0.0; problem.0.parameters()]);
-        let (mut jacobian, mut system) = (Jacobian::new(&problem.0), system::Plan::new(&problem.0).allocate());
-        let Ok(()) = jacobian.evaluate(&x, &mut problem);
-        let gram = rate(|operations| system.assemble(&jacobian, operations));
-        let cholesky = rate(|operations| assert!(system.factorise(1.0, operations)));
-        let solve = rate(|operations| system.solve(&jacobian, &residuals, &mut x, operations));
-        let (groups, rows) = (side * side, residuals.len());
+        let (rows, x) = (problem.0.residuals(), vec![0.0; problem.0.parameters()]);
+        let system: &mut dyn Algebra<Noise> = &mut Cholesky::new(&problem.0).expect("the matrices fit");
+        let Ok(()) = system.evaluate(&x, &mut problem);
+        let gram = rate(|operations| system.assemble(operations));
+        let cholesky = rate(|operations| assert_eq!(system.factorise(1.0, operations), Ok(true)));
+        let unknowns = if system.space() == Space::Parameters { x.len() } else { rows };
+        let solve = rate(|operations| system.divide(&mut vec![1.0; unknowns], operations));
+        let groups = side * side;
         println!("{groups:2} x {size:4}, {rows:5} rows | Gram {gram} | Cholesky {cholesky} | solve {solve}");
     }
 }

@@ -1,8 +1,8 @@
 //! What is refused before anything large is allocated.
 
+use super::cholesky::Plan;
 use super::options::{Options, Scaling};
 use super::problem::Structure;
-use super::system::Plan;
 use crate::{Error, memory};
 
 /// A bound on the solver's vectors with an entry for each parameter, and on those with one for each residual.

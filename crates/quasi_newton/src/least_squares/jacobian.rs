@@ -11,53 +11,30 @@ use super::tiling::{Strip, starts};
 
 /// One matrix for each block.
 pub(super) struct Jacobian {
-    pub(super) structure: Structure,
-    /// What each column was multiplied by.
-    scales: Vec<f64>,
+    structure: Structure,
     matrices: Vec<AVec<f64, ConstAlign<64>>>,
 }
 
 impl Jacobian {
     pub(super) fn new(structure: &Structure) -> Self {
         let zeros = |block: &Block| AVec::from_iter(64, std::iter::repeat_n(0.0, block.rows * structure.width(block)));
-        Self {
-            structure: structure.clone(),
-            scales: vec![1.0; structure.parameters()],
-            matrices: structure.blocks.par_iter().map(zeros).collect(),
-        }
-    }
-
-    pub(super) fn columns(&self) -> usize {
-        self.scales.len()
-    }
-
-    /// Takes `factor * step`, which has an entry for each scaled column, from the parameters `x`.
-    pub(super) fn subtract(&self, factor: f64, step: &[f64], x: &mut [f64]) {
-        for (x, (scale, step)) in x.iter_mut().zip(self.scales.iter().zip(step)) {
-            *x -= factor * scale * step;
-        }
-    }
-
-    /// Multiplies each entry by the scale of its column.
-    pub(super) fn scale(&self, vector: &mut [f64]) {
-        vector.iter_mut().zip(&self.scales).for_each(|(entry, scale)| *entry *= scale);
+        Self { structure: structure.clone(), matrices: structure.blocks.par_iter().map(zeros).collect() }
     }
 
     pub(super) fn evaluate<P: Problem + ?Sized>(&mut self, x: &[f64], problem: &mut P) -> Result<(), P::Error> {
         problem.jacobian(x, &mut self.matrices.iter_mut().map(|matrix| &mut matrix[..]).collect::<Vec<_>>())
     }
 
-    /// Scales each column to unit norm, except those whose squared norm is below `floor` times the largest.
-    pub(super) fn equilibrate(&mut self, floor: f64) {
-        let mut squares = vec![0.0; self.columns()];
-        self.transposed().for_each_piece(&mut squares, |squares, piece, _| {
+    pub(super) fn column_squares(&self, out: &mut [f64]) {
+        self.transposed().for_each_piece(out, |squares, piece, _| {
             squares.iter_mut().zip(piece.row_iter()).for_each(|(sum, row)| *sum += row.squared_norm_l2());
         });
-        let smallest = (floor * squares.iter().copied().fold(0.0, f64::max)).max(f64::MIN_POSITIVE);
-        self.scales = squares.into_iter().map(|square| square.max(smallest).sqrt().recip()).collect();
+    }
+
+    pub(super) fn scale_columns(&mut self, scales: &[f64]) {
         self.matrices.par_iter_mut().zip(&self.structure.blocks).for_each(|(matrix, block)| {
             for (index, parameter) in self.structure.columns(block).enumerate() {
-                let scale = self.scales[parameter];
+                let scale = scales[parameter];
                 matrix[index * block.rows..][..block.rows].iter_mut().for_each(|entry| *entry *= scale);
             }
         });

@@ -2,7 +2,7 @@
 //!
 //! A step forms JᵀJ for the pairs of parameter groups that share a [`Block`], or JJᵀ when there are fewer residuals
 //! than parameters, and factorises it by a tiled sparse Cholesky. The work runs on rayon's current pool and gives the
-//! same bits on any number of threads.
+//! same bits on any number of threads. Another [`Algebra`] can take the place of that [`Cholesky`].
 //!
 //! ```
 //! use seamline_quasi_newton::least_squares::{Block, LevenbergMarquardt, Options, Problem, Structure};
@@ -35,16 +35,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod algebra;
 mod checks;
+mod cholesky;
 mod damping;
 mod jacobian;
 mod options;
 mod problem;
+mod scales;
 mod solver;
-mod system;
 mod tiled;
 mod tiling;
 
+pub use algebra::{Algebra, Space};
+pub use cholesky::Cholesky;
 pub use options::{Options, Scaling};
 pub use problem::{Block, Problem, Structure};
 pub use solver::{LevenbergMarquardt, StopReason};

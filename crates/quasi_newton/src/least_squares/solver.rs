@@ -1,11 +1,12 @@
 //! The iteration: one Jacobian, then damping trials until the loss falls.
 
+use super::algebra::{self, Algebra};
 use super::checks;
+use super::cholesky::Cholesky;
 use super::damping::Damping;
-use super::jacobian::Jacobian;
 use super::options::{Options, Scaling};
 use super::problem::{Problem, Structure};
-use super::system::System;
+use super::scales::Scales;
 use crate::{Error, State};
 
 /// The finite-difference step for the second directional derivative, as a fraction of the velocity.
@@ -31,12 +32,13 @@ pub enum StopReason {
 }
 
 /// Levenberg-Marquardt with geodesic acceleration (Transtrum and Sethna, 2012).
-pub struct LevenbergMarquardt {
+pub struct LevenbergMarquardt<A: ?Sized = Cholesky> {
     options: Options,
     damping: Damping,
     operations: u64,
-    jacobian: Jacobian,
-    system: System,
+    structure: Structure,
+    scales: Scales,
+    algebra: Box<A>,
     current: Point,
     trial: Point,
     /// A correction of `trial` that may replace it.
@@ -70,19 +72,30 @@ impl LevenbergMarquardt {
     ///
     /// # Errors
     ///
-    /// If an option is out of range, a block names a group twice or one that does not exist, there are more than
-    /// [`Structure::MAX_GROUPS`] groups, or the matrices would not fit in memory.
+    /// If an option is out of range, and those of [`Cholesky::new`].
     pub fn new(structure: &Structure, options: Options) -> Result<Self, Error> {
         checks::options(&options)?;
-        let system = checks::plan(structure)?.allocate();
+        Self::with_algebra(structure, options, Box::new(Cholesky::new(structure)?))
+    }
+}
+
+impl<A: ?Sized> LevenbergMarquardt<A> {
+    /// A solver that leaves its linear algebra to an [`Algebra`] made for this structure.
+    ///
+    /// # Errors
+    ///
+    /// If an option is out of range.
+    pub fn with_algebra(structure: &Structure, options: Options, algebra: Box<A>) -> Result<Self, Error> {
+        checks::options(&options)?;
         let (parameters, residuals) = (structure.parameters(), structure.residuals());
         let point = Point { x: vec![0.0; parameters], residuals: vec![f64::NAN; residuals], loss: f64::NAN };
         Ok(Self {
             options,
             damping: Damping::new(options.damping),
             operations: 0,
-            jacobian: Jacobian::new(structure),
-            system,
+            structure: structure.clone(),
+            scales: Scales(vec![1.0; parameters]),
+            algebra,
             current: point.clone(),
             trial: point.clone(),
             corrected: point,
@@ -99,13 +112,12 @@ impl LevenbergMarquardt {
     ///
     /// # Errors
     ///
-    /// Those of the problem, with `x` left as it is.
-    pub fn step<P: Problem + ?Sized>(
-        &mut self,
-        x: &mut [f64],
-        problem: &mut P,
-    ) -> Result<Option<StopReason>, P::Error> {
-        if x.len() != self.current.x.len() || *problem.structure() != self.jacobian.structure {
+    /// Those of the problem and the algebra, with `x` left as it is.
+    pub fn step<P: Problem + ?Sized>(&mut self, x: &mut [f64], problem: &mut P) -> Result<Option<StopReason>, P::Error>
+    where
+        A: Algebra<P>,
+    {
+        if x.len() != self.current.x.len() || *problem.structure() != self.structure {
             return Ok(Some(StopReason::WrongShape));
         }
         if self.current.loss.is_nan() || self.current.x != x {
@@ -123,7 +135,7 @@ impl LevenbergMarquardt {
         if !trace.is_finite() {
             return Ok(Some(StopReason::NonFinite));
         }
-        if trace == 0.0 || !self.search(trace / self.jacobian.columns() as f64, problem)? {
+        if trace == 0.0 || !self.search(trace / x.len() as f64, problem)? {
             return Ok(Some(StopReason::NoDecrease));
         }
         std::mem::swap(&mut self.current, &mut self.trial);
@@ -168,22 +180,23 @@ impl LevenbergMarquardt {
         x: &[f64],
         problem: &mut P,
         right_sides: &mut [Vec<f64>],
-    ) -> Result<Result<f64, Error>, P::Error> {
-        if let Err(error) = checks::shapes(&self.jacobian.structure, problem.structure(), x, right_sides) {
+    ) -> Result<Result<f64, Error>, P::Error>
+    where
+        A: Algebra<P>,
+    {
+        if let Err(error) = checks::shapes(&self.structure, problem.structure(), x, right_sides) {
             return Ok(Err(error));
         }
         let (trace, _) = self.linearise(x, problem)?;
-        let mean_diagonal = trace / x.len() as f64;
-        let mut lambdas = (0..16).map(|power| LEAST_DAMPING * 10_f64.powi(power) * mean_diagonal);
-        let Some(lambda) = lambdas.find(|&lambda| lambda.is_normal() && self.system.factorise(lambda, &mut 0)) else {
+        let Some(lambda) = self.factorise_barely(trace / x.len() as f64)? else {
             return Ok(Err(Error::Setting {
                 name: "the trace of JᵀJ", expected: "positive and finite", found: trace
             }));
         };
         for b in right_sides {
-            self.jacobian.scale(b);
-            self.system.solve_normal(&self.jacobian, lambda, b);
-            self.jacobian.scale(b);
+            self.scales.apply(b);
+            algebra::solve_normal(&mut *self.algebra, self.current.residuals.len(), lambda, b)?;
+            self.scales.apply(b);
         }
         Ok(Ok(lambda))
     }
@@ -213,20 +226,42 @@ impl LevenbergMarquardt {
     }
 
     /// Forms the normal equations at `x`. Returns their trace, and the operations that it took.
-    fn linearise<P: Problem + ?Sized>(&mut self, x: &[f64], problem: &mut P) -> Result<(f64, u64), P::Error> {
-        self.jacobian.evaluate(x, problem)?;
+    fn linearise<P: Problem + ?Sized>(&mut self, x: &[f64], problem: &mut P) -> Result<(f64, u64), P::Error>
+    where
+        A: Algebra<P>,
+    {
+        self.algebra.evaluate(x, problem)?;
         if let Scaling::Marquardt { floor } = self.options.scaling {
-            self.jacobian.equilibrate(floor);
+            let mut squares = vec![0.0; x.len()];
+            self.algebra.column_squares(&mut squares)?;
+            self.scales = Scales::equilibrating(&squares, floor);
+            self.algebra.scale_columns(&self.scales.0)?;
         }
         let mut operations = 0;
-        Ok((self.system.assemble(&self.jacobian, &mut operations), operations))
+        Ok((self.algebra.assemble(&mut operations)?, operations))
+    }
+
+    /// Factorises with as little damping as will do, and returns it.
+    fn factorise_barely<P: Problem + ?Sized>(&mut self, mean_diagonal: f64) -> Result<Option<f64>, P::Error>
+    where
+        A: Algebra<P>,
+    {
+        for lambda in (0..16).map(|power| LEAST_DAMPING * 10_f64.powi(power) * mean_diagonal) {
+            if lambda.is_normal() && self.algebra.factorise(lambda, &mut 0)? {
+                return Ok(Some(lambda));
+            }
+        }
+        Ok(None)
     }
 
     /// Raises the damping until `trial` has a lower loss. If it never does, the damping stays as it was.
-    fn search<P: Problem + ?Sized>(&mut self, mean_diagonal: f64, problem: &mut P) -> Result<bool, P::Error> {
+    fn search<P: Problem + ?Sized>(&mut self, mean_diagonal: f64, problem: &mut P) -> Result<bool, P::Error>
+    where
+        A: Algebra<P>,
+    {
         let mut damping = self.damping;
         while !damping.is_exhausted() {
-            if !self.system.factorise(damping.value() * mean_diagonal, &mut self.operations) {
+            if !self.algebra.factorise(damping.value() * mean_diagonal, &mut self.operations)? {
                 damping.reject_as_indefinite();
                 continue;
             }
@@ -242,16 +277,19 @@ impl LevenbergMarquardt {
     }
 
     /// Makes `trial` the best point that the current factorisation offers.
-    fn propose<P: Problem + ?Sized>(&mut self, problem: &mut P) -> Result<(), P::Error> {
-        self.system.solve(&self.jacobian, &self.current.residuals, &mut self.velocity, &mut self.operations);
-        self.operations += self.jacobian.direct().apply(&self.velocity, &mut self.reduction);
+    fn propose<P: Problem + ?Sized>(&mut self, problem: &mut P) -> Result<(), P::Error>
+    where
+        A: Algebra<P>,
+    {
+        algebra::solve(&mut *self.algebra, &self.current.residuals, &mut self.velocity, &mut self.operations)?;
+        self.algebra.apply(&self.velocity, &mut self.reduction, &mut self.operations)?;
         // Where the acceleration is too large to trust, the plain step is still worth one evaluation.
         let bent = self.options.geodesic && self.accelerate(problem)?;
         self.place_trial(1.0);
         if !bent {
             return self.trial.evaluate(problem);
         }
-        self.jacobian.subtract(0.5, &self.acceleration, &mut self.trial.x);
+        self.scales.subtract(0.5, &self.acceleration, &mut self.trial.x);
         self.trial.evaluate(problem)?;
         for _ in 0..self.options.corrections {
             if !self.trial.loss.is_finite() || self.gain() > GOOD_GAIN || !self.correct(problem)? {
@@ -262,20 +300,26 @@ impl LevenbergMarquardt {
     }
 
     /// Finds the acceleration, and returns whether it is small enough to use.
-    fn accelerate<P: Problem + ?Sized>(&mut self, problem: &mut P) -> Result<bool, P::Error> {
+    fn accelerate<P: Problem + ?Sized>(&mut self, problem: &mut P) -> Result<bool, P::Error>
+    where
+        A: Algebra<P>,
+    {
         self.place_trial(PROBE);
         self.trial.evaluate(problem)?;
         // The second directional derivative is about 2 (r(x + hv) - r - hJv) / h².
-        self.solve_for_defect(PROBE, 2.0 / (PROBE * PROBE));
+        self.solve_for_defect(PROBE, 2.0 / (PROBE * PROBE))?;
         Ok(0.5 * sum_of_squares(&self.acceleration).sqrt() < LARGEST_BEND * sum_of_squares(&self.velocity).sqrt())
     }
 
     /// One chord iteration on r(trial) = r + Jv, which the acceleration satisfies only to second order. Following the
     /// curve further allows less damping for the same gain. Returns whether `trial` improved.
-    fn correct<P: Problem + ?Sized>(&mut self, problem: &mut P) -> Result<bool, P::Error> {
-        self.solve_for_defect(1.0, 1.0);
+    fn correct<P: Problem + ?Sized>(&mut self, problem: &mut P) -> Result<bool, P::Error>
+    where
+        A: Algebra<P>,
+    {
+        self.solve_for_defect(1.0, 1.0)?;
         self.corrected.x.copy_from_slice(&self.trial.x);
-        self.jacobian.subtract(1.0, &self.acceleration, &mut self.corrected.x);
+        self.scales.subtract(1.0, &self.acceleration, &mut self.corrected.x);
         self.corrected.evaluate(problem)?;
         let improved = self.corrected.loss < self.trial.loss;
         if improved {
@@ -285,17 +329,20 @@ impl LevenbergMarquardt {
     }
 
     /// Sets `acceleration` to cancel `factor` times what the linear model misses at `trial`, `along` velocities away.
-    fn solve_for_defect(&mut self, along: f64, factor: f64) {
+    fn solve_for_defect<P: Problem + ?Sized>(&mut self, along: f64, factor: f64) -> Result<(), P::Error>
+    where
+        A: Algebra<P>,
+    {
         let defect = &mut self.corrected.residuals;
         for (row, defect) in defect.iter_mut().enumerate() {
             *defect = factor * (self.trial.residuals[row] - self.current.residuals[row] + along * self.reduction[row]);
         }
-        self.system.solve(&self.jacobian, defect, &mut self.acceleration, &mut self.operations);
+        algebra::solve(&mut *self.algebra, defect, &mut self.acceleration, &mut self.operations)
     }
 
     fn place_trial(&mut self, along: f64) {
         self.trial.x.copy_from_slice(&self.current.x);
-        self.jacobian.subtract(along, &self.velocity, &mut self.trial.x);
+        self.scales.subtract(along, &self.velocity, &mut self.trial.x);
     }
 
     /// The decrease of the loss at `trial` over the predicted |r|² - |r + Jv|², which only rounding can make negative.

@@ -1,0 +1,112 @@
+//! The damped normal equations, formed in the smaller of the parameter and residual spaces and factorised.
+
+use rayon::prelude::*;
+
+use super::algebra::{Algebra, Space};
+use super::checks;
+use super::jacobian::Jacobian;
+use super::problem::{Problem, Structure};
+use super::tiled::Tiled;
+use super::tiling::{Pattern, Strip};
+use crate::Error;
+
+/// The shape of a [`Cholesky`], known before anything large is allocated.
+pub(super) struct Plan {
+    space: Space,
+    pattern: Pattern,
+}
+
+impl Plan {
+    pub(super) fn new(structure: &Structure) -> Self {
+        // Ordering is cubic in the nodes, so blocks serve as nodes only up to the limit on groups.
+        if structure.residuals() < structure.parameters() && structure.blocks.len() <= Structure::MAX_GROUPS {
+            let mut cliques = vec![Vec::new(); structure.groups.len()];
+            for (index, block) in structure.blocks.iter().enumerate() {
+                let groups = block.groups.iter().filter(|&&group| structure.groups[group] > 0);
+                groups.for_each(|&group| cliques[group].push(index));
+            }
+            Self { space: Space::Residuals, pattern: Pattern::new(&structure.block_sizes(), &cliques) }
+        } else {
+            let blocks = structure.blocks.iter().filter(|block| block.rows > 0);
+            let cliques: Vec<_> = blocks.map(|block| block.groups.clone()).collect();
+            Self { space: Space::Parameters, pattern: Pattern::new(&structure.groups, &cliques) }
+        }
+    }
+
+    /// The numbers that the system will hold.
+    pub(super) fn entries(&self) -> u128 {
+        self.pattern.entries()
+    }
+}
+
+/// The default [`Algebra`]: J and its normal matrix in memory, and a tiled sparse Cholesky factor.
+pub struct Cholesky {
+    space: Space,
+    jacobian: Jacobian,
+    strips: Vec<Strip>,
+    gram: Tiled,
+    factor: Tiled,
+}
+
+impl Cholesky {
+    /// Matrices for problems of this structure.
+    ///
+    /// # Errors
+    ///
+    /// If a block names a group twice or one that does not exist, there are more than [`Structure::MAX_GROUPS`] groups,
+    /// or the matrices would not fit in memory.
+    pub fn new(structure: &Structure) -> Result<Self, Error> {
+        let Plan { space, pattern } = checks::plan(structure)?;
+        let strips = pattern.strips();
+        let (gram, factor) = (Tiled::new(&strips, &pattern.coupled), Tiled::new(&strips, &pattern.filled));
+        Ok(Self { space, jacobian: Jacobian::new(structure), strips, gram, factor })
+    }
+}
+
+impl<P: Problem + ?Sized> Algebra<P> for Cholesky {
+    fn space(&self) -> Space {
+        self.space
+    }
+
+    fn evaluate(&mut self, x: &[f64], problem: &mut P) -> Result<(), P::Error> {
+        self.jacobian.evaluate(x, problem)
+    }
+
+    fn column_squares(&mut self, out: &mut [f64]) -> Result<(), P::Error> {
+        self.jacobian.column_squares(out);
+        Ok(())
+    }
+
+    fn scale_columns(&mut self, scales: &[f64]) -> Result<(), P::Error> {
+        self.jacobian.scale_columns(scales);
+        Ok(())
+    }
+
+    fn assemble(&mut self, operations: &mut u64) -> Result<f64, P::Error> {
+        let operator = match self.space {
+            Space::Parameters => self.jacobian.transposed(),
+            Space::Residuals => self.jacobian.direct(),
+        };
+        *operations += self.gram.tiles_mut().map(|tile| operator.gram(&self.strips, tile)).sum::<u64>();
+        Ok(self.gram.diagonal().sum())
+    }
+
+    fn factorise(&mut self, lambda: f64, operations: &mut u64) -> Result<bool, P::Error> {
+        Ok(self.factor.factorise(&self.gram, lambda, operations))
+    }
+
+    fn divide(&mut self, b: &mut [f64], operations: &mut u64) -> Result<(), P::Error> {
+        *operations += self.factor.solve(&self.strips, b);
+        Ok(())
+    }
+
+    fn apply(&mut self, v: &[f64], out: &mut [f64], operations: &mut u64) -> Result<(), P::Error> {
+        *operations += self.jacobian.direct().apply(v, out);
+        Ok(())
+    }
+
+    fn apply_transposed(&mut self, r: &[f64], out: &mut [f64], operations: &mut u64) -> Result<(), P::Error> {
+        *operations += self.jacobian.transposed().apply(r, out);
+        Ok(())
+    }
+}
