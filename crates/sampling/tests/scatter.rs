@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_geometry::{Decomposition, Point, Shape};
-use seamline_sampling::Sequence::{LowDiscrepancy, Uniform};
-use seamline_sampling::{Cloud, Error, MAX_POINTS, interior, surface, surfaces};
+use seamline_sampling::Sequence::{Grid, LatinHypercube, LowDiscrepancy, Sobol, Uniform};
+use seamline_sampling::{Cloud, Error, MAX_POINTS, Spread, interior, surface, surfaces};
 
 fn rng() -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(0)
@@ -30,7 +30,9 @@ fn interior_points_are_uniform_by_volume() {
     for dimension in 1..=3 {
         let (found, d) = (shell(dimension, 0.5), dimension as f64);
         let expected = d / (d + 2.0) * (1.0 - 0.5_f64.powf(d + 2.0)) / (1.0 - 0.5_f64.powf(d));
-        for (sequence, accuracy) in [(Uniform, 1e-2), (LowDiscrepancy, 2e-3)] {
+        for (sequence, accuracy) in
+            [(Uniform, 1e-2), (LowDiscrepancy, 2e-3), (Sobol, 2e-3), (LatinHypercube, 1e-2), (Grid, 1e-2)]
+        {
             let cloud = interior(&found.regions()[0], 10_000, sequence, &mut rng()).unwrap();
             assert_eq!((cloud.len(), cloud.coordinates.len()), (10_000, dimension));
             assert!((0..cloud.len()).all(|i| (0.5..=1.0).contains(&cloud.point(i).norm())));
@@ -42,7 +44,7 @@ fn interior_points_are_uniform_by_volume() {
 #[test]
 fn draws_differ_but_a_seed_repeats() {
     let found = shell(2, 0.5);
-    for sequence in [Uniform, LowDiscrepancy] {
+    for sequence in [Uniform, LowDiscrepancy, Sobol, LatinHypercube, Grid] {
         let draw = |rng: &mut ChaCha8Rng| {
             let inside = interior(&found.regions()[0], 5, sequence, rng).unwrap();
             (inside, surface(&found.boundary(0)[0], 5, sequence, rng).unwrap())
@@ -124,4 +126,27 @@ fn an_end_point_gives_one_point() {
     let end = |x, normal| Cloud { coordinates: vec![vec![x]], normals: vec![vec![normal]] };
     let clouds = surfaces(found.boundary(0), 100, 4, Uniform, &mut rng()).unwrap();
     assert_eq!(clouds, [end(2.0, -1.0), end(3.0, 1.0)]);
+}
+
+#[test]
+fn times_are_even_and_independent_of_places() {
+    for (dimension, sequence) in (1..=3).flat_map(|d| [LowDiscrepancy, Sobol, LatinHypercube].map(|s| (d, s))) {
+        let (found, spread) = (shell(dimension, 0.5), Spread { sequence, span: Some([2.0, 4.0]) });
+        let inside = interior(&found.regions()[0], 4000, spread, &mut rng()).unwrap();
+        for cloud in [inside, surface(&found.boundary(0)[0], 4000, spread, &mut rng()).unwrap()] {
+            let (x, times) = (&cloud.coordinates[0], &cloud.coordinates[dimension]);
+            let moment = |f: &dyn Fn(usize) -> f64| (0..4000).map(f).sum::<f64>() / 4000.0;
+            assert!(cloud.len() == 4000 && times.iter().all(|time| (2.0..=4.0).contains(time)));
+            assert!((moment(&|i| (times[i] - 3.0).powi(2)) - 1.0 / 3.0).abs() < 2e-2, "{dimension} {sequence:?}");
+            assert!(moment(&|i| x[i] * (times[i] - 3.0)).abs() < 3e-2, "{dimension} {sequence:?}");
+        }
+    }
+}
+
+#[test]
+fn without_space_only_time_varies() {
+    let space = Decomposition::point();
+    let draw = |span| interior(&space.regions()[0], 8, Spread { sequence: Sobol, span }, &mut rng()).unwrap();
+    assert_eq!(draw(Some([0.0, 1.0])).len(), 8);
+    assert_eq!(draw(Some([2.0, 2.0])).coordinates, [[2.0]]);
 }

@@ -227,6 +227,10 @@ impl<'a> Expander<'a> {
     }
 
     fn gradient(&mut self, f: &Syntax<'a>, span: &Span) -> Result<Vec<Expr>> {
+        if self.scope.dimension == 0 {
+            return Err(Error::new(span, "this differentiates in space, and there is no coordinate of space")
+                .help("name the coordinates, or write a derivative in time like `u_t`"));
+        }
         let f = self.scalar(f)?;
         (0..self.scope.dimension).map(|axis| self.diff(&f, axis, span)).collect()
     }

@@ -23,6 +23,16 @@ fn assert_faults(cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn space_is_needed_to_differentiate_in_it() {
+    let scope = scope_of(&[]).with_time("t").with_unknowns(&["c".into()]);
+    for marked in ["u_t - «lap(u)»", "div(c*«grad(u)»)"] {
+        assert_fault(|text| scope.formula(text), marked, "no coordinate of space");
+    }
+    assert_fault(|text| scope.without_fields().formula(text), "t + «c»", "not known before solving");
+    assert_fault(|text| scope.check_name(text), "«c»", "already an unknown");
+}
+
+#[test]
 fn syntax() {
     assert_faults(&[
         ("«»", "found the end"),

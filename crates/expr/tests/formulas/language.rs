@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use seamline_expr::{Expr, Field, Partial, Var, names_in};
 
-use crate::{assert_close, assert_same, at, parse, scope, scope_of};
+use crate::{POINTS, assert_close, assert_same, at, parse, scope, scope_of};
 
 fn assert_values(cases: &[(&str, f64)]) {
     for &(text, expected) in cases {
@@ -160,4 +160,19 @@ fn names_are_listed_once_even_from_broken_text() {
 fn dependencies_see_through_derivatives() {
     let found = scope().dependencies("a_xx + b_1 + c_x + sin(u_x)", &["a", "b", "b_1", "c", "c_x"]);
     assert_eq!(Vec::from_iter(found), ["a", "b_1", "c_x"]);
+}
+
+#[test]
+fn time_is_no_part_of_space_and_an_unknown_is_constant() {
+    let scope = scope_of(&["x", "y"]).with_time("t").with_unknowns(&["c".into()]).with_normals();
+    let pairs = [
+        ["lap(u)", "u_xx + u_yy"],
+        ["dn(u_t)", "u_xt*nx + u_yt*ny"],
+        ["dot([1, t], grad(u))", "u_x + t*u_y"],
+        ["diff(c*t*u, t)", "c*u + c*t*u_t"],
+    ];
+    for pair in pairs {
+        let [found, expected] = pair.map(|text| at(&scope.formula(text).unwrap(), POINTS[0]));
+        assert_close(found, expected, pair[0]);
+    }
 }

@@ -129,8 +129,8 @@ fn mangled_text_is_parsed_or_refused_with_a_valid_span() {
     let mut rng = ChaCha8Rng::seed_from_u64(1234);
     let debris: Vec<_> = "()[],=<>!+-*/^._ 09eExuπ−²Δ\0\u{301}😀".chars().collect();
     let forms = "# + #; #/#; -#^#; sum(#*n, n, 0, 3); if(# < 1 and not x == y, #, 1e-3); \
-        div(#*grad(#)); dot([#, 1, 2], grad(#)); dn(#); diff(#, x)";
-    let scope = scope().with_normals();
+        div(#*grad(#)); dot([#, 1, 2], grad(#)); dn(#); diff(#, x); diff(c*#, t); u_t*#";
+    let scope = scope().with_time("t").with_unknowns(&["c".into()]).with_normals();
     let (mut parsed, mut refused) = (0, 0);
     for text in formulas(forms, &VARIABLES) {
         let mut chars: Vec<_> = format!("{text} = u_x").chars().collect();
