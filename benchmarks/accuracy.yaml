@@ -16,11 +16,11 @@ targets:
     set:
       - "subdomains={bottom: {shape: {box: {x: [0, 1], y: [0, 0.46]}}}, top: {shape: {box: {x: [0, 1], y: [0.46, 1]}}}}"
   - {name: poisson3d, problem: poisson3d}
-  - {name: xpinn-islands, problem: crates/pde_zoo/tests/cases/xpinn-islands.yaml}
-  - {name: neumann-hole, problem: crates/pde_zoo/tests/cases/neumann-hole.yaml}
-  - {name: robin, problem: crates/pde_zoo/tests/cases/robin.yaml}
-  - {name: two-layer-slab, problem: crates/pde_zoo/tests/cases/two-layer-slab.yaml, offset: 293.15}
-  - {name: four-holes, problem: benchmarks/problems/four-holes.yaml}
+  - {name: xpinn-islands, problem: xpinn-islands}
+  - {name: neumann-hole, problem: neumann-hole}
+  - {name: robin, problem: robin}
+  - {name: two-layer-slab, problem: two-layer-slab, offset: 293.15}
+  - {name: four-holes, problem: four-holes}
 
 further:
   - {name: angle-bar, problem: benchmarks/problems/angle-bar.yaml}
@@ -40,12 +40,12 @@ deepxde:
     deepxde: {problem: l-shape, adam: 50000, lbfgs: 15000}
     meshes: [0.0625, 0.125, 0.25, 0.5, 1]
   - name: deepxde-robin
-    problem: crates/pde_zoo/tests/cases/robin.yaml
+    problem: robin
     deepxde: {problem: robin, adam: 10000, lbfgs: 15000}
   - name: deepxde-cantilever
-    problem: crates/pde_zoo/tests/cases/cantilever.yaml
+    problem: cantilever
     deepxde: {problem: cantilever, adam: 10000, lbfgs: 15000}
   - name: deepxde-neumann-hole
-    problem: crates/pde_zoo/tests/cases/neumann-hole.yaml
+    problem: neumann-hole
     deepxde: {problem: neumann-hole, adam: 5000, lbfgs: 2000}
     meshes: [0.0625, 0.125, 0.25, 0.5, 1, 2]

@@ -89,6 +89,11 @@ impl Location {
         1 + self.document.text[..self.span.start].matches('\n').count()
     }
 
+    /// The column, in characters counted from 1.
+    pub fn column(&self) -> usize {
+        1 + self.document.text[..self.span.start].chars().rev().take_while(|&c| c != '\n').count()
+    }
+
     /// The underlined text.
     pub fn text(&self) -> &str {
         &self.document.text[self.span.clone()]

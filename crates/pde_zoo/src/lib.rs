@@ -3,6 +3,7 @@
 mod builtins;
 mod diagnostics;
 pub mod elliptic;
+mod format;
 mod limits;
 mod problem;
 mod read;
@@ -14,6 +15,7 @@ mod yaml;
 
 pub use builtins::{Builtin, builtins};
 pub use diagnostics::{Diagnostic, Diagnostics, Location};
+pub use format::json_schema;
 pub use problem::{
     Attachment, BoundaryRule, Observations, PointCondition, Problem, Reference, Subdomain, Time, Unknown, describe,
 };

@@ -11,12 +11,12 @@ pub(crate) const DIAGNOSTICS: usize = 20;
 pub(crate) const FIELDS: usize = 16;
 pub(crate) const UNKNOWNS: usize = 64;
 pub(crate) const SLABS: usize = 1024;
-pub(crate) const DATA_FILES: usize = 64;
-/// In all files of `data`.
+pub(crate) const DATA_TABLES: usize = 64;
+/// In all tables of `data`.
 pub(crate) const DATA_ROWS: usize = 100_000;
 pub(crate) const PARAMETERS: usize = 1000;
 pub(crate) const SUBDOMAINS: usize = 256;
-/// Of `boundary` and of `points`, each.
+/// Of `boundary`, of `points` and of `jumps`, each.
 pub(crate) const RULES: usize = 1000;
 /// In one list of equations or couplings.
 pub(crate) const CONDITIONS: usize = 64;

@@ -1,5 +1,6 @@
 //! A validated problem: what the solver is given.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -40,6 +41,8 @@ pub struct Problem {
     pub text: String,
     /// The tables and meshes that the text names.
     pub files: Vec<Attachment>,
+    /// Sentences that each say why the problem, though valid, may not be the one that was meant.
+    pub warnings: Vec<String>,
 }
 
 /// The interval in which a problem evolves.
@@ -94,6 +97,8 @@ pub struct Subdomain {
     pub boundary: Vec<BoundaryRule>,
     /// Where those rules apply: its share of the boundary, less the faces across which the solution repeats.
     pub walls: Vec<Surface>,
+    /// For each wall, the indices of the rules that apply there, each with its share of the wall as probing finds it.
+    pub shares: Vec<BTreeMap<usize, f64>>,
     /// What holds at the first time.
     pub initial: Vec<Equation>,
     /// The observations that lie in this subdomain, by file.
@@ -115,6 +120,8 @@ pub struct BoundaryRule {
     pub selector: Selector,
     /// What holds there; empty where the file leaves the boundary free.
     pub conditions: Vec<Equation>,
+    /// Those conditions as the file writes them.
+    pub written: Vec<String>,
 }
 
 /// Conditions at one point.

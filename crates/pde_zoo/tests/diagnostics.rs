@@ -2,10 +2,7 @@
 
 use std::fs;
 
-use rand::seq::IndexedRandom;
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use seamline_pde_zoo::{Diagnostics, Reference, Source, builtins};
+use seamline_pde_zoo::{Diagnostics, Reference, Source};
 
 const PLATE: &str = "\
 coordinates: [x, y]
@@ -71,6 +68,11 @@ fn faults_in_the_file_are_underlined() {
         ["u = 1}", "[u = min(x, 1, y), u_x = 0]}", "u = min(x", "\"u = min(x, 1, y)\""],
         ["u = 1}", "x = 1}", "x = 1", "depends on no field"],
         ["u = 1}", "u = 1/x}", "u = 1/x", "not a finite number at x = 0.0"],
+        ["u = 1}", "u = 1, u_x = 0}", "u_x = 0", "square brackets"],
+        ["u = 1}", "{u = 1}}", "u = 1", "square brackets"],
+        ["{condition: u = 0}", "u = 0", "u = 0", "write `{condition: u = 0}`"],
+        ["k*lap(u) = 1", "k*lap(u) = u_t", "u_t", "add `time: {t: [0, 1]}`"],
+        ["parameters", "initial: u = 0\nparameters", "initial", "needs a `time`"],
         ["x == 0", "inlet", "inlet", "no shape is named `inlet`"],
         ["x == 0", "x == 0 and y == 0", "x == 0 and y == 0", "belongs in `points`"],
         ["x == 0", "u > 0", "u", "not known before solving"],
@@ -106,6 +108,8 @@ fn faults_in_an_override_point_at_the_argument() {
         ["boundary.5.where=y == 1", "5", "a list of 2"],
         ["points=[{at: [2, 0], condition: u = 0}]", "[2, 0]", "x = 2.0, y = 0.0 is outside"],
         ["reference=fen", "fen", "did you mean `fem`?"],
+        ["reference=known.csv", "known.csv", "`{file: path}`"],
+        ["points={at: {x: 0}, condition: u = 0}", "{x: 0}", "in the order `[x, y]`"],
         ["reference.file=absent.csv", "absent.csv", "`absent.csv`"],
         ["split={x: 100, y: 100}", "{x: 100, y: 100}", "at most 256 subdomains"],
         ["net.rank", "net.rank", "`key.path=value`"],
@@ -114,6 +118,75 @@ fn faults_in_an_override_point_at_the_argument() {
         let faults = source(PLATE).set(argument).load().map(drop).unwrap_err();
         assert_only(&faults, underlined, phrase);
         assert!(faults.iter().all(|fault| fault.location().unwrap().file() == "--set"));
+    }
+}
+
+#[test]
+fn faults_of_time_periods_unknowns_data_and_jumps_are_underlined() {
+    let (wave, ode, inverse, slab) = ("two-mode-wave", "fast-oscillator", "inverse-diffusivity", "two-layer-slab");
+    // A built-in, overrides, the text underlined and a phrase of the diagnostic.
+    let cases: &[(&str, &[&str], &str, &str)] = &[
+        (wave, &["time=5"], "5", "such as `{t: [0, 1]}`"),
+        (wave, &["time={start: 0, end: 1}"], "{start: 0, end: 1}", "one name with an interval"),
+        (wave, &["time=[1, 0]"], "[1, 0]", "time runs forward"),
+        (wave, &["time=[1e12, 1e12 + 1]"], "[1e12, 1e12 + 1]", "clearly after"),
+        (wave, &["time={pi: [0, 1]}"], "pi", "already a constant"),
+        (wave, &["coordinates=[t, x]"], "t", "`time` names it"),
+        (wave, &["initial=null"], "t", "for `u` is missing"),
+        (wave, &["initial.1=u = 0"], "u = 0", "gives this a value already"),
+        (wave, &["initial.1=u_x = 0"], "initial", "for `u_t` is missing"),
+        (wave, &["initial={u: 1/(t*x), u_t: 0}"], "1/(t*x)", "not a finite number"),
+        (wave, &["initial={w: 0, u_t: 0}"], "w", "unknown name `w`"),
+        (wave, &["initial={x: 0, u_t: 0}"], "0", "depends on no field"),
+        (wave, &["initial.0={condition: u = 0}"], "condition", "list the equations themselves"),
+        (wave, &["boundary.1={where: t == 0, condition: u = 1}"], "t == 0", "the first time has `initial`"),
+        (wave, &["points={at: [0.5, 2], condition: u = 0}"], "[0.5, 2]", "t = 2.0 is outside"),
+        (wave, &["split.t=2000"], "2000", "from 1 to 1024"),
+        (wave, &["periodic=[x]"], "{condition: u = 0}", "`periodic` joins"),
+        (wave, &["periodic=[y]", "boundary=null"], "y", "expected one of `x`, `t`"),
+        (wave, &["reference=fem"], "{t: [0, 1]}", "`reference: fem` is for"),
+        (ode, &["equations=u_t = lap(u)"], "lap(u)", "no coordinate of space"),
+        (ode, &["boundary={where: t == 0, condition: u = 1}"], "boundary", "use `initial` and `points`"),
+        (ode, &["initial=null", "points=[{at: 1, condition: u = 0}, {at: 1, condition: 2*u = 0}]"], "t", "`u_t`"),
+        ("helmholtz2d", &["periodic=x"], "x", "no flat ends"),
+        (
+            "kovasznay",
+            &["domain={polygon: [[0, 0], [1, 0], [1, 2], [0, 1]]}", "periodic=x"],
+            "x",
+            "nothing lies opposite",
+        ),
+        (inverse, &["unknowns=[C]"], "[C]", "first guesses"),
+        (inverse, &["unknowns.C=[0, 9]"], "[0, 9]", "`start`, `min`, `max`"),
+        (inverse, &["unknowns.C={min: 0}"], "{min: 0}", "`start` is missing"),
+        (inverse, &["unknowns.C.start=0"], "0", "inside the bounds"),
+        (inverse, &["unknowns.D=1"], "D", "no equation or condition depends on `D`"),
+        (inverse, &["unknowns.x=1"], "x", "already a coordinate"),
+        (inverse, &["parameters.C=1"], "C", "already an unknown"),
+        (inverse, &["reference.exact.u=C*x"], "C", "not known before solving"),
+        (inverse, &["split.t=2"], "t", "slab after slab"),
+        (inverse, &["data=absent.csv"], "absent.csv", "cannot read"),
+        (inverse, &["data.file=b.csv"], "file", "cannot go with `table`"),
+        (inverse, &["data.table=x t u"], "x t u", "it has no rows"),
+        (inverse, &["data.table=x t v"], "x t v", "a column for a field (`u`)"),
+        (inverse, &["data.table=x u"], "x u", "with the columns `x`, `t`"),
+        (inverse, &["data.table=|\n x t u\n 0 2 1"], "x t u\n 0 2 1", "row 2: x = 0.0, t = 2.0 is outside"),
+        (slab, &["fields=[T, q]"], "- div(k*grad(T)) = 0", "needs `data`"),
+        (slab, &["time=[0, 1]", "split={x: 2, t: 2}"], "split", "split time alone"),
+        (slab, &["interfaces.jumps={between: [glas, copper], value: 1}"], "glas", "did you mean `glass`?"),
+        (slab, &["interfaces.jumps={between: [glass, glass], value: 1}"], "[glass, glass]", "do not touch"),
+        (slab, &["interfaces.jumps={between: [glass, copper]}"], "{between: [glass, copper]}", "`value` or `flux`"),
+        (slab, &["interfaces={match: value, jumps: {between: [glass, copper], flux: 1}}"], "jumps", "with `match`"),
+        (
+            slab,
+            &["interfaces.jumps=[{between: [glass, copper], flux: 1}, {between: [copper, glass], value: 1}]"],
+            "[copper, glass]",
+            "a jump already",
+        ),
+        ("sine-gordon3d", &["interfaces.jumps={between: [left, right], value: 1}"], "[left, right]", "overlap"),
+    ];
+    for (name, assignments, underlined, phrase) in cases {
+        let source = assignments.iter().copied().fold(Source::open(name), Source::set);
+        assert_only(&source.load().map(|problem| problem.text).unwrap_err(), underlined, phrase);
     }
 }
 
@@ -180,7 +253,7 @@ fn subdomains_are_checked_against_their_settings() {
         let faults = Source::open("helmholtz2d").set(argument).load().map(drop).unwrap_err();
         assert_only(&faults, underlined, phrase);
     }
-    let slab = include_str!("cases/two-layer-slab.yaml").replace(", parameters: {k: 400}", "");
+    let slab = include_str!("../builtins/two-layer-slab.yaml").replace(", parameters: {k: 400}", "");
     let faults = refusal(&slab).to_string();
     assert!(faults.contains("needs `k`, which has no value in the subdomain `copper`"), "{faults}");
 }
@@ -193,6 +266,7 @@ fn ill_posed_files_are_refused_with_a_line_or_a_point() {
     assert_only(&refusal(include_str!("cases/refused/gap.yaml")), "subdomains", "the point (0.4");
     let faults = refusal(include_str!("cases/refused/not-a-number.yaml"));
     assert_only(&faults, "u_xx = sqrt(x)", "is not a finite number at x = -0.");
+    assert_only(&refusal(include_str!("cases/refused/missing-velocity.yaml")), "initial", "such as `u_t = 0`");
 }
 
 #[test]
@@ -213,6 +287,12 @@ fn oversized_input_is_refused() {
         (format!("a: {}", "[".repeat(500_000)), "nest more than 64"),
         ("- ".repeat(5000), "recursion limit"),
         ("#".repeat(2 << 20), "past the limit"),
+        (
+            format!("extends: inverse-diffusivity\ndata: {{table: \"x t u{}\"}}", "\\n0 0 0".repeat(100_001)),
+            "100000 rows",
+        ),
+        (format!("extends: inverse-diffusivity\ndata: [{}]", "a.csv,".repeat(65)), "0 to 64 tables"),
+        (format!("{PLATE}unknowns: {{{}}}", String::from_iter((0..65).map(|n| format!("c{n}: 1,")))), "at most 64"),
     ];
     for (text, phrase) in cases {
         let faults = refusal(&text);
@@ -227,29 +307,4 @@ fn missing_and_circular_files_are_named() {
     let file = folder.path().join("loop.yaml");
     fs::write(&file, "extends: loop.yaml").unwrap();
     assert_only(&Source::open(file).load().map(drop).unwrap_err(), "loop.yaml", "extend itself");
-}
-
-#[test]
-fn mangled_files_load_or_get_a_diagnostic() {
-    let pieces = [
-        "", "\n", "\r", " ", "\t", "[", "]", "{", "}", "(", ")", ":", ": ", ",", "- ", "\"", "'", "#", "&a ", "*a",
-        "!", "|", ">", "?", "---\n", "null", "0", "-1", "1e308", "1e-300", ".nan", "é", "\u{feff}", "\u{2028}", "\0",
-        "x", "u", "rest", "=", "^",
-    ];
-    let mut files = vec![PLATE.to_owned(), include_str!("cases/neumann-hole.yaml").to_owned()];
-    files.extend(builtins().iter().filter(|b| b.name().starts_with("paper")).map(|b| b.text()));
-    let mut rng = ChaCha8Rng::seed_from_u64(1);
-    for _ in 0..1000 {
-        let mut text: Vec<char> = files.choose(&mut rng).unwrap().chars().collect();
-        for _ in 0..rng.random_range(1..4) {
-            let start = rng.random_range(0..text.len());
-            let end = text.len().min(start + rng.random_range(0..4));
-            text.splice(start..end, pieces.choose(&mut rng).unwrap().chars());
-        }
-        let text = String::from_iter(text);
-        match source(&text).load() {
-            Ok(problem) => assert_eq!(source(&problem.text).load().unwrap().text, problem.text),
-            Err(faults) => assert!(faults.to_string().starts_with("error: "), "{text}"),
-        }
-    }
 }

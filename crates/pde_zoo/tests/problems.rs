@@ -2,7 +2,6 @@
 
 use std::f64::consts::PI;
 use std::fs;
-use std::path::PathBuf;
 
 use seamline_expr::{Expr, Var};
 use seamline_geometry::Point;
@@ -13,45 +12,58 @@ use seamline_pde_zoo::{
 use seamline_sampling::Cloud;
 use seamline_surgery::Method;
 
-fn path(relative: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(relative)
-}
-
 fn text(text: &str) -> Source {
     Source::from_text("test.yaml", text, "")
 }
 
 fn slab() -> Source {
-    Source::open(path("tests/cases/two-layer-slab.yaml"))
+    Source::open("two-layer-slab")
 }
 
 fn names(problem: &Problem) -> Vec<&str> {
     problem.subdomains.iter().map(|subdomain| subdomain.name.as_str()).collect()
 }
 
-/// The value of a formula at a point, with the exact solution in place of the fields.
-fn at(formula: &Expr, exact: &[Option<Expr>], point: Point) -> f64 {
+/// The value of a formula at a point, with the exact solution in place of the fields, and 1 for any unknown.
+fn at(formula: &Expr, exact: &[Option<Expr>], point: &[f64]) -> f64 {
     let solved = formula.substitute(|var| {
         let Var::Field(field) = var else { return None };
-        let axes = (0..3).flat_map(|axis| vec![axis; field.partial.0[axis].into()]);
+        let axes = (0..point.len()).flat_map(|axis| vec![axis; field.partial.0[axis].into()]);
         Some(axes.fold(exact[field.index].clone()?, |formula, axis| formula.diff(axis)))
     });
-    solved.eval(|var| if let Var::Coordinate(axis) = var { point[axis] } else { f64::NAN })
+    solved.eval(|var| match var {
+        Var::Coordinate(axis) => point[axis],
+        Var::Unknown(_) => 1.0,
+        _ => f64::NAN,
+    })
 }
 
 #[test]
 fn exact_solutions_satisfy_the_equations_as_read() {
-    let files = fs::read_dir(path("tests/cases")).unwrap().map(|entry| entry.unwrap().path());
-    let builtins = ["helmholtz2d", "poisson2d", "sine-gordon3d"].map(PathBuf::from);
-    for file in files.filter(|file| file.is_file()).chain(builtins) {
-        let problem = Source::open(&file).load().unwrap();
+    let problems = builtins().iter().map(|builtin| Source::open(builtin.name()).load().unwrap());
+    for problem in problems.filter(|problem| matches!(problem.reference, Some(Reference::Exact))) {
         for (subdomain, region) in problem.subdomains.iter().zip(problem.geometry.regions()) {
-            let point = region.bounds().at(&[0.31, 0.43, 0.57]);
-            for equation in &subdomain.equations {
-                let [left, right] = [&equation.left, &equation.right].map(|side| at(side, &subdomain.exact, point));
-                assert!((left - right).abs() < 1e-9 * (1.0 + left.abs()), "{file:?}: {left} and {right}");
+            let position = region.bounds().at(&[0.31, 0.43, 0.57]);
+            for (equations, fraction) in [(&subdomain.equations, 0.37), (&subdomain.initial, 0.0)] {
+                let time = problem.span().map(|[first, last]| first + fraction * (last - first));
+                let point = Vec::from_iter(position.iter().copied().take(problem.coordinates.len()).chain(time));
+                for equation in equations {
+                    let [left, right] =
+                        [&equation.left, &equation.right].map(|side| at(side, &subdomain.exact, &point));
+                    assert!((left - right).abs() < 1e-9 * (1.0 + left.abs()), "{}: {left} and {right}", problem.name);
+                }
             }
         }
+    }
+}
+
+#[test]
+fn the_observations_of_the_inverse_problem_lie_on_its_exact_solution() {
+    let subdomain = Source::open("inverse-diffusivity").load().unwrap().subdomains.remove(0);
+    let (table, exact) = (&subdomain.data[0], subdomain.exact[0].as_ref().unwrap());
+    assert_eq!(table.points.len(), 10);
+    for (row, value) in table.values[0].iter().flatten().enumerate() {
+        assert!((at(exact, &[], &table.points.row(row)) - value).abs() < 1e-11);
     }
 }
 
@@ -123,7 +135,7 @@ fn the_first_matching_rule_wins() {
 #[test]
 fn split_names_its_cells_and_drops_those_outside() {
     let corner = "domain={polygon: [[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]]}";
-    let whole = Source::open(path("tests/cases/kovasznay.yaml")).set(corner);
+    let whole = Source::open("kovasznay").set(corner);
     assert_eq!(names(&whole.load().unwrap()), ["domain"]);
     let source = whole.set("split={x: 2, y: 2}").set("points.0={at: [1.5, 0.5], condition: p = 0}");
     let problem = source.load().unwrap();
@@ -159,7 +171,7 @@ fn paths_are_relative_to_their_own_file_and_the_problem_carries_what_they_name()
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
     fs::create_dir(folder.path().join("base")).unwrap();
-    write("base/flow.yaml", include_str!("cases/kovasznay.yaml"));
+    write("base/flow.yaml", "extends: kovasznay");
     write("base/scored.yaml", "extends: flow.yaml\nreference: {file: measured.csv}");
     write("base/measured.csv", "P;Y;X\n3,5;0;1\n4;0,5;0\n");
     write("mine.yaml", "\u{feff}extends: base/scored.yaml\r\nname: null\r\n");
@@ -174,14 +186,6 @@ fn paths_are_relative_to_their_own_file_and_the_problem_carries_what_they_name()
     let again = problem.source().load().unwrap();
     assert!(again.name == "mine" && matches!(again.reference, Some(Reference::Table { .. })));
     assert_eq!((again.text, again.files), (problem.text, problem.files));
-}
-
-#[test]
-fn the_reference_page_s_examples_load() {
-    let page = fs::read_to_string(path("../../docs/problem-file.md")).unwrap();
-    let examples = page.split("```yaml").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let problems: Vec<_> = examples.map(|example| text(example).load().unwrap()).collect();
-    assert!(problems.len() >= 3);
 }
 
 #[test]

@@ -41,6 +41,7 @@ fn a_lone_column_needs_no_separator() {
 fn letter_case_tells_two_columns_apart() {
     assert_eq!(read(b"T,t\n300,1\n", &["t", "T"]).unwrap(), [[1.0, 300.0]]);
     assert!(!Table::new(&b"t\n1\n"[..], &["t"], &["T"]).unwrap().has("T"));
+    assert_eq!(read(b"T,Time (s)\n300,1\n", &["t"]).unwrap(), [[1.0]]);
 }
 
 #[test]

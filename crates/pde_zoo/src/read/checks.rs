@@ -1,6 +1,8 @@
 //! Faults that show only when formulas and settings meet the geometry. Most are found by probing
 //! with a fixed, even spread of points.
 
+use std::collections::BTreeMap;
+
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_expr::{Equation, Expr, Field, Partial, Var};
@@ -8,9 +10,10 @@ use seamline_geometry::{Region, Surface};
 use seamline_sampling::{Cloud, Sequence, Spread};
 
 use super::File;
+use super::conditions::statements;
 use super::layout::{Layout, Section};
 use crate::diagnostics::Diagnostic;
-use crate::problem::{Subdomain, describe};
+use crate::problem::{BoundaryRule, Subdomain, describe};
 use crate::selector::{Selector, evaluate};
 use crate::settings::{InteriorSampling, SurfaceSampling};
 use crate::yaml::Node;
@@ -31,7 +34,8 @@ enum Reach {
 }
 
 impl File<'_> {
-    pub(super) fn check(&self, layout: &Layout, subdomains: &[Subdomain]) {
+    /// Also notes which rules apply to each wall.
+    pub(super) fn check(&self, layout: &Layout, subdomains: &mut [Subdomain]) {
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let geometry = &layout.geometry;
         let mut probed = Vec::new();
@@ -48,7 +52,7 @@ impl File<'_> {
             match clouds {
                 Ok((inside, around)) => {
                     self.check_interior(section, subdomain, &inside);
-                    self.check_initial(layout, subdomain, inside);
+                    self.check_first_time(layout, subdomain, inside);
                     probed.extend(surfaces.iter().zip(around).map(|(surface, points)| (subdomain, surface, points)));
                 }
                 Err(error) => {
@@ -57,7 +61,8 @@ impl File<'_> {
                 }
             }
         }
-        self.check_boundary(&probed);
+        let mut shares = self.check_boundary(&subdomains[0].boundary, &probed).into_iter();
+        subdomains.iter_mut().for_each(|q| q.shares = shares.by_ref().take(q.walls.len()).collect());
         self.check_interface_grids(layout, subdomains);
     }
 
@@ -72,18 +77,24 @@ impl File<'_> {
         }
     }
 
-    fn check_initial(&self, layout: &Layout, subdomain: &Subdomain, mut points: Cloud) {
+    fn check_first_time(&self, layout: &Layout, subdomain: &Subdomain, mut points: Cloud) {
         if let Some((list, [first, _])) = self.root.get("initial").zip(layout.span()) {
             points.coordinates[self.coordinates.len()].fill(first);
             self.check_equations(list, &subdomain.initial, &points);
         }
     }
 
-    fn check_boundary(&self, probed: &[(&Subdomain, &Surface, Cloud)]) {
+    /// Returns the share of each surface that each rule takes.
+    fn check_boundary(
+        &self,
+        rules: &[BoundaryRule],
+        probed: &[(&Subdomain, &Surface, Cloud)],
+    ) -> Vec<BTreeMap<usize, f64>> {
         let nodes = self.root.get("boundary").map_or(&[][..], Node::items);
         let mut reach = vec![Reach::Nothing; nodes.len()];
         let mut uncovered = None;
-        for (subdomain, surface, points) in probed {
+        let mut shares = vec![BTreeMap::new(); probed.len()];
+        for ((subdomain, surface, points), shares) in probed.iter().zip(&mut shares) {
             let owners = subdomain.rules_at(surface, points);
             let owned_by = |rule| (0..points.len()).filter(|&i| owners[i] == rule).collect::<Vec<_>>();
             let free = owned_by(None);
@@ -92,6 +103,7 @@ impl File<'_> {
                 let owned = owned_by(Some(index));
                 if let Some(list) = node.get("condition").filter(|_| !owned.is_empty()) {
                     reach[index] = Reach::Something;
+                    shares.insert(index, owned.len() as f64 / points.len() as f64);
                     let spread = owned.iter().copied().step_by(owned.len().div_ceil(FORMULA_PROBES));
                     self.check_equations(list, &rule.conditions, &points.select(&spread.collect::<Vec<_>>()));
                 } else if rule.selector.select(surface, points).contains(&true) {
@@ -99,11 +111,10 @@ impl File<'_> {
                 }
             }
         }
-        let rules = probed.first().map_or(&[][..], |(subdomain, ..)| &subdomain.boundary);
         let first_for_all = rules.iter().position(|rule| matches!(rule.selector, Selector::All));
-        // The first rule for all the rest does no harm if there is no rest.
-        let used = (0..nodes.len()).filter(|&index| Some(index) != first_for_all);
-        for diagnostic in used.filter_map(|index| idle_rule(&nodes[index], reach[index])) {
+        // The first rule for all the rest does no harm if there is no rest, unless there is no boundary at all.
+        let used = (0..nodes.len()).filter(|&index| Some(index) != first_for_all || probed.is_empty());
+        for diagnostic in used.filter_map(|index| self.idle_rule(&nodes[index], &rules[index], reach[index])) {
             self.report.add(diagnostic);
         }
         if let Some(point) = uncovered {
@@ -112,12 +123,37 @@ impl File<'_> {
             let place = self.root.node.entry("boundary").map_or(&self.root.node.place, |entry| &entry.place);
             self.report.add(Diagnostic::new(message).at(place.clone()).with_help(help));
         }
+        shares
+    }
+
+    fn idle_rule(&self, node: &Node, rule: &BoundaryRule, reach: Reach) -> Option<Diagnostic> {
+        const NOTHING: &str = "this selects no part of the boundary";
+        let time = Var::Coordinate(self.coordinates.len());
+        let is_in_time = matches!(&rule.selector, Selector::Test(test) if test.vars().contains(&time));
+        let is_periodic = self.root.get("periodic").is_some_and(|axes| !axes.is_empty());
+        let (message, help) = match reach {
+            Reach::Something => return None,
+            Reach::Nothing if is_in_time => {
+                (NOTHING, "rules are for the boundary in space, over stretches of time; the first time has `initial`")
+            }
+            Reach::Nothing if is_periodic => {
+                (NOTHING, "compare it with the shapes; the ends that `periodic` joins take no rule")
+            }
+            Reach::Nothing => {
+                (NOTHING, "compare it with the shapes; a condition at a single point belongs in `points`")
+            }
+            Reach::Shadowed => (
+                "earlier rules already take all that this one selects",
+                "the first match wins: move this rule up, or list several conditions in one rule",
+            ),
+        };
+        Some(node.get("where").unwrap_or(node).error(message).with_help(help))
     }
 
     /// Checks each equation of a list that has been read.
     pub(super) fn check_equations(&self, list: &Node, equations: &[Equation], points: &Cloud) {
-        for (node, equation) in list.items().iter().zip(equations) {
-            self.check_finite(node, &equation.residual(), points);
+        for (statement, equation) in statements(list).iter().zip(equations) {
+            self.check_finite(statement.node, &equation.residual(), points);
         }
     }
 
@@ -184,21 +220,6 @@ impl File<'_> {
     pub(super) fn describe(&self, point: &[f64]) -> String {
         describe(&self.variables, point)
     }
-}
-
-fn idle_rule(rule: &Node, reach: Reach) -> Option<Diagnostic> {
-    let (message, help) = match reach {
-        Reach::Something => return None,
-        Reach::Nothing => (
-            "this selects no part of the boundary",
-            "compare it with the shapes; a condition at a single point belongs in `points`",
-        ),
-        Reach::Shadowed => (
-            "earlier rules already take all that this one selects",
-            "the first match wins: move this rule up, or list several conditions in one rule",
-        ),
-    };
-    Some(rule.get("where").unwrap_or(rule).error(message).with_help(help))
 }
 
 fn are_faces(surfaces: &[Surface]) -> bool {

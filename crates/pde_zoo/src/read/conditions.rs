@@ -1,46 +1,100 @@
-//! The `equations`, `boundary` and `points` keys.
+//! The `equations`, `boundary`, `initial` and `points` keys.
 
 use seamline_expr::{Equation, Scope};
 use seamline_sampling::Cloud;
 
 use super::Reader;
 use super::layout::Layout;
-use crate::diagnostics::quoted;
-use crate::limits;
+use super::values::SEVERAL_EQUATIONS;
+use crate::diagnostics::{all, quoted};
 use crate::problem::{BoundaryRule, PointCondition, to_point};
 use crate::selector::Selector;
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
+use crate::{format, limits};
+
+/// One condition as the file has it: `left = right`, or an entry `left: right` of a map.
+pub(super) struct Statement<'a> {
+    entry: Option<&'a Entry>,
+    /// The equation, or the right side.
+    pub(super) node: &'a Node,
+}
+
+impl Statement<'_> {
+    fn text(&self) -> String {
+        let left = self.entry.map_or(String::new(), |entry| format!("{} = ", entry.key));
+        left + self.node.as_text().unwrap_or_default().trim()
+    }
+}
+
+/// Those of a list, in order.
+pub(super) fn statements(list: &Node) -> Vec<Statement<'_>> {
+    // In `{u = 0}`, YAML reads a key with no value. That is a fault to report, and not an absent key.
+    let is_present = |entry: &&Entry| !entry.node.is_null() || entry.key.contains('=');
+    let statements = list.items().iter().flat_map(|node| {
+        let entries = node.entries().iter().filter(is_present);
+        let whole = (!node.is_map()).then_some(Statement { entry: None, node });
+        entries.map(|entry| Statement { entry: Some(entry), node: &entry.node }).chain(whole)
+    });
+    statements.collect()
+}
 
 impl Reader<'_> {
     pub(super) fn equations(&self, node: &Node) -> Option<Vec<Equation>> {
-        let equations = self.conditions(node, &self.names.scope, 0)?;
+        let equation = |item| self.equation(item, &self.names.scope);
+        let equations = self.report.list(node, "equations", 0..=limits::CONDITIONS, equation)?;
         let fields = &self.file.fields;
-        let least = if self.file.root.get("data").is_some() { 1 } else { fields.len() };
+        let least = if self.file.has_data() { 1 } else { fields.len() };
         if !(least..=fields.len()).contains(&equations.len()) {
             let message =
                 format!("expected one equation for each field ({}), found {}", quoted(fields), equations.len());
-            return self.report.refuse(
-                node.error(message)
-                    .with_help("`fields` lists the unknown functions; one without an equation needs `data`"),
-            );
+            let help = "`fields` lists the unknown functions; one without an equation needs `data`";
+            return self.report.refuse(node.error(message).with_help(help));
         }
         Some(equations)
     }
 
     pub(super) fn conditions(&self, node: &Node, scope: &Scope, least: usize) -> Option<Vec<Equation>> {
-        self.report.list(node, "equations", least..=limits::CONDITIONS, |item| self.equation(item, scope))
+        let (statements, most) = (statements(node), limits::CONDITIONS);
+        if !(least..=most).contains(&statements.len()) {
+            return self.report.refuse(node.expected(&format!("a list of {least} to {most} equations")));
+        }
+        all(statements.iter().map(|Statement { entry, node }| match entry {
+            Some(entry) => self.sides(entry, scope),
+            None => self.equation(node, scope),
+        }))
+    }
+
+    /// The equation between a key and its value.
+    fn sides(&self, entry: &Entry, scope: &Scope) -> Option<Equation> {
+        if entry.key.contains('=') {
+            return self.report.refuse(entry.error("YAML reads this equation as a key").with_help(SEVERAL_EQUATIONS));
+        }
+        if format::RULE.keys().contains(&entry.key.as_str()) {
+            let help = "list the equations themselves; one that differs from place to place takes `if(test, a, b)`";
+            return self.report.refuse(entry.error(format!("`{}` has no meaning here", entry.key)).with_help(help));
+        }
+        let left = self.report.formula(&entry.place, scope.formula(&entry.key));
+        let right = self.parse(&entry.node, "a formula", |text| scope.formula(text));
+        let equation = Equation { left: left?, right: right?, flux: None };
+        if equation.residual().has_fields() { Some(equation) } else { self.refuse_without_fields(&entry.node) }
     }
 
     pub(super) fn rule(&self, node: &Node, layout: Option<&Layout>) -> Option<BoundaryRule> {
-        let map = self.report.map(node, &["where", "condition"])?;
+        if let Some(text) = node.as_text().filter(|text| text.contains('=')) {
+            let help = format!("write `{{condition: {text}}}`, with a `where` unless it is for all the rest");
+            return self.report.refuse(node.expected("a rule").with_help(help));
+        }
+        let map = self.report.record(node, &format::RULE)?;
         let scope = self.names.scope.with_normals();
         let selector = match map.get("where") {
             Some(node) => self.selector(node, &scope.without_fields(), layout),
             None => Some(Selector::All),
         };
-        let conditions = self.conditions(map.require("condition")?, &scope, 0)?;
+        let list = map.require("condition")?;
+        let conditions = self.conditions(list, &scope, 0)?;
+        let written = statements(list).iter().map(Statement::text).collect();
         // A misspelt `where` must not pass for a rule that selects everything.
-        map.is_sound().then_some(BoundaryRule { selector: selector?, conditions })
+        map.is_sound().then_some(BoundaryRule { selector: selector?, conditions, written })
     }
 
     fn selector(&self, node: &Node, scope: &Scope, layout: Option<&Layout>) -> Option<Selector> {
@@ -64,9 +118,13 @@ impl Reader<'_> {
     pub(super) fn points(&self, sections: &[Self], layout: Option<&Layout>) -> Option<Vec<(usize, PointCondition)>> {
         let Some(node) = self.file.root.get("points") else { return Some(Vec::new()) };
         self.report.list(node, "points", 0..=limits::RULES, |item| {
-            let map = self.report.map(item, &["at", "condition"])?;
+            let map = self.report.record(item, &format::POINT)?;
             let (place, condition) = (map.require("at")?, map.require("condition")?);
             let (dimension, variables) = (self.file.coordinates.len(), self.file.variables.len());
+            if place.is_map() {
+                let order = self.file.variables.join(", ");
+                return self.report.refuse(place.expected(&format!("a list of numbers in the order `[{order}]`")));
+            }
             let mut point = self.report.list(place, "coordinates", dimension.max(1)..=variables, |x| self.number(x))?;
             let (at, instant, layout) = (to_point(&point[..dimension]), point.get(dimension).copied(), layout?);
             point.extend(layout.span().filter(|_| instant.is_none()).map(|[_, last]| last));

@@ -25,13 +25,22 @@ impl Reader<'_> {
         let names = &self.names;
         let absent: Vec<&str> = names.absent.keys().map(String::as_str).collect();
         match names.scope.dependencies(text, &absent).first().map(|&used| &names.absent[used]) {
-            None => self.report.formula(&node.place, parse(text)),
+            None => self.report.formula(&node.place, parse(text).map_err(|error| self.suggest_time(text, error))),
             Some(Absence::Faulty) => None,
             Some(Absence::Foreign(name)) => {
                 let error = node.error(format!("this needs `{name}`, which has no value {}", names.whereabouts));
                 self.report.refuse(error.with_help("give it one in the top-level `parameters`"))
             }
         }
+    }
+
+    /// Says what is lacking when a steady problem has `t` or `u_t`.
+    fn suggest_time(&self, text: &str, error: Error) -> Error {
+        let name = &text[error.span.clone()];
+        let is_of_time = name == "t" || name.ends_with("_t") || name.ends_with("_tt");
+        let is_lacking = is_of_time && self.file.time.is_none() && self.names.scope.check_name("t").is_ok();
+        let help = is_lacking.then(|| "for a problem that evolves, add `time: {t: [0, 1]}`".to_owned());
+        Error { help: help.or(error.help), ..error }
     }
 
     pub(super) fn number(&self, node: &Node) -> Option<f64> {

@@ -5,9 +5,9 @@ use seamline_expr::{Expr, names_in};
 use super::layout::Layout;
 use super::{File, Reader};
 use crate::diagnostics::all;
-use crate::limits;
 use crate::settings::{Coupling, InterfaceSettings, Jump};
 use crate::yaml::Node;
+use crate::{format, limits};
 
 impl Reader<'_> {
     /// A formula for each field that a map names. A lone field needs no map.
@@ -34,9 +34,10 @@ impl Reader<'_> {
 impl File<'_> {
     pub(super) fn interfaces(&self, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<InterfaceSettings> {
         let Some(node) = self.root.get("interfaces") else { return Some(InterfaceSettings::default()) };
-        let map = self.report.map(node, &["match", "jumps"])?;
-        if map.get("match").and(map.get("jumps")).is_some() {
-            map.one_of(&["match", "jumps"])?;
+        let map = self.report.record(node, &format::INTERFACES)?;
+        if let Some(jumps) = map.get("match").and(node.entry("jumps")).filter(|jumps| !jumps.node.is_empty()) {
+            let help = "jumps are in the value and the flux, which are what is matched without `match`";
+            return self.report.refuse(jumps.error("`jumps` cannot go with `match`").with_help(help));
         }
         let couplings = map.get("match").and_then(|list| {
             let coupling = |item| self.coupling(item, sections, layout);
@@ -49,11 +50,12 @@ impl File<'_> {
                 Some(())
             })?;
         }
-        Some(InterfaceSettings { couplings, jumps })
+        let written = map.get("match").into_iter().flat_map(Node::items).filter_map(Node::as_text).map(str::to_owned);
+        Some(InterfaceSettings { couplings, written: written.collect(), jumps })
     }
 
     fn jump(&self, node: &Node, sections: &[Reader<'_>], layout: &Layout, earlier: &[Jump]) -> Option<Jump> {
-        let map = self.report.map(node, &["between", "value", "flux"])?;
+        let map = self.report.record(node, &format::JUMP)?;
         let names = Vec::from_iter(layout.subdomains.iter().zip(0..).map(|((name, _), index)| (name.as_str(), index)));
         let place = map.require("between")?;
         let pair =
@@ -78,18 +80,11 @@ impl File<'_> {
     }
 
     fn coupling(&self, node: &Node, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<Coupling> {
-        let named = [
-            ("value", Coupling::Value),
-            ("flux", Coupling::Flux),
-            ("gradient", Coupling::Gradient),
-            ("hessian", Coupling::Hessian),
-            ("residual", Coupling::Residual),
-        ];
         let text = self.report.text(node, "a coupling or a formula")?;
         let is_word = names_in(text) == [text.trim()] && !text.contains('_');
         let is_formula = || sections.iter().any(|reader| reader.names.scope.formula(text).is_ok());
-        if named.iter().any(|(name, _)| *name == text) || (is_word && !is_formula()) {
-            return self.report.choice(node, "coupling", &named);
+        if format::COUPLINGS.has(text) || (is_word && !is_formula()) {
+            return self.report.word(node, &format::COUPLINGS);
         }
         let formulas = all(sections.iter().map(|reader| reader.matched(node)))?;
         let by_subdomain = layout?.subdomains.iter().map(|(_, section)| formulas[*section].clone());

@@ -1,6 +1,7 @@
 //! A subdomain's settings laid over the top-level ones.
 
 use crate::diagnostics::Report;
+use crate::format::Record;
 use crate::yaml::{Entry, Node};
 
 /// One settings map as a subdomain sees it. Its own keys win whole, and a null hides a shared key.
@@ -11,9 +12,9 @@ pub(super) struct Layers<'a> {
 }
 
 impl<'a> Layers<'a> {
-    pub(super) fn check(&self, report: &Report, keys: &[&str]) {
+    pub(super) fn check(&self, report: &Report, record: &Record) {
         for node in self.shared.into_iter().chain(self.own) {
-            report.map(node, keys);
+            report.record(node, record);
         }
     }
 

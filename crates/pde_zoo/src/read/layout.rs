@@ -5,9 +5,9 @@ use seamline_geometry::{Decomposition, Error, Part, Shape};
 use super::values::Map;
 use super::{File, Reader, names};
 use crate::diagnostics::{Diagnostic, Report, all};
-use crate::limits;
 use crate::problem::{Time, locate};
 use crate::yaml::{Entry, Node};
+use crate::{format, limits};
 
 /// An entry of `subdomains`. A file without them has one section, with no entry.
 #[derive(Default)]
@@ -45,22 +45,21 @@ impl Layout {
     }
 }
 
-pub(super) fn sections<'a>(root: &Map<'a>, report: &'a Report) -> Option<Vec<Section<'a>>> {
+pub(super) fn sections<'a>(root: &Map<'a>, time: Option<&Entry>, report: &'a Report) -> Option<Vec<Section<'a>>> {
     let Some(node) = root.get("subdomains") else { return Some(vec![Section::default()]) };
     let entries = report.named(node, "subdomains", limits::SUBDOMAINS)?;
     if entries.is_empty() {
         return Some(vec![Section::default()]);
     }
-    let is_in_time = |axis: &Entry| root.get("time").is_some_and(|time| time.get(&axis.key).is_some());
+    let is_in_time = |axis: &Entry| time.is_some_and(|time| time.key == axis.key) || axis.node.is_null();
     let cuts_space = |split: &&Entry| !split.node.is_map() || !split.node.entries().iter().all(is_in_time);
     if let Some(split) = root.node.entry("split").filter(cuts_space) {
         report
             .add(split.error("`split` cannot go with `subdomains`").with_help("keep one of them, or split time alone"));
     }
     all(entries.into_iter().map(|entry| {
-        let keys = ["shape", "parameters", "equations", "net", "sampling"];
         // A missing shape is reported here, but need not stop the reading of the rest.
-        report.map(&entry.node, &keys)?.require("shape");
+        report.record(&entry.node, &format::SUBDOMAIN)?.require("shape");
         Some(Section { entry: Some(entry), parameters: names::parameters(&entry.node, report)? })
     }))
 }
@@ -68,7 +67,8 @@ pub(super) fn sections<'a>(root: &Map<'a>, report: &'a Report) -> Option<Vec<Sec
 impl File<'_> {
     pub(super) fn layout(&self, top: &Reader<'_>) -> Option<Layout> {
         let counts = self.root.get("split").map(|node| top.counts_by_axis(node, limits::SLABS));
-        let time = self.time.map(|entry| top.time(entry, counts.as_ref().and_then(|counts| counts.as_deref())));
+        let time =
+            self.time.as_ref().map(|entry| top.time(entry, counts.as_ref().and_then(|counts| counts.as_deref())));
         let layout = self.space(top, all(counts)?.pop());
         Some(Layout { time: all(time)?.pop(), ..layout? })
     }
@@ -76,7 +76,8 @@ impl File<'_> {
     /// The layout without its time.
     fn space(&self, top: &Reader<'_>, counts: Option<Vec<usize>>) -> Option<Layout> {
         if self.coordinates.is_empty() {
-            if let Some(entry) = ["domain", "subdomains", "boundary"].iter().find_map(|key| self.root.node.entry(key)) {
+            let given = |key| self.root.node.entry(key).filter(|entry| !entry.node.is_empty());
+            if let Some(entry) = ["domain", "subdomains", "boundary"].into_iter().find_map(given) {
                 let error = entry.error(format!("a problem without `coordinates` has no `{}`", entry.key));
                 return self.report.refuse(error.with_help("name the coordinates, or use `initial` and `points`"));
             }
@@ -103,7 +104,7 @@ impl File<'_> {
     fn part(&self, section: &Section<'_>) -> Option<Part> {
         let shape = section.get("shape")?;
         match shape.as_text() {
-            Some("rest") => Some(Part::Rest),
+            Some(word) if format::REST.has(word) => Some(Part::Rest),
             _ => self.reader(Some(section), 0.0).shape(shape).map(Part::Shape),
         }
     }

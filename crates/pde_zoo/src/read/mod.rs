@@ -6,6 +6,7 @@ mod conditions;
 mod data;
 mod files;
 mod formulas;
+mod initial;
 mod interfaces;
 mod layers;
 mod layout;
@@ -20,6 +21,7 @@ mod time;
 mod training;
 mod unknowns;
 mod values;
+mod warnings;
 
 use std::path::Path;
 
@@ -31,34 +33,10 @@ use self::layout::{Layout, Section};
 use self::names::Names;
 use self::values::Map;
 use crate::diagnostics::{Diagnostics, Report, all};
-use crate::limits;
 use crate::problem::{Attachment, Problem, Subdomain};
 use crate::settings::Training;
 use crate::yaml::{self, Entry, Node, Value};
-
-const KEYS: [&str; 21] = [
-    "name",
-    "extends",
-    "coordinates",
-    "time",
-    "fields",
-    "parameters",
-    "unknowns",
-    "domain",
-    "subdomains",
-    "split",
-    "equations",
-    "boundary",
-    "periodic",
-    "initial",
-    "points",
-    "data",
-    "reference",
-    "interfaces",
-    "net",
-    "sampling",
-    "training",
-];
+use crate::{format, limits};
 
 pub(crate) fn problem(root: &Node, files: &[Attachment]) -> Result<Problem, Diagnostics> {
     let report = Report::default();
@@ -71,8 +49,8 @@ struct File<'a> {
     report: &'a Report,
     root: Map<'a>,
     coordinates: Vec<String>,
-    /// The one entry of `time`.
-    time: Option<&'a Entry>,
+    /// The time's name and interval.
+    time: Option<Entry>,
     /// The coordinates, and then any time.
     variables: Vec<String>,
     fields: Vec<String>,
@@ -93,18 +71,18 @@ struct Reader<'a> {
 
 impl<'a> File<'a> {
     fn new(root: &'a Node, files: &'a [Attachment], report: &'a Report) -> Option<Self> {
-        let map = report.map(root, &KEYS)?;
+        let map = report.record(root, &format::FILE)?;
         if let Some(entry) = root.entry("extends") {
             report.add(entry.error("`extends` belongs in a file, and cannot be set"));
         }
 
-        let coordinates = names::coordinates(&map, report)?;
-        let time = time::entry(&map, &coordinates, report)?;
-        let variables = Vec::from_iter(coordinates.iter().chain(time.map(|entry| &entry.key)).cloned());
+        let time = time::entry(&map, report)?;
+        let coordinates = names::coordinates(&map, time.as_ref(), report)?;
+        let variables = Vec::from_iter(coordinates.iter().chain(time.iter().map(|entry| &entry.key)).cloned());
         let fields = names::fields(&map, &variables, report)?;
         let unknowns = unknowns::entries(root, &Scope::new(&variables, &fields), report);
         let parameters = names::parameters(root, report);
-        let sections = layout::sections(&map, report);
+        let sections = layout::sections(&map, time.as_ref(), report);
         let (unknowns, parameters, sections, files) = (unknowns?, parameters?, sections?, Files::new(files));
         Some(Self { report, root: map, coordinates, time, variables, fields, unknowns, parameters, sections, files })
     }
@@ -132,7 +110,7 @@ impl<'a> File<'a> {
             ..drafts[*section].clone()
         };
         let mut subdomains: Vec<_> = layout.subdomains.iter().enumerate().map(place).collect();
-        self.check(&layout, &subdomains);
+        self.check(&layout, &mut subdomains);
         let mut positions = Vec::new();
         for (subdomain, point) in points? {
             positions.push(point.at);
@@ -153,14 +131,16 @@ impl<'a> File<'a> {
             reference: reference?,
             interfaces: interfaces?,
             training: training?,
+            warnings: Vec::new(),
         };
-        self.check_time(&problem);
+        self.check_slabs(&problem);
+        self.check_initial(&problem);
         self.check_unknowns(&problem);
         // A formula that is faulty already would be refused a second time, for a wrong reason.
         if self.report.is_empty() {
             self.check_fem(&problem, &layout, &positions)?;
         }
-        Some(problem)
+        Some(Problem { warnings: self.warnings(&problem), ..problem })
     }
 
     fn name(&self) -> Option<String> {
@@ -212,6 +192,7 @@ impl Reader<'_> {
             equations: equations?,
             boundary: boundary?,
             walls: Vec::new(),
+            shares: Vec::new(),
             initial: initial?,
             data: Vec::new(),
             points: Vec::new(),

@@ -30,12 +30,22 @@ pub(super) enum Absence {
     Foreign(String),
 }
 
-pub(super) fn coordinates(root: &Map<'_>, report: &Report) -> Option<Vec<String>> {
-    let node = match root.get("time") {
-        Some(_) => root.get("coordinates").filter(|list| !list.items().is_empty()),
+/// Those of space. The list may end with the time too, which is where points have it.
+pub(super) fn coordinates(root: &Map<'_>, time: Option<&Entry>, report: &Report) -> Option<Vec<String>> {
+    let node = match time {
+        Some(_) => root.get("coordinates").filter(|list| !list.is_empty()),
         None => Some(root.require("coordinates")?),
     };
-    node.map_or(Some(Vec::new()), |node| declare(node, 3, report, |earlier| Scope::new(earlier, &[])))
+    let Some(node) = node else { return Some(Vec::new()) };
+    let items = node.items();
+    let position = time.and_then(|time| items.iter().position(|item| item.as_text() == Some(&time.key)));
+    if let Some(index) = position.filter(|index| index + 1 < items.len()) {
+        let error = items[index].error("the time comes after the coordinates of space");
+        return report.refuse(error.with_help("remove it here, since `time` names it"));
+    }
+    let mut names = declare(node, 3 + position.iter().len(), report, |earlier| Scope::new(earlier, &[]))?;
+    names.truncate(position.unwrap_or(names.len()));
+    Some(names)
 }
 
 pub(super) fn fields(root: &Map<'_>, coordinates: &[String], report: &Report) -> Option<Vec<String>> {
@@ -69,7 +79,7 @@ impl File<'_> {
     fn scope(&self) -> Scope {
         let unknowns = Vec::from_iter(self.unknowns.iter().map(|entry| entry.key.clone()));
         let steady = Scope::new(&self.coordinates, &self.fields).with_unknowns(&unknowns);
-        self.time.into_iter().fold(steady, |scope, time| scope.with_time(&time.key))
+        self.time.iter().fold(steady, |scope, time| scope.with_time(&time.key))
     }
 
     /// Evaluates the parameters as a section sees them, with `==` to within the tolerance.

@@ -1,20 +1,18 @@
 //! The `net` key.
 
 use super::{Layers, Reader};
-use crate::limits;
 use crate::settings::{Basis, NetKind, NetSettings};
 use crate::yaml::Node;
-
-const KINDS: [(&str, NetKind); 2] = [("separable", NetKind::Separable), ("dense", NetKind::Dense)];
+use crate::{format, limits};
 
 impl Reader<'_> {
     pub(super) fn net(&self, layers: Layers<'_>) -> NetSettings {
         let report = self.report;
-        layers.check(report, &["kind", "hidden", "rank", "basis", "frequency", "features"]);
+        layers.check(report, &format::NET);
         let width = |node: &Node| self.count(node, 1..=limits::WIDTH);
         let features = |node| report.list(node, "frequencies", 1..=limits::BASIS_FUNCTIONS, |f| self.positive(f));
         let mut net = NetSettings {
-            kind: layers.get("kind").and_then(|node| report.choice(node, "kind", &KINDS)),
+            kind: layers.get("kind").and_then(|node| report.word(node, &format::NET_KINDS)),
             hidden: layers.get("hidden").and_then(|node| report.list(node, "widths", 1..=limits::LAYERS, width)),
             rank: layers.get("rank").and_then(width),
             basis: layers.get("basis").and_then(|node| self.basis(node)),
@@ -42,15 +40,15 @@ impl Reader<'_> {
     }
 
     fn basis(&self, node: &Node) -> Option<Basis> {
-        const KANS: [&str; 2] = ["chebyshev", "rbf"];
-        if let Some(word) = node.as_text().filter(|word| KANS.contains(word)) {
+        let kans = format::KAN.keys();
+        if let Some(word) = node.as_text().filter(|word| kans.contains(word)) {
             let error = node.error(format!("the basis `{word}` needs a size"));
             return self.report.refuse(error.with_help(format!("for example, `{{{word}: 5}}`")));
         }
         if !node.is_map() {
-            return self.report.choice(node, "basis", &[("tanh", Basis::Tanh), ("sine", Basis::Sine)]);
+            return self.report.word(node, &format::ACTIVATIONS);
         }
-        let entry = self.report.map(node, &KANS)?.one_of(&KANS)?;
+        let entry = self.report.record(node, &format::KAN)?.one_of(&kans)?;
         match entry.key.as_str() {
             "rbf" => self.count(&entry.node, 2..=limits::BASIS_FUNCTIONS).map(Basis::Rbf),
             _ => self.count(&entry.node, 1..=limits::BASIS_FUNCTIONS).map(Basis::Chebyshev),

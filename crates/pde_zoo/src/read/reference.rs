@@ -7,25 +7,29 @@ use super::layout::Layout;
 use super::{File, Reader};
 use crate::diagnostics::all;
 use crate::elliptic::{Elliptic, Site};
-use crate::limits;
 use crate::problem::{Problem, Reference};
 use crate::yaml::Node;
-
-const KINDS: [&str; 2] = ["exact", "file"];
+use crate::{format, limits};
 
 impl File<'_> {
     /// `Some(None)` for a file that has no reference.
     pub(super) fn reference(&self, layout: Option<&Layout>) -> Option<Option<Reference>> {
         let Some(node) = self.root.get("reference") else { return Some(None) };
-        if node.as_text().is_some() {
-            return self.report.choice(node, "reference", &[("fem", ())]).map(|()| Some(Reference::Fem));
+        if let Some(text) = node.as_text() {
+            if !text.chars().all(char::is_alphabetic) {
+                let error = node.expected("`fem` or a map");
+                return self.report.refuse(error.with_help("write `{file: path}` or `{exact: {u: formula}}`"));
+            }
+            return self.report.word(node, &format::COMPUTED).map(|()| Some(Reference::Fem));
         }
-        let entry = self.report.map(node, &KINDS)?.one_of(&KINDS)?;
+        let entry = self.report.record(node, &format::REFERENCE)?.one_of(&format::REFERENCE.keys())?;
         if entry.key == "exact" {
             return Some(Some(Reference::Exact));
         }
         let (layout, mut is_near) = (layout?, false);
-        let table = self.table(&entry.node, limits::REFERENCE_ROWS, |point| {
+        let (bytes, mut rows) = (self.attach(&entry.node)?, 0..limits::REFERENCE_ROWS);
+        let table = self.table(&entry.node, &bytes, |point| {
+            rows.next().ok_or_else(|| format!("expected at most {} rows, found more", limits::REFERENCE_ROWS))?;
             is_near = is_near || layout.locate(point).is_some();
             Ok(())
         })?;

@@ -2,21 +2,13 @@
 
 use super::{Layers, Reader};
 use crate::diagnostics::Report;
-use crate::limits;
-use crate::settings::{GridSettings, InteriorSampling, SamplingSettings, Sequence, SurfaceSampling};
+use crate::settings::{GridSettings, InteriorSampling, SamplingSettings, SurfaceSampling};
 use crate::yaml::Node;
-
-const SEQUENCES: [(&str, Sequence); 5] = [
-    ("uniform", Sequence::Uniform),
-    ("low-discrepancy", Sequence::LowDiscrepancy),
-    ("sobol", Sequence::Sobol),
-    ("latin-hypercube", Sequence::LatinHypercube),
-    ("grid", Sequence::Grid),
-];
+use crate::{format, limits};
 
 impl Reader<'_> {
     pub(super) fn sampling(&self, layers: Layers<'_>) -> SamplingSettings {
-        layers.check(self.report, &["interior", "boundary", "interface", "sequence"]);
+        layers.check(self.report, &format::SAMPLING);
         if let Some(entry) = layers.own.and_then(|own| own.entry("interface")) {
             let error = entry.error("the points of an interface belong to both its subdomains");
             self.report.add(error.with_help("move this to the top-level `sampling`"));
@@ -26,7 +18,7 @@ impl Reader<'_> {
             interior: layers.get("interior").and_then(|node| self.interior(node)),
             boundary: layers.get("boundary").and_then(|node| self.surface(node)),
             interface: interface.and_then(|node| self.surface(node)),
-            sequence: layers.get("sequence").and_then(|node| self.report.choice(node, "sequence", &SEQUENCES)),
+            sequence: layers.get("sequence").and_then(|node| self.report.word(node, &format::SEQUENCES)),
         }
     }
 
@@ -34,7 +26,7 @@ impl Reader<'_> {
         if !node.is_map() {
             return self.count(node, 1..=limits::SCATTERED_POINTS).map(InteriorSampling::Scattered);
         }
-        let map = self.report.map(node, &["grid", "blocks", "pool", "batch"])?;
+        let map = self.report.record(node, &format::GRID)?;
         let dimension = self.file.variables.len();
         let points = map.require("grid").and_then(|grid| match grid.as_text() {
             Some(_) => self.axis_points(grid).map(|count| vec![count; dimension]),
@@ -58,7 +50,7 @@ impl Reader<'_> {
         if !node.is_map() {
             return self.count(node, 1..=limits::SCATTERED_POINTS).map(SurfaceSampling::Scattered);
         }
-        let grid = self.report.map(node, &["grid"])?.require("grid")?;
+        let grid = self.report.record(node, &format::FACE_GRID)?.require("grid")?;
         let count = self.axis_points(grid)?;
         self.report.limit_grid(grid, std::iter::repeat_n(count, self.file.variables.len() - 1))?;
         Some(SurfaceSampling::Grid(count))

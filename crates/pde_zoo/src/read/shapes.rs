@@ -5,18 +5,18 @@ use seamline_geometry::{Error, MAX_PRIMITIVES, MAX_VERTICES, Point, Shape};
 
 use super::Reader;
 use crate::diagnostics::all;
+use crate::format;
 use crate::yaml::{Entry, Node};
-
-const KINDS: [&str; 9] = ["box", "ball", "polygon", "polar", "union", "intersection", "difference", "cylinder", "mesh"];
 
 impl Reader<'_> {
     pub(super) fn shape(&self, node: &Node) -> Option<Shape> {
         if !node.is_map() {
             return self.report.refuse(node.expected("a shape, such as `{box: {x: [0, 1]}}`"));
         }
-        let map = self.report.map(node, &[&KINDS[..], &["name"]].concat())?;
+        let map = self.report.record(node, &format::SHAPE)?;
         let name = map.get("name").and_then(|name| self.report.text(name, "a name"));
-        let shape = self.unnamed(map.one_of(&KINDS)?)?;
+        let kinds = Vec::from_iter(format::SHAPE.keys().into_iter().filter(|&key| key != "name"));
+        let shape = self.unnamed(map.one_of(&kinds)?)?;
         Some(name.into_iter().fold(shape, Shape::named))
     }
 
@@ -72,7 +72,7 @@ impl Reader<'_> {
     }
 
     fn ball(&self, node: &Node) -> Option<Result<Shape, Error>> {
-        let map = self.report.map(node, &["center", "radius"])?;
+        let map = self.report.record(node, &format::BALL)?;
         let center = map.require("center").and_then(|center| self.point(center));
         let radius = self.number(map.require("radius")?)?;
         Some(Shape::ball(&center?, radius))
@@ -81,9 +81,9 @@ impl Reader<'_> {
     /// Between the centres of its caps, or about its own centre.
     fn cylinder(&self, node: &Node) -> Option<Result<Shape, Error>> {
         let is_centred = ["center", "axis", "height"].iter().any(|key| node.get(key).is_some());
-        let keys: &[&str] =
-            if is_centred { &["center", "axis", "height", "radius"] } else { &["from", "to", "radius"] };
-        let map = self.report.map(node, keys)?;
+        let mut keys = format::CYLINDER.keys();
+        keys.retain(|key| !(is_centred && ["from", "to"].contains(key)));
+        let map = self.report.map(node, &keys)?;
         let point = |key| self.point(map.require(key)?).map(Point::from_vec);
         let radius = map.require("radius").and_then(|radius| self.number(radius));
         let [from, to] = if is_centred {
@@ -108,7 +108,7 @@ impl Reader<'_> {
     }
 
     fn polar(&self, node: &Node) -> Option<Result<Shape, Error>> {
-        let map = self.report.map(node, &["center", "radius"])?;
+        let map = self.report.record(node, &format::POLAR)?;
         let center = map.require("center").and_then(|center| self.point(center));
         let mut scope = Scope::new(&["theta".to_owned()], &[]);
         for (name, value) in &self.names.constants {

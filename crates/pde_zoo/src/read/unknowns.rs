@@ -1,16 +1,22 @@
 //! The `unknowns` key.
 
+use std::collections::BTreeSet;
+
 use seamline_expr::{Equation, Expr, Scope, Var};
 
 use super::{File, Reader};
 use crate::diagnostics::{Report, all};
-use crate::limits;
 use crate::problem::{Problem, Unknown};
+use crate::settings::Coupling;
 use crate::yaml::{Entry, Node};
+use crate::{format, limits};
 
 /// Those whose names are free in `scope`.
 pub(super) fn entries<'a>(root: &'a Node, scope: &Scope, report: &Report) -> Option<Vec<&'a Entry>> {
-    let Some(node) = root.get("unknowns") else { return Some(Vec::new()) };
+    let Some(node) = root.get("unknowns").filter(|node| !node.is_empty()) else { return Some(Vec::new()) };
+    if !node.is_map() {
+        return report.refuse(node.expected("names with first guesses, such as `{C: {start: 2, min: 0}}`"));
+    }
     let entries = report.named(node, "unknowns", limits::UNKNOWNS)?;
     all(entries.iter().map(|entry| report.formula(&entry.place, scope.check_name(&entry.key))))?;
     Some(entries)
@@ -22,14 +28,17 @@ impl Reader<'_> {
     }
 
     fn unknown(&self, Entry { key, node, .. }: &Entry) -> Option<Unknown> {
-        if !node.is_map() {
+        if node.as_text().is_some() {
             return Some(Unknown { name: key.clone(), start: self.number(node)?, min: None, max: None });
         }
-        let map = self.report.map(node, &["start", "min", "max"])?;
-        let [start, min, max] = ["start", "min", "max"].map(|key| all(map.get(key).map(|node| self.number(node))));
+        let map = self.report.record(node, &format::UNKNOWN)?;
+        let is_given =
+            |key, node: &Node| !matches!((key, node.as_text()), ("min", Some("-inf")) | ("max", Some("inf")));
+        let number = |key| all(map.get(key).filter(|node| is_given(key, node)).map(|node| self.number(node)));
+        let [start, min, max] = ["start", "min", "max"].map(number);
         let (min, max) = (min?.pop(), max?.pop());
         let middle =
-            |(min, max): (f64, f64)| if min > 0.0 && max > 0.0 { (min * max).sqrt() } else { (min + max) / 2.0 };
+            |(min, max): (f64, f64)| if min > 0.0 && max > 0.0 { min.sqrt() * max.sqrt() } else { min.midpoint(max) };
         let start = start?.pop().or(min.zip(max).map(middle)).or_else(|| map.lacks("`start`"))?;
         if min.is_some_and(|min| start <= min) || max.is_some_and(|max| start >= max) {
             let error = map.get("start").unwrap_or(node).error("expected `min` < `start` < `max`");
@@ -51,8 +60,12 @@ impl File<'_> {
             subdomain.equations.iter().chain(&subdomain.initial).chain(at_points).chain(on_walls)
         });
         let jumps = problem.interfaces.jumps.iter().flat_map(|jump| jump.values.iter().chain(&jump.fluxes).flatten());
-        let formulas: Vec<Expr> = equations.map(Equation::residual).chain(jumps.cloned()).collect();
-        let used = std::collections::BTreeSet::from_iter(formulas.iter().flat_map(Expr::vars));
+        let matched = problem.interfaces.couplings.iter().flatten().flat_map(|coupling| match coupling {
+            Coupling::Formula(sides) => &sides[..],
+            _ => &[],
+        });
+        let formulas: Vec<Expr> = equations.map(Equation::residual).chain(jumps.chain(matched).cloned()).collect();
+        let used = BTreeSet::from_iter(formulas.iter().flat_map(Expr::vars));
         for (entry, _) in self.unknowns.iter().zip(0..).filter(|&(_, index)| !used.contains(&Var::Unknown(index))) {
             self.report.add(entry.error(format!("no equation or condition depends on `{}`", entry.key)));
         }

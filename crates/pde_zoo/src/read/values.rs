@@ -4,7 +4,11 @@ use std::ops::RangeInclusive;
 
 use super::Reader;
 use crate::diagnostics::{Report, all, quoted};
+use crate::format::{Choice, Record};
 use crate::yaml::{Entry, Node};
+
+/// For an equation that YAML has read as a key.
+pub(super) const SEVERAL_EQUATIONS: &str = "a list of equations goes in square brackets: `[u = 0, v = 0]`";
 
 /// A map whose keys have been checked.
 pub(super) struct Map<'a> {
@@ -51,6 +55,15 @@ impl<'a> Map<'a> {
 }
 
 impl Report {
+    pub(super) fn record<'a>(&'a self, node: &'a Node, record: &Record) -> Option<Map<'a>> {
+        self.map(node, &record.keys())
+    }
+
+    pub(super) fn word<T: Clone>(&self, node: &Node, choice: &Choice<T>) -> Option<T> {
+        self.choice(node, choice.name, &choice.values())
+    }
+
+    /// A map whose keys are among those given, such as the names of the problem's coordinates.
     pub(super) fn map<'a>(&'a self, node: &'a Node, keys: &[&str]) -> Option<Map<'a>> {
         if !node.is_map() {
             return self.refuse(node.expected(&format!("a map with keys among {}", quoted(keys))));
@@ -61,6 +74,8 @@ impl Report {
             let error = entry.error(format!("unknown key `{}`", entry.key));
             self.add(if entry.key.contains(':') {
                 error.with_help("YAML needs a space after the colon")
+            } else if entry.key.contains('=') {
+                error.with_help(SEVERAL_EQUATIONS)
             } else {
                 error.suggesting(&entry.key, keys)
             });

@@ -122,16 +122,15 @@ fn continues(heading: &str, word: &str) -> bool {
     word.starts_with(['(', '[', '@']) || word.contains('=') || heading.rfind(['(', '[']) > heading.rfind([')', ']'])
 }
 
-/// The columns that answer to a name. Letter case counts only where it tells two apart.
+/// The columns that answer to a name. Letter case counts only where it tells two apart, and `time` does for `t`.
 fn matches(headings: &[String], name: &str, wanted: &[&str]) -> Vec<usize> {
     let select = |fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
         (0..headings.len()).filter(|&index| fits(without_unit(&headings[index]))).collect()
     };
-    let exact = select(&|heading| heading == name);
-    if !exact.is_empty() {
-        return exact;
-    }
-    select(&|heading| heading.to_lowercase() == name.to_lowercase() && !wanted.contains(&heading))
+    let caseless = |word: &str| select(&|heading| heading.to_lowercase() == word && !wanted.contains(&heading));
+    let spelt_out = if name == "t" { caseless("time") } else { Vec::new() };
+    let readings = [select(&|heading| heading == name), spelt_out, caseless(&name.to_lowercase())];
+    readings.into_iter().find(|columns| !columns.is_empty()).unwrap_or_default()
 }
 
 fn without_unit(heading: &str) -> &str {

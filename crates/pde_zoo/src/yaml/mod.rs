@@ -88,6 +88,11 @@ impl Node {
         matches!(self.value, Value::Map(_))
     }
 
+    /// Whether it is `[]` or `{}`.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.items().is_empty() || (self.is_map() && self.entries().is_empty())
+    }
+
     /// The entries of a map; none for anything else.
     pub(crate) fn entries(&self) -> &[Entry] {
         match &self.value {

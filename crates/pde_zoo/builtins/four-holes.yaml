@@ -1,4 +1,5 @@
-# A square with four cold holes and a hot frame: the problem Poisson2d-C of PINNacle.
+# Laplace's equation in a square with a hot frame and four cold holes
+# The problem Poisson2d-C of PINNacle.
 name: four-holes
 coordinates: [x, y]
 domain:

@@ -1,0 +1,114 @@
+//! Signs that a valid problem is not the one that was meant. They come from counting conditions, which a degenerate
+//! equation can defy, so none is a reason to refuse.
+
+use std::collections::BTreeSet;
+
+use seamline_expr::{Equation, names_in};
+
+use super::File;
+use super::initial::{fields_of, name_of, rates, state};
+use crate::diagnostics::quoted;
+use crate::problem::{Problem, Subdomain};
+use crate::yaml::Node;
+
+impl File<'_> {
+    pub(super) fn warnings(&self, problem: &Problem) -> Vec<String> {
+        let mut warnings = Vec::from_iter(self.time_as_space());
+        if !problem.has_data() {
+            warnings.extend(too_few_at_the_ends(problem));
+            warnings.extend(too_few_on_a_wall(problem));
+            warnings.extend(nothing_to_infer_from(problem));
+        }
+        warnings.extend(too_many_at_first(problem));
+        warnings
+    }
+
+    fn time_as_space(&self) -> Option<String> {
+        let equations = self.sections.iter().filter_map(|section| self.equations(section)).flat_map(Node::items);
+        let mut names = equations.filter_map(Node::as_text).flat_map(names_in);
+        let has_t = self.coordinates.iter().any(|name| name == "t");
+        let operator = names.find(|name| has_t && ["lap", "div", "grad"].contains(name))?;
+        Some(format!("`t` is in `coordinates`, so `{operator}` differentiates along it too; a time belongs in `time`"))
+    }
+}
+
+/// The conditions that each wall needs: one for every two orders that a field has along all axes of space.
+fn conditions_a_wall(problem: &Problem, subdomain: &Subdomain) -> usize {
+    let dimension = problem.coordinates.len();
+    let of_field = |field| (0..dimension).map(|axis| subdomain.order(field, axis) / 2).min().unwrap_or(0);
+    let of_equation = |equation: &Equation| {
+        let orders = fields_of(&equation.residual()).map(|field| field.partial.0[..dimension].iter().sum::<u8>());
+        usize::from(orders.max().unwrap_or(0) / 2)
+    };
+    let by_fields: usize = (0..problem.fields.len()).map(of_field).sum();
+    by_fields.min(subdomain.equations.iter().map(of_equation).sum())
+}
+
+/// The index of each rule that applies to a wall, once for each such wall, with its conditions and those needed.
+fn counts(problem: &Problem) -> impl Iterator<Item = (usize, usize, usize)> {
+    problem.subdomains.iter().flat_map(|subdomain| {
+        let needed = conditions_a_wall(problem, subdomain);
+        let rules = subdomain.shares.iter().flat_map(|shares| shares.keys());
+        rules.map(move |&rule| (rule, subdomain.boundary[rule].conditions.len(), needed))
+    })
+}
+
+fn point_conditions(problem: &Problem) -> usize {
+    problem.subdomains.iter().flat_map(|subdomain| &subdomain.points).map(|point| point.conditions.len()).sum()
+}
+
+/// On a line, it is the total that counts: a condition may be at either end, or between them.
+fn too_few_at_the_ends(problem: &Problem) -> Option<String> {
+    let ends = (problem.coordinates.len() == 1).then(|| Vec::from_iter(counts(problem)))?;
+    let given = ends.iter().map(|&(_, given, _)| given).sum::<usize>() + point_conditions(problem);
+    let needed: usize = ends.iter().map(|&(.., needed)| needed).sum();
+    // An end that is left free is so on purpose.
+    (given < needed && ends.iter().all(|&(_, given, _)| given > 0)).then(|| {
+        format!(
+            "equations of this order need {needed} conditions at the ends or at points, and there are {given}, so the \
+             solution is unlikely to be unique; `condition` takes a list, such as `[u = 0, u_x = 0]`"
+        )
+    })
+}
+
+fn too_few_on_a_wall(problem: &Problem) -> impl Iterator<Item = String> {
+    let is_short = |&(_, given, needed): &_| problem.coordinates.len() > 1 && (1..needed).contains(&given);
+    BTreeSet::from_iter(counts(problem).filter(is_short)).into_iter().map(|(rule, given, needed)| {
+        format!(
+            "equations of this order need {needed} conditions on each part of the boundary, and `boundary.{rule}` has \
+             {given}, so the solution is unlikely to be unique; no condition is implied, not even a zero flux"
+        )
+    })
+}
+
+/// Unknowns in a problem that has no condition to spare for them.
+fn nothing_to_infer_from(problem: &Problem) -> Option<String> {
+    let free_at_first = |subdomain| problem.time.as_ref().map_or(0, |_| state(subdomain, problem.coordinates.len()).1);
+    let has_spare = point_conditions(problem) > 0
+        || counts(problem).any(|(_, given, needed)| given > needed)
+        || problem.subdomains.iter().any(|subdomain| subdomain.initial.len() > free_at_first(subdomain))
+        || problem.interfaces.couplings.is_some();
+    let names = Vec::from_iter(problem.unknowns.iter().map(|unknown| &unknown.name));
+    (!names.is_empty() && !has_spare).then(|| {
+        format!("nothing seems to determine {}: add `data`, or one more condition for each unknown", quoted(&names))
+    })
+}
+
+/// An initial condition on a rate that the equations give, as on `u_t` for the heat equation.
+fn too_many_at_first(problem: &Problem) -> Option<String> {
+    let (axis, first) = (problem.coordinates.len(), &problem.subdomains[0]);
+    let is_forward = problem.time.is_some() && problem.unknowns.is_empty();
+    let has_spare = |subdomain: &Subdomain| {
+        subdomain.equations.len() == problem.fields.len() && subdomain.initial.len() > state(subdomain, axis).1
+    };
+    if !is_forward || !problem.subdomains.iter().all(has_spare) {
+        return None;
+    }
+    let is_implied =
+        |&(field, order): &_| order > 0 && problem.subdomains.iter().all(|q| order >= q.order(field, axis));
+    let rate = first.initial.iter().flat_map(|condition| rates(condition, axis)).find(is_implied)?;
+    let name = name_of(problem, rate);
+    Some(format!(
+        "the equations already decide `{name}` at the first time; if `initial` disagrees, there is no solution"
+    ))
+}
