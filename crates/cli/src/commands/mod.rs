@@ -1,8 +1,10 @@
 //! The commands, one a file.
 
 mod bench;
+mod check;
 mod eval;
 mod resume;
+mod schema;
 mod solve;
 mod sweep;
 mod zoo;
@@ -20,6 +22,8 @@ pub(crate) enum Command {
     Solve(solve::Solve),
     /// Goes on with a run that was killed, interrupted or out of time
     Resume(resume::Resume),
+    /// Validates a problem without training, and lists what it was understood to say
+    Check(check::Check),
     /// Evaluates a run at the points of a table, and prints CSV
     Eval(eval::Eval),
     /// Trains a grid of settings and seeds, and prints a table of the errors
@@ -28,6 +32,8 @@ pub(crate) enum Command {
     Bench(bench::Bench),
     /// Lists the built-in problems, or prints one
     Zoo(zoo::Zoo),
+    /// Prints a JSON Schema of the problem file, for editors
+    Schema,
 }
 
 impl Command {
@@ -35,10 +41,12 @@ impl Command {
         match self {
             Self::Solve(solve) => return solve.run(backend),
             Self::Resume(resume) => return resume.run(backend),
+            Self::Check(check) => check.run()?,
             Self::Eval(eval) => eval.run()?,
             Self::Sweep(sweep) => sweep.run(backend)?,
             Self::Bench(bench) => bench.run(backend)?,
             Self::Zoo(zoo) => zoo.run()?,
+            Self::Schema => schema::run()?,
         }
         Ok(ExitCode::SUCCESS)
     }

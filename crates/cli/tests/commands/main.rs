@@ -1,6 +1,7 @@
 //! The `seamline` command, run as a user would run it.
 
 mod bench;
+mod check;
 mod eval;
 mod folders;
 mod machine;

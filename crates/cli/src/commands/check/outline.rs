@@ -1,0 +1,166 @@
+//! What a problem was understood to say, for people and for programs.
+
+use std::collections::BTreeMap;
+
+use seamline_geometry::{Bounds, Interface, Surface};
+use seamline_pde_zoo::{Problem, Subdomain, Unknown};
+use seamline_trainer::Term;
+use serde_json::{Value, json};
+
+/// The most lines of one section in the text.
+const LISTED: usize = 60;
+
+/// A line of text, and the same as JSON.
+type Item = (String, Value);
+
+pub(super) struct Outline<'a> {
+    problem: &'a Problem,
+    sections: [(&'static str, Vec<Item>); 7],
+}
+
+impl<'a> Outline<'a> {
+    pub(super) fn new(problem: &'a Problem, terms: &[Term]) -> Self {
+        let (indices, subdomains) = (0..problem.subdomains.len(), problem.subdomains.iter());
+        let sections = [
+            ("subdomains", indices.clone().map(|index| subdomain(problem, index)).collect()),
+            ("faces", indices.flat_map(|index| faces(problem, index)).collect()),
+            ("interfaces", problem.geometry.interfaces().iter().map(|found| interface(problem, found)).collect()),
+            ("points", subdomains.clone().flat_map(|subdomain| points(problem, subdomain)).collect()),
+            ("terms", terms.iter().map(|term| term.name(problem)).map(|name| (name.clone(), json!(name))).collect()),
+            ("unknowns", problem.unknowns.iter().map(unknown).collect()),
+            ("data", subdomains.flat_map(|subdomain| data(problem, subdomain)).collect()),
+        ];
+        Self { problem, sections }
+    }
+
+    pub(super) fn json(self) -> Value {
+        let Problem { name, coordinates, fields, time, .. } = self.problem;
+        let time = time.as_ref().map(|time| json!({"name": time.name, "span": time.span, "slabs": time.slabs}));
+        let mut object = json!({"name": name, "coordinates": coordinates, "time": time, "fields": fields});
+        for (title, items) in self.sections {
+            object[title] = items.into_iter().map(|(_, value)| value).collect();
+        }
+        object
+    }
+
+    pub(super) fn text(self) -> String {
+        let Problem { name, fields, time, .. } = self.problem;
+        let mut lines = vec![format!("{name}: {} of {}", fields.join(", "), self.problem.variables().join(", "))];
+        lines.extend(time.iter().map(|time| {
+            let slabs = time.slabs.map_or(String::new(), |slabs| format!(", in {}", count(slabs, "slab")));
+            format!("time: {}{slabs}", interval(&time.name, time.span))
+        }));
+        for (title, items) in self.sections.into_iter().filter(|(_, items)| !items.is_empty()) {
+            let rest = items.len().saturating_sub(LISTED);
+            lines.push(format!("{title}:"));
+            lines.extend(items.into_iter().take(LISTED).map(|(line, _)| format!("  {line}")));
+            lines.extend((rest > 0).then(|| format!("  and {rest} more, which --json lists")));
+        }
+        lines.join("\n")
+    }
+}
+
+fn subdomain(problem: &Problem, index: usize) -> Item {
+    let (Subdomain { name, equations, initial, .. }, region) =
+        (&problem.subdomains[index], &problem.geometry.regions()[index]);
+    let (place, bounds) = extent(problem, region.bounds(), region.as_box().is_some());
+    let mut parts = vec![place, count(equations.len(), "equation")];
+    parts.extend(problem.time.as_ref().map(|_| count(initial.len(), "initial condition")));
+    parts.retain(|part| !part.is_empty());
+    let value = json!({"name": name, "bounds": bounds, "equations": equations.len(), "initial": initial.len()});
+    (format!("{name}: {}", parts.join("; ")), value)
+}
+
+/// The walls, and then the faces across which the solution repeats.
+fn faces(problem: &Problem, index: usize) -> impl Iterator<Item = Item> {
+    let (subdomain, geometry) = (&problem.subdomains[index], &problem.geometry);
+    let repeats = |surface: &&Surface| problem.periodic.iter().any(|&axis| geometry.end_of(surface, axis).is_some());
+    let walls = subdomain.walls.iter().zip(&subdomain.shares).map(|(wall, shares)| (wall, Some(shares)));
+    let periodic = geometry.boundary(index).iter().filter(repeats).map(|surface| (surface, None));
+    walls.chain(periodic).map(move |(surface, shares)| {
+        let (place, bounds) = extent(problem, surface.bounds(), surface.as_box().is_some());
+        let names = Vec::from_iter(surface.names());
+        let (lines, rules): (Vec<_>, Vec<_>) = shares.into_iter().flat_map(|shares| rules(subdomain, shares)).unzip();
+        let label = String::from_iter(names.iter().map(|name| format!("`{name}` ")));
+        let held = if shares.is_some() { lines.join("; ") } else { "periodic".to_owned() };
+        let value = json!({
+            "subdomain": subdomain.name, "names": names, "bounds": bounds, "periodic": shares.is_none(), "rules": rules,
+        });
+        (format!("{}, {label}{place}: {held}", subdomain.name), value)
+    })
+}
+
+fn rules(subdomain: &Subdomain, shares: &BTreeMap<usize, f64>) -> impl Iterator<Item = Item> {
+    shares.iter().map(|(&rule, &share)| {
+        let conditions = &subdomain.boundary[rule].written;
+        let held = if conditions.is_empty() { "free".to_owned() } else { conditions.join(", ") };
+        let part = if shares.len() > 1 { format!(", on {:.1}%", 100.0 * share) } else { String::new() };
+        (format!("{held} (boundary.{rule}{part})"), json!({"rule": rule, "conditions": conditions, "share": share}))
+    })
+}
+
+fn interface(problem: &Problem, Interface { between, surfaces, overlap }: &Interface) -> Item {
+    let names = between.map(|index| problem.subdomains[index].name.as_str());
+    let mut matched = Vec::from_iter(problem.interfaces.written.iter().map(String::as_str));
+    if matched.is_empty() {
+        let has_div = between.iter().flat_map(|&q| &problem.subdomains[q].equations).any(|eq| eq.flux.is_some());
+        let flux = if has_div { "flux of `div`" } else { "normal derivatives" };
+        matched.push("value");
+        matched.extend((!surfaces.is_empty()).then_some(flux).into_iter().chain(overlap.as_ref().map(|_| "gradient")));
+    }
+    let jump = problem.interfaces.jumps.iter().position(|jump| jump.between.iter().all(|q| between.contains(q)));
+    let contact = if overlap.is_some() { "overlap" } else { "touch" };
+    let except = jump.map_or(String::new(), |index| format!(", but for interfaces.jumps.{index}"));
+    let line = format!("{}: {contact}; match {}{except}", names.join("|"), matched.join(", "));
+    (line, json!({"between": names, "overlap": overlap.is_some(), "match": matched, "jump": jump}))
+}
+
+fn points(problem: &Problem, subdomain: &Subdomain) -> impl Iterator<Item = Item> {
+    subdomain.points.iter().map(|point| {
+        let at = Vec::from_iter(point.at.iter().copied().take(problem.coordinates.len()).chain(point.instant));
+        let (place, conditions) = (seamline_pde_zoo::describe(&problem.variables(), &at), point.conditions.len());
+        let line = format!("{}, {place}: {}", subdomain.name, count(conditions, "condition"));
+        (line, json!({"subdomain": subdomain.name, "at": at, "conditions": conditions}))
+    })
+}
+
+fn unknown(Unknown { name, start, min, max }: &Unknown) -> Item {
+    let bounds = [("above", min), ("below", max)];
+    let bounds = bounds.iter().filter_map(|(side, bound)| Some(format!(", {side} {}", number((**bound)?))));
+    let line = format!("{name}: starts at {}{}", number(*start), String::from_iter(bounds));
+    (line, json!({"name": name, "start": start, "min": min, "max": max}))
+}
+
+fn data(problem: &Problem, subdomain: &Subdomain) -> impl Iterator<Item = Item> {
+    subdomain.data.iter().map(|observations| {
+        let columns = problem.fields.iter().zip(&observations.values);
+        let fields = Vec::from_iter(columns.filter(|(_, values)| values.is_some()).map(|(name, _)| name.as_str()));
+        let rows = observations.points.len();
+        let line = format!("{}: {} of {}", subdomain.name, count(rows, "row"), fields.join(", "));
+        (line, json!({"subdomain": subdomain.name, "rows": rows, "fields": fields}))
+    })
+}
+
+/// A box, or the box around some other shape.
+fn extent(problem: &Problem, bounds: Bounds, is_exact: bool) -> Item {
+    let intervals =
+        problem.coordinates.iter().enumerate().map(|(axis, name)| (name, [bounds.lower[axis], bounds.upper[axis]]));
+    let text = Vec::from_iter(intervals.clone().map(|(name, ends)| interval(name, ends))).join(", ");
+    let value = intervals.map(|(name, ends)| (name, json!(ends))).collect();
+    (if is_exact || text.is_empty() { text } else { format!("within {text}") }, value)
+}
+
+fn interval(name: &str, ends: [f64; 2]) -> String {
+    let [low, high] = ends.map(number);
+    if ends[0] == ends[1] { format!("{name} = {low}") } else { format!("{name} in [{low}, {high}]") }
+}
+
+/// To six significant digits.
+fn number(value: f64) -> String {
+    let rounded = format!("{value:.5e}").parse().unwrap_or(value) + 0.0;
+    format!("{rounded:?}").trim_end_matches(".0").to_owned()
+}
+
+fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
