@@ -3,13 +3,15 @@
 //! Unless the problem fixes the slabs, the default solver tries a long one, cuts it short if it stays far from solved,
 //! and lengthens the next if it was easy.
 
+use seamline_sampling::Sequence;
 use serde::{Deserialize, Serialize};
 
 use crate::auto::{self, BUDGET, Goal, Outcome};
+use crate::scales::mean_and_deviation;
 use crate::stage::Stage;
-use crate::trainer::Trainer;
+use crate::trainer::{Stream, Trainer};
 use crate::verdict::Drift;
-use crate::{Error, Model, Stop, Verdict, phases};
+use crate::{Error, FieldScale, Model, Stop, Verdict, phases};
 
 /// The first slab is at most this many times as long as the fields take to change: eight periods of a wave.
 const FIRST_LENGTH: f64 = 50.0;
@@ -17,6 +19,10 @@ const FIRST_LENGTH: f64 = 50.0;
 /// The least share of the whole time for a first slab, and for any.
 const LEAST_FIRST_SHARE: f64 = 1e-4;
 const LEAST_SHARE: f64 = 1e-9;
+
+/// The share of its largest size below which a field's does not fall, so that no work goes into resolving what is left
+/// of one that has died away.
+const LEAST_SIZE: f64 = 0.03;
 
 /// How many times shorter a slab is tried again.
 const CUT: f64 = 4.0;
@@ -32,6 +38,8 @@ pub(crate) struct March {
     span: Option<[f64; 2]>,
     /// The slabs before it.
     done: Option<Model>,
+    /// By field, the deviation in the last of those, and the largest in any.
+    deviations: Vec<[f64; 2]>,
     verdict: Verdict,
     drift: Drift,
     /// The worst way in which one of them ended.
@@ -49,10 +57,11 @@ pub(crate) fn train(trainer: &mut Trainer) -> Result<(Model, Stop, Verdict), Err
         trainer.march.span = trainer.problem.span().map(|whole| first_span(trainer, whole));
     }
     loop {
-        let March { span, done, .. } = &trainer.march;
+        let March { span, done, deviations, .. } = &trainer.march;
         if *span != trainer.stage.span {
             let past = done.as_ref().map(|done| done.slab(done.slabs() - 1));
-            trainer.enter(Stage { span: *span, past, ..Stage::whole(trainer.problem) })?;
+            let sizes = deviations.iter().map(|[last, largest]| last.max(LEAST_SIZE * largest)).collect();
+            trainer.enter(Stage { span: *span, past, sizes, ..Stage::whole(trainer.problem) })?;
         }
         trainer.slab_share = 0.0;
         let (model, stop, growth) = match &trainer.problem.training.phases {
@@ -116,7 +125,7 @@ fn growth(stop: Stop, rounds: usize) -> f64 {
     match (stop, rounds) {
         (Stop::Converged, ..=8) => 4.0,
         (Stop::Converged, ..=20) => 2.0,
-        (Stop::Converged, _) => 1.0,
+        (Stop::Converged, _) => 1.5,
         // Slabs that do not converge use up their budgets, so there must not be many.
         _ => 2.0,
     }
@@ -155,7 +164,9 @@ fn accept(trainer: &mut Trainer, model: Model, stop: Stop) -> Result<(), Error> 
     let (mut verdict, mut drift) = (Verdict::new(trainer, &model)?, std::mem::take(&mut trainer.march.drift));
     drift.carry(trainer, &model, &mut verdict)?;
     verdict.notes.extend(trainer.fault.take());
-    let march = &mut trainer.march;
+    let (deviations, march) = (deviations(trainer, &model)?, &mut trainer.march);
+    march.deviations.resize(deviations.len(), [0.0; 2]);
+    march.deviations.iter_mut().zip(deviations).for_each(|(pair, last)| *pair = [last, pair[1].max(last)]);
     march.verdict.merge(verdict);
     march.drift = drift;
     march.stop = march.stop.max(Some(stop));
@@ -164,4 +175,21 @@ fn accept(trainer: &mut Trainer, model: Model, stop: Stop) -> Result<(), Error> 
         (done, _) => *done = Some(model),
     }
     Ok(())
+}
+
+/// How much each field varies over a slab that is not the last. None is zero or huge, whatever the model does.
+fn deviations(trainer: &Trainer, model: &Model) -> Result<Vec<f64>, Error> {
+    let (regions, rng) = (trainer.problem.geometry.regions(), &mut trainer.rng(Stream::Verdict));
+    if trainer.stage.span.map(|[_, last]| last) == trainer.problem.span().map(|[_, end]| end) {
+        return Ok(Vec::new());
+    }
+    let mut values = vec![Vec::new(); model.scales.len()];
+    for (subdomain, region) in regions.iter().enumerate() {
+        let points = seamline_sampling::interior(region, 256, trainer.stage.spread(Sequence::LowDiscrepancy), rng)?;
+        values.iter_mut().zip(model.fields(subdomain).at(&points)).for_each(|(all, own)| all.extend(own));
+    }
+    let deviation = |(values, scale): (&Vec<f64>, &FieldScale)| {
+        mean_and_deviation(values).1.max(1e-3 * scale.size).min(1e6 * scale.size)
+    };
+    Ok(values.iter().zip(&trainer.scales.fields).map(deviation).collect())
 }

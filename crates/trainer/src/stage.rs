@@ -15,13 +15,21 @@ pub(crate) struct Stage<'a> {
     pub(crate) span: Option<[f64; 2]>,
     /// The slab before, whose last state stands in for the initial conditions.
     pub(crate) past: Option<Model>,
+    /// By field, the size that the slabs before suggest; empty without any.
+    pub(crate) sizes: Vec<f64>,
     /// Where the search for each unknown constant starts.
     pub(crate) unknowns: Vec<UnknownScale>,
 }
 
 impl<'a> Stage<'a> {
     pub(crate) fn whole(problem: &'a Problem) -> Self {
-        Self { problem, span: problem.span(), past: None, unknowns: problem.unknowns.iter().map(Into::into).collect() }
+        Self {
+            problem,
+            span: problem.span(),
+            past: None,
+            sizes: Vec::new(),
+            unknowns: problem.unknowns.iter().map(Into::into).collect(),
+        }
     }
 
     /// The axes of space. That of any time has this index.

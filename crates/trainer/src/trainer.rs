@@ -75,7 +75,7 @@ impl<'a> Trainer<'a> {
         Ok(Self {
             problem,
             options: *options,
-            corners: Corners::find(problem, &scales),
+            corners: Corners::find(&stage, &scales)?,
             stage,
             scales,
             data_share: 1.0,

@@ -3,6 +3,7 @@
 mod boundary;
 mod holes;
 mod junctions;
+mod onset;
 
 use holes::holes;
 use seamline_geometry::{Point, Region};
@@ -11,6 +12,8 @@ use seamline_pde_zoo::Problem;
 use seamline_sampling::Cloud;
 
 use crate::scales::Scales;
+use crate::stage::Stage;
+use crate::{Error, Term};
 
 /// The exponent below which a corner is sharp: nearly that of a right angle.
 const SHARP: f64 = 1.9;
@@ -35,24 +38,30 @@ struct Singularity {
     subdomain: Option<usize>,
 }
 
-/// The singularities of a problem, strongest first.
-pub(crate) struct Corners(Vec<Singularity>);
+/// The singularities of a problem.
+pub(crate) struct Corners {
+    /// Those that last, strongest first.
+    lasting: Vec<Singularity>,
+    /// Those at the first time, by subdomain.
+    onsets: Vec<Option<onset::Onset>>,
+}
 
 impl Corners {
-    pub(crate) fn find(problem: &Problem, scales: &Scales) -> Self {
+    pub(crate) fn find(stage: &Stage, scales: &Scales) -> Result<Self, Error> {
+        let problem = stage.problem;
         let (arms, tolerance) = (boundary::arms(problem, scales), 1e-7 * problem.geometry.bounds().diagonal());
         let pairs = arms.iter().enumerate().flat_map(|(index, a)| arms[..index].iter().map(move |b| (a, b)));
         let mut found: Vec<Singularity> = pairs.filter_map(|(a, b)| a.meet(b, scales, tolerance)).collect();
         found.extend(junctions::find(problem, scales, &arms));
         found.sort_by(|a, b| a.exponent.total_cmp(&b.exponent));
-        Self(found)
+        Ok(Self { lasting: found, onsets: onset::find(stage, scales)? })
     }
 
     /// Inputs for a subdomain's network: its sharp corners, its holes and, last and if asked for, its `mild` corners.
     pub(crate) fn inputs(&self, problem: &Problem, subdomain: usize, mild: bool) -> Vec<Corner> {
         let region = &problem.geometry.regions()[subdomain];
         let own = |wanted: fn(f64) -> bool| {
-            self.0
+            self.lasting
                 .iter()
                 .filter(move |found| wanted(found.exponent) && found.subdomain.is_none_or(|only| only == subdomain))
                 .filter_map(|found| found.input(region))
@@ -74,11 +83,12 @@ impl Corners {
 
     /// For each point, a factor that takes a misfit with derivatives of `order` to zero at the corners, as fast
     /// as such derivatives of a singular solution grow there. What happens that close has next to no effect.
-    pub(crate) fn taper(&self, region: &Region, cloud: &Cloud, order: usize) -> Vec<f64> {
-        let (bounds, mut factors) = (region.bounds(), vec![1.0; cloud.len()]);
+    pub(crate) fn taper(&self, problem: &Problem, term: Term, cloud: &Cloud, order: usize) -> Vec<f64> {
+        let subdomain = term.subdomains()[0];
+        let (bounds, mut factors) = (problem.geometry.regions()[subdomain].bounds(), vec![1.0; cloud.len()]);
         let thickness = (0..bounds.dimension).map(|axis| bounds.extent(axis)).fold(f64::INFINITY, f64::min);
         let reach = thickness / 4.0;
-        for found in self.0.iter().filter(|found| found.distance(&bounds.center()) < bounds.diagonal()) {
+        for found in self.lasting.iter().filter(|found| found.distance(&bounds.center()) < bounds.diagonal()) {
             // It must not fall so fast that a source could hide at the corner.
             let power = order.min(2) as f64 - found.exponent.max(1.25 - found.shelter);
             for (point, factor) in factors.iter_mut().enumerate().filter(|_| power > 0.0) {
@@ -87,6 +97,9 @@ impl Corners {
                     *factor = f64::min(*factor, closeness.powf(power));
                 }
             }
+        }
+        if let Some(Some(onset)) = self.onsets.get(subdomain) {
+            onset.taper(term, order, (cloud, bounds.dimension), &mut factors);
         }
         factors
     }
@@ -147,8 +160,8 @@ mod tests {
     /// The exponents of the first subdomain's inputs, to four places.
     fn exponents(text: &str) -> Vec<f64> {
         let problem = Source::from_text("test", text, ".").load().unwrap();
-        let inputs = Corners::find(&problem, &Scales::estimate(&crate::stage::Stage::whole(&problem)).unwrap())
-            .inputs(&problem, 0, false);
+        let stage = Stage::whole(&problem);
+        let inputs = Corners::find(&stage, &Scales::estimate(&stage).unwrap()).unwrap().inputs(&problem, 0, false);
         inputs.iter().map(|corner| (corner.exponent * 1e4).round() / 1e4).collect()
     }
 

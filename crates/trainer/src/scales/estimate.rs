@@ -52,10 +52,12 @@ impl Scales {
             (0..dimension).for_each(|axis| scales.listen(site, formula, axis, !evolves || axis == stage.dimension()));
         }
         scales.listen_to_past(stage, &sites);
+        scales.fields.iter_mut().zip(&stage.sizes).for_each(|(scale, &size)| scale.size = size);
         // A nonlinear misfit's slopes depend on the sizes, so these are found by damped iteration.
         for round in 0..12 {
             let mut has_settled = true;
             for (index, size) in scales.sizes(&sites) {
+                let size = size.max(stage.sizes.get(index).copied().unwrap_or(0.0));
                 let old = &mut scales.fields[index].size;
                 has_settled &= (size / *old).ln().abs() < 0.1;
                 *old = if round == 0 { size } else { old.powf(2.0 / 3.0) * size.cbrt() };
@@ -66,7 +68,6 @@ impl Scales {
             }
         }
         scales.balance_materials(problem, &sites);
-        scales.keep_up_with_past(stage);
         Ok(scales)
     }
 

@@ -39,6 +39,19 @@ pub(crate) struct Local {
 pub(crate) struct Sensitivity(Vec<(Field, f64)>);
 
 impl Sensitivity {
+    /// The sum of the slopes by one derivative of any field.
+    pub(crate) fn by(&self, partial: Partial) -> f64 {
+        self.0.iter().filter(|(field, _)| field.partial == partial).map(|(_, slope)| slope).sum()
+    }
+
+    /// Leaves out the slopes by the fields' values, if there are any by their rates along the axis `time`.
+    pub(crate) fn without_reactions(mut self, time: usize) -> Self {
+        if self.0.iter().any(|(field, _)| field.partial.0[time] > 0) {
+            self.0.retain(|(field, _)| field.partial != Partial::VALUE);
+        }
+        self
+    }
+
     /// The misfit from a change in the fields on `side` by `sizes`, which varies with `wavenumbers` along the axes.
     pub(crate) fn response(&self, side: usize, sizes: impl Fn(usize) -> f64, wavenumbers: &[f64]) -> f64 {
         let own = self.0.iter().filter(|(field, _)| field.side == side);

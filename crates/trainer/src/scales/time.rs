@@ -10,10 +10,6 @@ use crate::loss::Site;
 use crate::model::field;
 use crate::stage::Stage;
 
-/// The share of a slab's size below which the next one's does not fall, so that no work goes into resolving what is
-/// left of a field that has died away.
-const LEAST_SHARE: f64 = 0.3;
-
 impl Scales {
     /// Sets each subdomain's rate to that at which its equations' highest derivatives in time balance their terms
     /// without any. Says whether the rates have settled.
@@ -57,14 +53,6 @@ impl Scales {
                     (&mut self.subdomains[subdomain].wavenumbers[axis], 1e-3 * past.scales[index].size);
                 *known = known.max(bend / (slope + noise * *known * columns[0].len() as f64));
             }
-        }
-    }
-
-    /// Keeps each field's size near that in the slab before.
-    pub(super) fn keep_up_with_past(&mut self, stage: &Stage) {
-        let Some(past) = &stage.past else { return };
-        for (scale, before) in self.fields.iter_mut().zip(&past.scales) {
-            scale.size = scale.size.max(LEAST_SHARE * before.size);
         }
     }
 }

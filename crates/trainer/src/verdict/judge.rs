@@ -104,13 +104,15 @@ impl Judge<'_, '_> {
     fn check(&self, site: &Site, misfit: &Misfit) -> Check {
         let (cloud, sides) = (site.points.cloud(), site.term.subdomains());
         let Trainer { problem, stage, scales, corners, .. } = self.trainer;
-        let region = &problem.geometry.regions()[sides[0]];
         let formulas: Vec<Expr> = [misfit.formula.clone()].into_iter().chain(misfit.formula.addends()).collect();
-        let taper = corners.taper(region, &cloud, loss::order(&formulas, None, stage.dimension()));
+        let taper = corners.taper(problem, site.term, &cloud, loss::order(&formulas, None, stage.dimension()));
         let tapered =
             |column: &Vec<f64>| Vec::from_iter(column.iter().zip(&taper).map(|(value, factor)| value * factor));
         let columns = Vec::from_iter(self.model.sampler(sides, &formulas).at(&cloud).iter().map(tapered));
         let (values, sensitivity) = (&columns[0], scales.sensitivity(site, &misfit.formula));
+        // Between several fields, fast reactions can cancel, and then do nothing to hold an error back.
+        let may_cancel = stage.span.is_some() && problem.fields.len() > 1;
+        let sensitivity = if may_cancel { sensitivity.without_reactions(stage.dimension()) } else { sensitivity };
         let response =
             |level| least_positive(sides.iter().zip(0..).map(|(&q, side)| self.response(&sensitivity, side, q, level)));
         // A wave on a surface reaches only as far into the subdomain as it is long.

@@ -1,0 +1,125 @@
+//! Where a diffusing field starts at odds with its surroundings, as a hot body does in a cold bath.
+//!
+//! A layer then grows from that side as `sqrt(diffusivity * t)`, and the equation's terms are unbounded at its birth.
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use seamline_engine::evaluate_data;
+use seamline_expr::{Expr, Field, Partial, Program, Var};
+use seamline_geometry::Point;
+use seamline_sampling::Cloud;
+
+use crate::loss::{self, Counts, Site, fields_of};
+use crate::model::with_unknowns;
+use crate::scales::Scales;
+use crate::stage::Stage;
+use crate::{Error, Term};
+
+/// The interior points whose share on the sides is probed.
+const PROBES: usize = 200;
+
+/// The least mismatch that counts, relative to the field's size.
+const MISMATCH: f64 = 1e-3;
+
+/// The layers of one subdomain.
+pub(super) struct Onset {
+    /// Points at which one starts, with the normal and the distance within which the neighbouring probes lie.
+    sources: Vec<(Point, Point, f64)>,
+    /// How fast an equation's residual may fade towards a source, lest heat could hide there. A wall that holds the
+    /// value absorbs most of what is released beside it, and so allows more.
+    power: f64,
+    time: f64,
+    diffusivity: f64,
+    /// The square of the width from which a layer is no longer thin.
+    reach: f64,
+}
+
+/// By subdomain.
+pub(super) fn find(stage: &Stage, scales: &Scales) -> Result<Vec<Option<Onset>>, Error> {
+    let (problem, dimension) = (stage.problem, stage.dimension());
+    let Some([first, last]) = stage.span.filter(|_| dimension > 0) else { return Ok(Vec::new()) };
+    let counts = vec![Counts::scattered(dimension, PROBES); problem.subdomains.len()];
+    let instant = Stage { span: Some([first; 2]), ..stage.clone() };
+    let sites = loss::draw(&instant, &counts, loss::default_couplings(), &mut ChaCha8Rng::seed_from_u64(0))?;
+    let onset = |site: &Site| {
+        let bounds = problem.geometry.regions()[site.term.subdomains()[0]].bounds();
+        let (thickness, diffusivity) = (bounds.upper - bounds.lower, diffusivity(stage, scales, site)?);
+        let reach = (thickness.rows(0, dimension).min().powi(2) / 4.0).min(diffusivity * (last - first));
+        Some(Onset { sources: Vec::new(), power: 1.0, time: first, diffusivity, reach })
+    };
+    let mut onsets = Vec::from_iter(sites.iter().filter(|site| matches!(site.term, Term::Equation(_))).map(onset));
+    for site in sites.iter().filter(|site| !site.points.cloud().normals.is_empty()) {
+        let cloud = site.points.cloud();
+        let at = |point: usize| cloud.position(point, dimension);
+        let spacing = |point: usize| {
+            let others = (0..cloud.len()).filter(|&other| other != point && dimension > 1);
+            others.map(|other| (at(other) - at(point)).norm()).reduce(f64::min).unwrap_or(0.0) * 1.5
+        };
+        for misfit in &site.misfits {
+            let Some(formula) = at_start(stage, site, &with_unknowns(&misfit.formula, &scales.guesses)) else {
+                continue;
+            };
+            let (values, unit) = (evaluate_data(&Program::new(&[formula]), &cloud), scales.unit(site, &misfit.formula));
+            let odd = (0..cloud.len()).filter(|&point| values[0][point].abs() > MISMATCH * unit);
+            let sources = Vec::from_iter(odd.map(|point| (at(point), cloud.normal(point), spacing(point))));
+            let holds = matches!(site.term, Term::Boundary(_)) && loss::order([&misfit.formula], None, dimension) == 0;
+            for &subdomain in site.term.subdomains().iter().filter(|_| !sources.is_empty()) {
+                if let Some(onset) = &mut onsets[subdomain] {
+                    onset.sources.extend(&sources);
+                    onset.power = onset.power.min(if holds { 1.0 } else { 0.75 });
+                }
+            }
+        }
+    }
+    Ok(onsets.into_iter().map(|onset| onset.filter(|onset| !onset.sources.is_empty())).collect())
+}
+
+/// That of the first equation of a site which is of first order in time and of second in space.
+fn diffusivity(stage: &Stage, scales: &Scales, site: &Site) -> Option<f64> {
+    let time = stage.dimension();
+    site.misfits.iter().find_map(|misfit| {
+        let sensitivity = scales.sensitivity(site, &misfit.formula);
+        let ratio = sensitivity.by(Partial::along(0).then(0)) / sensitivity.by(Partial::along(time));
+        (ratio.is_normal() && sensitivity.by(Partial::along(time).then(time)) == 0.0).then_some(ratio)
+    })
+}
+
+/// A misfit with each field replaced by the formula that the initial conditions give it, if they do.
+fn at_start(stage: &Stage, site: &Site, formula: &Expr) -> Option<Expr> {
+    let starts = Vec::from_iter(stage.unknowns.iter().map(|unknown| unknown.start));
+    let given = |Field { side, index, partial }: Field| {
+        let conditions = &stage.problem.subdomains[site.term.subdomains()[side]].initial;
+        let mut forms = conditions.iter().filter_map(|given| with_unknowns(&given.residual(), &starts).linear_form());
+        let value = Field { side: 0, index, partial: Partial::VALUE };
+        let form = forms.find(|form| form.terms.len() == 1 && form.terms[0].0 == value)?;
+        let axes = partial.0.iter().enumerate().flat_map(|(axis, &order)| std::iter::repeat_n(axis, order.into()));
+        (partial.0[stage.dimension()] == 0).then(|| axes.fold(-form.rest / &form.terms[0].1, |u, axis| u.diff(axis)))
+    };
+    fields_of(formula)
+        .all(|field| given(field).is_some())
+        .then(|| formula.substitute(|var| if let Var::Field(field) = var { given(field) } else { None }))
+}
+
+impl Onset {
+    /// Lowers the factors of a term's points near a layer's birth. Each kind of term gets the power with which the
+    /// same blur of the layer leaves the same misfit.
+    pub(super) fn taper(&self, term: Term, order: usize, (cloud, dimension): (&Cloud, usize), factors: &mut [f64]) {
+        let power = match term {
+            Term::Equation(_) => self.power,
+            Term::Initial(_) => self.power - 0.5,
+            Term::Boundary(_) | Term::Interface(_) => self.power - 0.75 + order.min(1) as f64 / 2.0,
+            Term::Data(_) => return,
+        };
+        for (point, factor) in factors.iter_mut().enumerate() {
+            let (position, age) = (cloud.position(point, dimension), cloud.coordinates[dimension][point] - self.time);
+            let square = |(source, normal, spacing): &(Point, Point, f64)| {
+                let (all, across) = ((position - source).norm_squared(), (position - source).dot(normal).powi(2));
+                across + ((all - across).max(0.0).sqrt() - spacing).max(0.0).powi(2)
+            };
+            if self.diffusivity * age < self.reach {
+                let width = self.diffusivity * age + self.sources.iter().map(square).fold(f64::INFINITY, f64::min);
+                *factor *= (width / self.reach).min(1.0).powf(power);
+            }
+        }
+    }
+}
