@@ -2,11 +2,15 @@
 
 use std::process::ExitCode;
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use seamline_pde_zoo::Diagnostics;
+use seamline_report::SaveError;
+use seamline_results::Role;
 use seamline_trainer::RunError;
 
 use crate::output;
 
+const OVERWRITE: &str = "choose another `--out`, or replace it with `--force`";
 const BAD_INPUT: u8 = 2;
 /// The exit status of a run that is trained and saved, but fails a check.
 pub(crate) const UNTRUSTED: u8 = 3;
@@ -54,6 +58,38 @@ impl From<seamline_trainer::Error> for Failure {
 impl From<seamline_sweep::Error> for Failure {
     fn from(error: seamline_sweep::Error) -> Self {
         Self::new(error.is_bad_input(), error.to_string())
+    }
+}
+
+impl From<seamline_results::Error> for Failure {
+    fn from(error: seamline_results::Error) -> Self {
+        use seamline_results::Error::{Exists, Formula, Write};
+        let message = error.to_string();
+        match error {
+            Formula { text, role, source, .. } => {
+                let option = match role {
+                    Role::Column => "--expr",
+                    Role::Integrand => "--integral",
+                    Role::Face => "--on",
+                };
+                let group = Group::with_title(Level::ERROR.primary_title(message))
+                    .element(Snippet::source(text).path(option).annotation(AnnotationKind::Primary.span(source.span)))
+                    .elements(source.help.map(|help| Level::HELP.message(help)));
+                Self::Annotated(Renderer::plain().render(&[group]))
+            }
+            Exists(_) => Self::BadInput(format!("{message}; {OVERWRITE}")),
+            Write { .. } => Self::Other(message),
+            _ => Self::BadInput(message),
+        }
+    }
+}
+
+impl From<SaveError> for Failure {
+    fn from(error: SaveError) -> Self {
+        match error {
+            SaveError::Taken(_) => Self::BadInput(format!("{error}; {OVERWRITE}")),
+            SaveError::Write { .. } => Self::Other(error.to_string()),
+        }
     }
 }
 

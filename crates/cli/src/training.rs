@@ -9,6 +9,7 @@ use clap::Args;
 use seamline_trainer::{Error, Observer, Progress, Run, RunFolder, Stop};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::commands::report;
 use crate::failure::{Failure, UNTRUSTED};
 use crate::progress::Meter;
 use crate::{options, output, summary};
@@ -40,6 +41,9 @@ impl TrainingArgs {
             output::print(summary::json(&run.solution, path))?;
         } else {
             output::print(summary::text(summary, path))?;
+        }
+        if let Some(page) = report::write_beside(&run, path).filter(|_| !self.json) {
+            output::print(format!("report: {}", page.display()))?;
         }
         if summary.stop_reason == Stop::Interrupted {
             return Err(Failure::Other(format!("interrupted; `seamline resume {}` goes on", path.display())));

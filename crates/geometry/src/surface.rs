@@ -54,6 +54,13 @@ impl Surface {
         matches!(self.patch, Patch::Sheets(_))
     }
 
+    /// The facets of a [faceted](Self::is_faceted) surface, on each of which [`Self::at`] is smooth. Others have none.
+    pub fn facets(&self) -> impl Iterator<Item = Self> {
+        let sheets = if let Patch::Sheets(sheets) = &self.patch { &sheets[..] } else { &[] };
+        let facet = |patch: &Patch| Self { patch: patch.clone(), sign: self.sign, names: self.names.clone() };
+        sheets.iter().flat_map(|sheet| &sheet.patches).map(facet)
+    }
+
     /// Maps the unit square to a point and its unit normal, evenly by measure.
     ///
     /// A curve uses only the first fraction, and a point neither. The result is `None` only in 3D,

@@ -9,7 +9,7 @@ use crate::frame::{Aspect, Frame, Shape, TICK_FONT_SIZE, TICK_LENGTH, offset, ve
 use crate::points::{MARKS, thinned};
 
 /// The most samples that leave a raster under them in sight.
-const RIMMED_MARKS: usize = 400;
+const MARKS_OVER_RASTER: usize = 400;
 /// The room that the colour bar and its labels take.
 const BAR_ROOM: i32 = 56 * PIXEL;
 
@@ -180,14 +180,15 @@ impl Field {
     }
 
     /// From the lowest value up, so that the highest stay in sight.
-    fn draw_samples(&self, canvas: &mut Canvas, frame: &Frame, colours: Span, has_rims: bool) {
+    fn draw_samples(&self, canvas: &mut Canvas, frame: &Frame, colours: Span, has_raster: bool) {
         let mark = |(point, value)| Some((index(value, colours), frame.place(point)?));
         let mut marks =
-            Vec::from_iter(thinned(&self.samples, if has_rims { RIMMED_MARKS } else { MARKS }).filter_map(mark));
+            Vec::from_iter(thinned(&self.samples, if has_raster { MARKS_OVER_RASTER } else { MARKS }).filter_map(mark));
         marks.sort_unstable();
         let places = |marks: &[(u8, Position)]| Vec::from_iter(marks.iter().map(|mark| mark.1));
-        if has_rims && !marks.is_empty() {
-            canvas.dots(frame.rect, &places(&marks), WHITE, 8 * PIXEL);
+        if !marks.is_empty() {
+            let (rim, diameter) = if has_raster { (WHITE, 8 * PIXEL) } else { (INK, 7 * PIXEL) };
+            canvas.dots(frame.rect, &places(&marks), rim, diameter);
         }
         for alike in marks.chunk_by(|a, b| a.0 == b.0) {
             let [red, green, blue] = self.scale.shade(alike[0].0);

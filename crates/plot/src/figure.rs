@@ -1,6 +1,8 @@
 //! Panels in rows and columns.
 
-use crate::canvas::{Canvas, PIXEL};
+use plotters::style::text_anchor::HPos;
+
+use crate::canvas::{Canvas, FONT_SIZE, PIXEL, font};
 use crate::{Density, Field, Lines, Map, Points};
 
 /// One plot of a figure.
@@ -64,12 +66,13 @@ impl Panel {
 pub struct Figure {
     columns: usize,
     panels: Vec<Panel>,
+    note: Option<String>,
 }
 
 impl Figure {
     /// A figure with at most `columns` panels in a row.
     pub fn new(columns: usize) -> Self {
-        Self { columns, panels: Vec::new() }
+        Self { columns, panels: Vec::new(), note: None }
     }
 
     /// A figure of these panels: up to three in a row, and four as a square.
@@ -89,6 +92,16 @@ impl Figure {
         self
     }
 
+    /// Adds a line of text under the panels.
+    pub fn note(self, note: impl Into<String>) -> Self {
+        Self { note: Some(note.into()), ..self }
+    }
+
+    /// The class in a page's style sheet. Figures of one panel stand side by side.
+    pub(crate) fn class(&self) -> &'static str {
+        if self.panels.len() == 1 { "half" } else { "whole" }
+    }
+
     /// A standalone SVG document. Its background is white, so that it can be read on a dark page.
     pub fn to_svg(&self) -> String {
         let columns = self.columns.min(self.panels.len()).max(1);
@@ -101,6 +114,12 @@ impl Figure {
                 body += &format!("<g transform=\"translate({} {top})\">\n{}</g>\n", column * panel_width, canvas.svg);
                 height = height.max(top + canvas.height);
             }
+        }
+        if let Some(note) = &self.note {
+            let mut canvas = Canvas::new(columns as i32 * panel_width);
+            canvas.text(note, (canvas.width / 2, height + FONT_SIZE), HPos::Center, font(FONT_SIZE));
+            body += &canvas.svg;
+            height = canvas.height;
         }
         let (width, height) = (columns as i32 * panel_width, height + 6 * PIXEL);
         format!(

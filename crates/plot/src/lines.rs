@@ -51,7 +51,7 @@ impl Series {
 
     fn draw(&self, canvas: &mut Canvas, frame: &Frame, index: usize) -> Entry {
         let colour = series_colour(self.colour.unwrap_or(index));
-        let diameter = if self.dash.is_some() { 6 * PIXEL } else { 4 * PIXEL };
+        let diameter = if self.dash.is_some() || self.points.len() <= 100 { 6 * PIXEL } else { 4 * PIXEL };
         let pen = Pen { colour, line: self.dash, dot: self.markers.then_some(diameter) };
         let runs = if self.dash.is_some() {
             frame.runs(&self.points)

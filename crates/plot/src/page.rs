@@ -108,12 +108,17 @@ impl Page {
 
     /// Adds a figure above its caption.
     pub fn figure(&mut self, caption: &str, figure: &Figure) -> &mut Self {
-        self.push(&format!("<figure>{}{}</figure>", figure.to_svg(), element("figcaption", caption)))
+        self.push(&format!(
+            "<figure class=\"{}\">{}{}</figure>",
+            figure.class(),
+            figure.to_svg(),
+            element("figcaption", caption)
+        ))
     }
 
     /// Adds labelled figures of which a slider shows one at a time, at first the one with the index `start`.
     pub fn slider(&mut self, caption: &str, frames: &[(String, Figure)], start: usize) -> &mut Self {
-        let Some((label, _)) = frames.get(start) else { return self };
+        let Some((label, first)) = frames.get(start) else { return self };
         let frame = |(index, (label, figure)): (usize, &(String, Figure))| {
             let (label, hidden) =
                 (encode_double_quoted_attribute(label), if index == start { "" } else { " hidden=\"\"" });
@@ -121,8 +126,9 @@ impl Page {
         };
         self.has_slider = true;
         self.push(&format!(
-            "<figure class=\"slider\"><label><input type=\"range\" max=\"{}\" value=\"{start}\" autocomplete=\"off\"/>\
+            "<figure class=\"slider {}\"><label><input type=\"range\" max=\"{}\" value=\"{start}\" autocomplete=\"off\"/>\
              {}</label>{}{}</figure>",
+            first.class(),
             frames.len() - 1,
             element("output", label),
             frames.iter().enumerate().map(frame).collect::<String>(),

@@ -43,6 +43,17 @@ impl Document {
         self.figures.push((name.to_owned(), figure));
     }
 
+    /// A slider through labelled figures, or the figure if there is only one.
+    pub(crate) fn frames(&mut self, name: &str, caption: &str, mut frames: Vec<(String, Figure)>, start: usize) {
+        if frames.len() == 1 {
+            return self.figure(name, caption, frames.swap_remove(0).1);
+        }
+        self.page.slider(&format!("{caption} The scale is the same wherever the slider stands."), &frames, start);
+        let named =
+            |(index, (label, figure)): (usize, (String, Figure))| (format!("{name}-{index:02}"), figure.note(label));
+        self.figures.extend(frames.into_iter().enumerate().map(named));
+    }
+
     /// The page.
     pub fn to_html(&self) -> String {
         self.page.to_html()

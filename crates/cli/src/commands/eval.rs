@@ -1,96 +1,128 @@
 //! `seamline eval`.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use clap::Args;
-use rayon::prelude::*;
-use seamline_expr::{Expr, MAX_AXES};
+use clap::{ArgGroup, Args};
 use seamline_pde_zoo::table::{Table, TableError};
-use seamline_pde_zoo::{Problem, Subdomain};
+use seamline_results::{Extent, Integral, Located, Quantities, csv_line, csv_rows};
 use seamline_sampling::Cloud;
-use seamline_trainer::{Run, Sampler};
+use seamline_trainer::Run;
 
 use crate::failure::Failure;
 use crate::output;
 
 /// The rows in memory at once.
 const BLOCK: usize = 1 << 16;
-/// The rows that one thread takes at a time.
-const CHUNK: usize = 1 << 12;
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("request").required(true).args(["points", "integrands"]))]
 pub(crate) struct Eval {
     /// A folder that `seamline solve` wrote
     run: PathBuf,
-    /// A table with a column for each coordinate; - is standard input
+    /// A table with a column for each coordinate, and for any time; - is standard input
     #[arg(long, value_name = "FILE")]
-    points: PathBuf,
+    points: Option<PathBuf>,
     /// A formula to add as a column, such as '-k*u_x'; may be repeated
-    #[arg(long = "expr", value_name = "FORMULA", allow_hyphen_values = true)]
+    #[arg(long = "expr", value_name = "FORMULA", allow_hyphen_values = true, conflicts_with = "integrands")]
     formulas: Vec<String>,
+    /// A formula to integrate, by default over the whole domain; may be repeated
+    #[arg(long = "integral", value_name = "FORMULA", allow_hyphen_values = true)]
+    integrands: Vec<String>,
+    /// Integrates over this subdomain alone
+    #[arg(long = "in", value_name = "SUBDOMAIN", conflicts_with = "points")]
+    subdomain: Option<String>,
+    /// Integrates over faces: a shape's name, a test such as 'x == 0', or boundary for all
+    #[arg(long = "on", value_name = "FACE", allow_hyphen_values = true, conflicts_with = "points")]
+    face: Option<String>,
+    /// The times at which to integrate, with commas between them [default: the last]
+    #[arg(
+        long = "time",
+        value_name = "TIMES",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        conflicts_with = "points"
+    )]
+    times: Vec<f64>,
 }
 
 impl Eval {
     pub(crate) fn run(self) -> Result<(), Failure> {
         let run = Run::open(&self.run)?;
-        let columns = Columns::new(&run, &self.formulas)?;
-        let bytes = self.open_points().map_err(|error| self.unreadable(error))?;
-        let mut table = Table::new(bytes, &columns.variables, &[]).map_err(|error| self.unreadable(error))?;
-        // The header waits for the first block, so that a short table with a bad row prints nothing.
-        let (mut header, mut outside) = (Some(columns.header()), Outside::default());
-        loop {
-            let rows = read_block(&mut table, &run.problem).map_err(|error| self.unreadable(error))?;
-            rows.iter().filter(|row| row.subdomain.is_none()).for_each(|row| outside.add(row));
-            let chunks: Vec<Vec<u8>> = rows.par_chunks(CHUNK).map(|rows| columns.csv(rows)).collect();
-            for text in header.take().into_iter().chain(chunks) {
-                if !output::write(&text)? {
-                    return Ok(());
-                }
-            }
-            if rows.len() < BLOCK {
-                outside.warn();
-                return Ok(());
-            }
+        match &self.points {
+            Some(path) => print_values(&run, &self.formulas, path),
+            None => self.print_integrals(&run),
         }
     }
 
-    fn reads_stdin(&self) -> bool {
-        self.points.as_os_str() == "-"
+    fn print_integrals(&self, run: &Run) -> Result<(), Failure> {
+        let time = run.problem.time.as_ref();
+        let mut text = csv_line(
+            time.map(|time| time.name.as_str()).into_iter().chain(["formula", "integral", "error", "measure"]),
+        );
+        let times = match self.times[..] {
+            [] => vec![time.map(|time| time.span[1])],
+            _ => self.times.iter().copied().map(Some).collect(),
+        };
+        for time in times {
+            for formula in &self.integrands {
+                let extent = Extent { subdomain: self.subdomain.as_deref(), face: self.face.as_deref(), time };
+                let Integral { value, error, measure } = Integral::new(run, formula, extent)?;
+                text.extend(time.map(|time| format!("{time:?},")).unwrap_or_default().bytes());
+                text.extend(csv_line([formula.trim()]).trim_ascii_end());
+                text.extend(format!(",{value:?},{error:.1e},{measure:?}\n").bytes());
+            }
+        }
+        output::write(&text).map(drop)
     }
+}
 
-    fn open_points(&self) -> io::Result<Box<dyn Read>> {
-        Ok(if self.reads_stdin() { Box::new(io::stdin().lock()) } else { Box::new(File::open(&self.points)?) })
-    }
-
-    fn unreadable(&self, cause: impl Display) -> Failure {
-        let name = if self.reads_stdin() { "standard input".to_owned() } else { self.points.display().to_string() };
+fn print_values(run: &Run, formulas: &[String], path: &Path) -> Result<(), Failure> {
+    let (quantities, variables) = (Quantities::new(run, formulas)?, run.problem.variables());
+    let reads_stdin = path.as_os_str() == "-";
+    let unreadable = |cause: &dyn Display| {
+        let name = if reads_stdin { "standard input".to_owned() } else { path.display().to_string() };
         Failure::BadInput(format!("cannot read {name}: {cause}"))
+    };
+    let bytes: Box<dyn Read> = match reads_stdin {
+        true => Box::new(io::stdin().lock()),
+        false => Box::new(File::open(path).map_err(|error| unreadable(&error))?),
+    };
+    let mut table = Table::new(bytes, &variables, &[]).map_err(|error| unreadable(&error))?;
+    // The header waits for the first block, so that a short table with a bad row prints nothing.
+    let (mut header, mut outside) = (Some(csv_line(variables.iter().chain(quantities.names()))), Outside::default());
+    loop {
+        let (lines, points) = read_block(&mut table, variables.len()).map_err(|error| unreadable(&error))?;
+        let located = Located::new(&run.problem, points);
+        lines
+            .iter()
+            .zip(&located.subdomains)
+            .filter(|(_, subdomain)| subdomain.is_none())
+            .for_each(|(&line, _)| outside.add(line));
+        for text in header.take().into_iter().chain([csv_rows(&located, &quantities.at(&located))]) {
+            if !output::write(&text)? {
+                return Ok(());
+            }
+        }
+        if lines.len() < BLOCK {
+            outside.warn();
+            return Ok(());
+        }
     }
 }
 
-/// A row of the input.
-struct Row {
-    line: u64,
-    /// A value for each variable, and then zeros.
-    point: [f64; MAX_AXES],
-    subdomain: Option<usize>,
-}
-
-fn read_block(table: &mut Table, problem: &Problem) -> Result<Vec<Row>, TableError> {
-    let mut rows = Vec::with_capacity(BLOCK);
-    while rows.len() < BLOCK
+/// The next points, each with the number of its line.
+fn read_block(table: &mut Table, variables: usize) -> Result<(Vec<u64>, Cloud), TableError> {
+    let (mut lines, mut columns) = (Vec::new(), vec![Vec::new(); variables]);
+    while lines.len() < BLOCK
         && let Some(coordinates) = table.next_row()?
     {
-        let point = std::array::from_fn(|axis| coordinates.get(axis).copied().unwrap_or(0.0));
-        rows.push(Row { line: table.row(), point, subdomain: None });
+        columns.iter_mut().zip(coordinates).for_each(|(column, &coordinate)| column.push(coordinate));
+        lines.push(table.row());
     }
-    rows.par_iter_mut().for_each(|row| row.subdomain = problem.locate(&row.point));
-    Ok(rows)
+    Ok((lines, Cloud::new(columns)))
 }
 
 /// The rows that no subdomain holds.
@@ -101,9 +133,9 @@ struct Outside {
 }
 
 impl Outside {
-    fn add(&mut self, row: &Row) {
+    fn add(&mut self, line: u64) {
         self.count += 1;
-        self.first_line.get_or_insert(row.line);
+        self.first_line.get_or_insert(line);
     }
 
     fn warn(&self) {
@@ -115,81 +147,4 @@ impl Outside {
             }
         });
     }
-}
-
-/// The columns of the output.
-struct Columns<'a> {
-    variables: Vec<String>,
-    /// The fields, then the formulas.
-    values: Vec<&'a str>,
-    /// Of the values, by subdomain.
-    samplers: Vec<Sampler<'a>>,
-}
-
-impl<'a> Columns<'a> {
-    fn new(Run { problem, solution }: &'a Run, formulas: &'a [String]) -> Result<Self, Failure> {
-        let values = Vec::from_iter(problem.fields.iter().chain(formulas).map(|text| text.trim()));
-        let sampler = |(index, subdomain)| {
-            let parsed: Result<Vec<Expr>, _> = values.iter().map(|text| parse(text, subdomain, problem)).collect();
-            Ok(solution.model.sampler(&[index], &parsed?))
-        };
-        let samplers = problem.subdomains.iter().enumerate().map(sampler).collect::<Result<_, Failure>>()?;
-        Ok(Self { variables: problem.variables(), values, samplers })
-    }
-
-    fn header(&self) -> Vec<u8> {
-        // A spreadsheet would run a cell that starts with a sign. In brackets it is text, and the same formula.
-        let heading = |text: &&str| if text.starts_with(['+', '-']) { format!("({text})") } else { text.to_string() };
-        let mut header = Vec::new();
-        let headings = self.variables.iter().cloned().chain(self.values.iter().map(heading));
-        csv::Writer::from_writer(&mut header).write_record(headings).expect("writing to memory cannot fail");
-        header
-    }
-
-    /// A line for each row.
-    fn csv(&self, rows: &[Row]) -> Vec<u8> {
-        let (mut text, mut digits) = (Vec::new(), ryu::Buffer::new());
-        for (row, values) in rows.iter().zip(self.evaluate(rows).chunks_exact(self.values.len())) {
-            let coordinates = row.point.iter().take(self.variables.len()).copied().map(Some);
-            for cell in coordinates.chain(values.iter().copied()) {
-                text.extend_from_slice(cell.map_or("", |number| digits.format(number)).as_bytes());
-                text.push(b',');
-            }
-            text.pop();
-            text.push(b'\n');
-        }
-        text
-    }
-
-    /// The values of each row in turn; `None` outside the domain.
-    fn evaluate(&self, rows: &[Row]) -> Vec<Option<f64>> {
-        let mut members: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        for (index, row) in rows.iter().enumerate() {
-            if let Some(subdomain) = row.subdomain {
-                members.entry(subdomain).or_default().push(index);
-            }
-        }
-        let width = self.values.len();
-        let mut cells = vec![None; rows.len() * width];
-        for (subdomain, members) in members {
-            let column = |axis| members.iter().map(|&index| rows[index].point[axis]).collect();
-            let points = Cloud::new((0..self.variables.len()).map(column).collect());
-            for (column, values) in self.samplers[subdomain].at(&points).into_iter().enumerate() {
-                members.iter().zip(values).for_each(|(index, value)| cells[index * width + column] = Some(value));
-            }
-        }
-        cells
-    }
-}
-
-/// A formula, with the parameters that it has in one subdomain.
-fn parse(text: &str, subdomain: &Subdomain, problem: &Problem) -> Result<Expr, Failure> {
-    subdomain.scope.formula(text).map_err(|error| {
-        let holds_elsewhere = problem.subdomains.iter().any(|other| other.scope.formula(text).is_ok());
-        let place = if holds_elsewhere { format!(" in the subdomain `{}`", subdomain.name) } else { String::new() };
-        let group = Group::with_title(Level::ERROR.primary_title(format!("{}{place}", error.message)))
-            .element(Snippet::source(text).path("--expr").annotation(AnnotationKind::Primary.span(error.span)))
-            .elements(error.help.map(|help| Level::HELP.message(help)));
-        Failure::Annotated(Renderer::plain().render(&[group]))
-    })
 }

@@ -2,7 +2,10 @@
 
 mod bench;
 mod check;
+mod completions;
 mod eval;
+mod export;
+pub(crate) mod report;
 mod resume;
 mod schema;
 mod solve;
@@ -24,8 +27,12 @@ pub(crate) enum Command {
     Resume(resume::Resume),
     /// Validates a problem without training, and lists what it was understood to say
     Check(check::Check),
-    /// Evaluates a run at the points of a table, and prints CSV
+    /// Evaluates a run at the points of a table, or integrates formulas, and prints CSV
     Eval(eval::Eval),
+    /// Writes a run's values as VTU, CSV or NPZ
+    Export(export::Export),
+    /// Draws a run, or compares several, as one HTML page
+    Report(report::Report),
     /// Trains a grid of settings and seeds, and prints a table of the errors
     Sweep(sweep::Sweep),
     /// Times the training steps of one phase
@@ -34,6 +41,8 @@ pub(crate) enum Command {
     Zoo(zoo::Zoo),
     /// Prints a JSON Schema of the problem file, for editors
     Schema,
+    /// Prints a script that completes commands and options in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -43,10 +52,13 @@ impl Command {
             Self::Resume(resume) => return resume.run(backend),
             Self::Check(check) => check.run()?,
             Self::Eval(eval) => eval.run()?,
+            Self::Export(export) => export.run()?,
+            Self::Report(report) => report.run()?,
             Self::Sweep(sweep) => sweep.run(backend)?,
             Self::Bench(bench) => bench.run(backend)?,
             Self::Zoo(zoo) => zoo.run()?,
             Self::Schema => schema::run()?,
+            Self::Completions(completions) => completions.run()?,
         }
         Ok(ExitCode::SUCCESS)
     }

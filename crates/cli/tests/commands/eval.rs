@@ -92,3 +92,42 @@ fn a_closed_pipe_ends_quietly() {
     Assert::new(child.wait_with_output().unwrap()).success().stderr("");
     assert_eq!(header.unwrap().unwrap(), "x,u");
 }
+
+#[test]
+fn integrals_are_rows_of_csv() {
+    let desk = Desk::solved();
+    let integral = |options: &str| {
+        let outcome = desk.run(&format!("eval run --integral {options}")).success();
+        let (header, row) = stdout(&outcome).trim().split_once('\n').unwrap();
+        assert_eq!(header, "formula,integral,error,measure");
+        let numbers = Vec::from_iter(row.split(',').skip(1).map(|cell| cell.parse::<f64>().unwrap()));
+        (numbers[0], numbers[2])
+    };
+    for (options, value, measure) in [
+        ("u", 1.75, 2.0),
+        ("u --in hard", 1.25, 1.0),
+        ("-k*dn(u) --on x==0", 1.0, 1.0),
+        ("-k*dn(u) --on boundary", 0.0, 2.0),
+        ("-k*dn(u) --on x==1 --in hard", 1.0, 1.0),
+    ] {
+        let found = integral(options);
+        assert!((found.0 - value).abs() < 1e-2 && (found.1 - measure).abs() < 1e-12, "{options}: {found:?}");
+    }
+}
+
+#[test]
+fn a_bad_integral_is_refused_with_its_cause() {
+    let desk = Desk::solved();
+    for (options, phrase) in [
+        ("--integral dn(u)", "--integral:1:1"),
+        ("--integral u --on y==0", "--on:1:1"),
+        ("--integral u --on wall", "no face `wall`; expected one of `boundary`"),
+        ("--integral u --on x==1", "selects no part of the boundary"),
+        ("--integral u --in firm", "expected one of `soft`, `hard`"),
+        ("--integral u --time 1", "the problem is steady"),
+        ("--integral u --points -", "cannot be used with"),
+        ("--on boundary", "--integral"),
+    ] {
+        assert_refused(desk.run(&format!("eval run {options}")), &[phrase]);
+    }
+}

@@ -12,7 +12,10 @@ fn default_folders_are_numbered() {
         let summary = json(&desk.run("solve rod.yaml --json").success());
         assert_eq!(Path::new(summary["run"].as_str().unwrap()), Path::new("runs").join(name));
     }
-    assert_eq!(desk.list("runs/rod-2"), ["history.csv", "problem.yaml", "run.json", "weights.safetensors"]);
+    assert_eq!(
+        desk.list("runs/rod-2"),
+        ["history.csv", "problem.yaml", "report-figures", "report.html", "run.json", "weights.safetensors"]
+    );
 }
 
 #[test]
@@ -76,13 +79,13 @@ fn a_problem_that_training_refuses_leaves_no_folder() {
 fn a_damaged_run_is_refused_by_the_file_at_fault() {
     let desk = Desk::solved();
     let eval = || desk.command("eval run --points -").write_stdin("x\n1\n").assert();
-    for name in desk.list("run") {
+    for name in seamline_trainer::Run::FILES {
         let path = format!("run/{name}");
         let whole = desk.read(&path);
         desk.write(&path, [&whole[..whole.len() / 2], b"\n{{"].concat());
-        assert_refused(eval(), &[&name]);
+        assert_refused(eval(), &[name]);
         fs::remove_file(desk.path(&path)).unwrap();
-        assert_refused(eval(), &[&name]);
+        assert_refused(eval(), &[name]);
         desk.write(&path, whole);
     }
     eval().success();

@@ -2,9 +2,12 @@
 
 mod bench;
 mod check;
+mod completions;
 mod eval;
+mod export;
 mod folders;
 mod machine;
+mod report;
 mod solve;
 mod sweep;
 mod zoo;

@@ -9,7 +9,7 @@ use crate::{Bounds, Point};
 
 pub(crate) struct Sheet {
     /// Neighbours here are near in space, so evenly spread fractions give evenly spread points.
-    patches: Vec<Patch>,
+    pub patches: Vec<Patch>,
     /// Zero, and then the measure up to the end of each patch.
     measures: Vec<f64>,
     pub bounds: Bounds,

@@ -29,14 +29,21 @@ pub(crate) fn describe(document: &mut Document, problem: &Problem, seed: u64) {
     document.page.listing("The problem file", &problem.text);
 }
 
+/// The edges of the subdomains of a plane problem, as one curve with gaps.
+pub(crate) fn edges(problem: &Problem) -> Vec<[f64; 2]> {
+    projection::Projection::new(problem).edges()
+}
+
 fn geometry(problem: &Problem, seed: u64) -> (String, Figure) {
-    let mut caption = "The faces by name, and by the rule of `boundary` that applies, counted from 0. ".to_owned();
+    let mut caption = "The faces by name, and by the boundary rule that applies, counted from 0. ".to_owned();
     let mut panels: Vec<Panel> = vec![maps::faces(problem).into(), maps::rules(problem).into()];
     match points::panel(problem, seed) {
         Ok(points) => {
             panels.push(points.into());
-            if problem.training.phases.is_none() || problem.time.is_some() {
-                caption += "The points are only typical: the default solver draws new ones in each round, and so does each slab of time. ";
+            if problem.training.phases.is_none() {
+                caption += "The points are only typical: the default solver draws new ones in each round. ";
+            } else if problem.time.is_some() {
+                caption += "The points are only typical if time is cut into slabs, each of which draws its own. ";
             }
         }
         Err(reason) => caption += &format!("The collocation points are not shown: {reason}. "),
@@ -45,5 +52,5 @@ fn geometry(problem: &Problem, seed: u64) -> (String, Figure) {
         panels.extend(maps::slices(problem).map(Panel::from));
         caption += "The slices show the subdomains.";
     }
-    (caption.trim_end().to_owned(), Figure::new(if panels.len() == 3 { 2 } else { 3 }).panels(panels))
+    (caption.trim_end().to_owned(), Figure::new(3).panels(panels))
 }

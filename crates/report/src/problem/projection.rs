@@ -13,7 +13,11 @@ const OBLIQUE: [Point; 2] = [Point::new(0.848, 0.530, 0.0), Point::new(-0.215, 0
 const STEPS: usize = 96;
 /// The most curves, across each of its two directions, on a curved surface.
 const WIRES: usize = 8;
-pub(crate) const GAP: [f64; 2] = [f64::NAN; 2];
+/// A mesh with more facets than this is shown by so many dots.
+const MOST_FACETS: usize = 600;
+const DOTS: usize = 3000;
+const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
+const GAP: [f64; 2] = [f64::NAN; 2];
 
 /// A line lies along a strip, or against time; a plane is itself; a solid is seen obliquely.
 pub(crate) struct Projection<'a> {
@@ -113,7 +117,18 @@ impl<'a> Projection<'a> {
     /// Curves that show a surface: itself in the plane, and its rim or a net of wires in space. `is_rough` says that a
     /// straight line needs only its ends.
     pub(crate) fn traces(&self, surface: &Surface, is_rough: bool) -> Vec<Trace> {
-        let is_flat = surface.as_box().is_some();
+        if !surface.is_faceted() || self.bounds.dimension < 3 {
+            self.wires(surface, surface.as_box().is_some(), is_rough)
+        } else if surface.facets().nth(MOST_FACETS).is_none() {
+            surface.facets().flat_map(|facet| self.wires(&facet, true, true)).collect()
+        } else {
+            let dot = |index: usize| [(index as f64 + 0.5) / DOTS as f64, (index as f64 * GOLDEN_RATIO).fract()];
+            let dots = self.trace(surface, &Vec::from_iter((0..DOTS).map(dot)));
+            vec![Trace { jumps: vec![true; dots.marks.len()], ..dots }]
+        }
+    }
+
+    fn wires(&self, surface: &Surface, is_flat: bool, is_rough: bool) -> Vec<Trace> {
         let share = (surface.bounds().diagonal() / self.bounds.diagonal()).sqrt();
         let steps = if is_flat && is_rough { 1 } else { ((STEPS as f64 * share) as usize).max(8) };
         let wires = if is_flat { 1 } else { ((2.0 * WIRES as f64 * share) as usize).clamp(2, WIRES) };

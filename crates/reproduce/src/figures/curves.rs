@@ -1,12 +1,13 @@
 //! Figures of curves: profiles along a line, densities of cosines, and errors through training.
 
 use anyhow::Result;
-use seamline_geometry::Point;
 use seamline_plot::{Axis, Density, Figure, Lines, Series};
+use seamline_report::{by_subdomain, curve_by_step, line, mark_phases};
+use seamline_results::Located;
 use seamline_summary::statistics::mean;
-use seamline_trainer::{Conflict, Oracle, Record, Run};
+use seamline_trainer::{Conflict, Oracle, Run};
 
-use super::{Row, by_subdomain, figure_for, reference};
+use super::{Row, reference};
 use crate::tables::omega;
 
 /// The intervals along a profile.
@@ -15,20 +16,23 @@ const INTERVALS: usize = 240;
 const REFERENCE_COLOUR: usize = 6;
 
 /// Each subdomain's network, where it applies, along a line that is plotted by the coordinate that changes most.
-pub(super) fn profiles(rows: &[Row], [from, to]: [Point; 2]) -> Result<Figure> {
-    let points = Vec::from_iter((0..=INTERVALS).map(|index| from + (to - from) * (index as f64 / INTERVALS as f64)));
-    let (first, axis) = (rows[0].runs[0], (to - from).iamax());
-    let exact = reference(&Oracle::new(&first.problem)?, first, &points)?;
-    let curve =
-        |label: String, values: &[f64]| Series::new(label, points.iter().zip(values).map(|(p, &u)| [p[axis], u]));
+pub(super) fn profiles(rows: &[Row], from: &[f64], to: &[f64]) -> Result<Figure> {
+    let (first, change) = (rows[0].runs[0], |axis: usize| (to[axis] - from[axis]).abs());
+    let axis = (0..from.len()).fold(0, |most, axis| if change(axis) > change(most) { axis } else { most });
+    let located = Located::new(&first.problem, line(from, to, INTERVALS + 1));
+    let (exact, points) = (reference(first, &Oracle::new(&first.problem)?, &located), &located.points);
+    let curve = |label: String, values: &[f64]| {
+        Series::new(label, points.coordinates[axis].iter().zip(values).map(|(&x, &u)| [x, u]))
+    };
     let panel = |row: &Row| {
         let axes = Lines::new(row.label, Axis::linear(&first.problem.coordinates[axis]), Axis::linear("u"));
-        let parts = by_subdomain(row.runs[0], &points).into_iter().enumerate();
+        let parts =
+            (0..row.runs[0].problem.subdomains.len()).map(|q| (q, by_subdomain(row.runs[0], q, points).swap_remove(0)));
         let parts = parts.filter(|(_, values)| values.iter().any(|value| value.is_finite()));
         let lines = parts.fold(axes, |lines, (q, values)| lines.series(curve(omega(q), &values).colour(q)));
         lines.series(curve("reference".to_owned(), &exact).dashed().colour(REFERENCE_COLOUR))
     };
-    Ok(figure_for(rows.len()).panels(rows.iter().map(panel)))
+    Ok(Figure::of(rows.iter().map(panel)))
 }
 
 pub(super) fn cosines(rows: &[Row]) -> Figure {
@@ -50,22 +54,17 @@ pub(super) fn cosines(rows: &[Row]) -> Figure {
 pub(super) fn convergence(rows: &[Row]) -> Figure {
     let panel = |row: &Row| {
         let run = row.runs[0];
-        let curves = (0..run.problem.subdomains.len()).map(|q| history(omega(q), run, |record| record.relative_l2[q]));
-        let switches = run.solution.history.records.windows(2).filter(|pair| pair[0].phase != pair[1].phase);
-        switches.fold(errors_by_step(rows, row, curves), |lines, pair| {
-            lines.rule(format!("{} to {}", pair[0].phase, pair[1].phase), pair[0].step as f64)
-        })
+        let curves =
+            (0..run.problem.subdomains.len()).map(|q| curve_by_step(omega(q), run, |record| record.relative_l2[q]));
+        mark_phases(errors_by_step(rows, row, curves), run)
     };
-    figure_for(rows.len()).panels(rows.iter().map(panel))
+    Figure::of(rows.iter().map(panel))
 }
 
 pub(super) fn seeds(rows: &[Row]) -> Figure {
-    let curve = |run: &&Run| history(format!("seed {}", run.solution.summary.seed), run, |r| mean(&r.relative_l2));
-    figure_for(rows.len()).panels(rows.iter().map(|row| errors_by_step(rows, row, row.runs.iter().map(curve))))
-}
-
-fn history(label: String, run: &Run, error: impl Fn(&Record) -> f64) -> Series {
-    Series::new(label, run.solution.history.records.iter().map(|record| [record.step as f64, error(record)]))
+    let curve =
+        |run: &&Run| curve_by_step(format!("seed {}", run.solution.summary.seed), run, |r| mean(&r.relative_l2));
+    Figure::of(rows.iter().map(|row| errors_by_step(rows, row, row.runs.iter().map(curve))))
 }
 
 /// One row's panel, on an axis that covers the errors of all rows.

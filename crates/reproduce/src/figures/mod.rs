@@ -6,9 +6,8 @@ mod planes;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use seamline_geometry::Point;
 use seamline_plot::Figure;
-use seamline_sampling::Cloud;
+use seamline_results::Located;
 use seamline_trainer::{Oracle, Run};
 use serde::Deserialize;
 
@@ -76,13 +75,13 @@ pub(crate) fn draw_all<'a>(experiment: &'a Experiment, runs: &[(&str, Run)]) -> 
 
 impl Sketch {
     fn draw(&self, rows: &[Row]) -> Result<Figure> {
-        let planes = || planes::Plane::each(&rows[0].runs[0].problem, &self.planes);
+        let planes = || planes::Slice::each(&rows[0].runs[0].problem, &self.planes);
         match &self.kind {
             Kind::Points => planes::points(rows, &planes()?[0], [[f64::MIN, f64::MAX]; 2]),
             Kind::CloseUp(window) => planes::points(rows, &planes()?[0], *window),
             Kind::Solution => planes::solutions(rows, &planes()?),
             Kind::Errors => planes::errors(rows, &planes()?),
-            Kind::Profile { from, to } => curves::profiles(rows, [from, to].map(|end| point(end))),
+            Kind::Profile { from, to } => curves::profiles(rows, from, to),
             Kind::Cosines => Ok(curves::cosines(rows)),
             Kind::Convergence => Ok(curves::convergence(rows)),
             Kind::Seeds => Ok(curves::seeds(rows)),
@@ -123,31 +122,7 @@ impl Drawn<'_> {
     }
 }
 
-fn point(coordinates: &[f64]) -> Point {
-    Point::from_fn(|axis, _| coordinates.get(axis).copied().unwrap_or(0.0))
-}
-
-/// Up to three panels in a row, and four as a square.
-fn figure_for(panels: usize) -> Figure {
-    Figure::new(if panels == 4 { 2 } else { panels.min(3) })
-}
-
-/// By subdomain, its network's first field at the points; NaN at those outside it.
-fn by_subdomain(run: &Run, points: &[Point]) -> Vec<Vec<f64>> {
-    let cloud = Cloud::from_points(run.problem.coordinates.len(), points.iter().copied());
-    let regions = run.problem.geometry.regions().iter().enumerate();
-    let masked = regions.map(|(subdomain, region)| {
-        let values = run.solution.model.fields(subdomain).at(&cloud).swap_remove(0);
-        points.iter().zip(values).map(|(point, value)| if region.contains(point) { value } else { f64::NAN }).collect()
-    });
-    masked.collect()
-}
-
-/// The reference's first field at the points; NaN at those outside the domain. The paper's problems have one reference
-/// for all subdomains.
-fn reference(oracle: &Oracle, run: &Run, points: &[Point]) -> Result<Vec<f64>> {
-    let cloud = Cloud::from_points(run.problem.coordinates.len(), points.iter().copied());
-    let values = oracle.at(0, &cloud).swap_remove(0).context("the problem has no reference to draw")?;
-    let masked = points.iter().zip(values).map(|(point, value)| run.problem.geometry.locate(point).map(|_| value));
-    Ok(masked.map(|value| value.unwrap_or(f64::NAN)).collect())
+/// The reference's first field at the points.
+fn reference(run: &Run, oracle: &Oracle, points: &Located) -> Vec<f64> {
+    seamline_report::reference(&run.problem, oracle, points).swap_remove(0)
 }
