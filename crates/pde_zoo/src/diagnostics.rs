@@ -52,7 +52,11 @@ impl Diagnostic {
     /// Suggests the known word nearest to a misspelt one, or else lists them all.
     pub(crate) fn suggesting(self, word: &str, known: &[&str]) -> Self {
         let word = word.to_lowercase();
-        let distance = |other: &str| strsim::damerau_levenshtein(&word, &other.to_lowercase());
+        // A first word that is known, as in `initial_conditions`, is a near miss.
+        let distance = |other: &str| match word.split_once(['_', '-', ' ']) {
+            Some((first, _)) if first == other => other.len().div_ceil(4),
+            _ => strsim::damerau_levenshtein(&word, &other.to_lowercase()),
+        };
         let nearest = known.iter().map(|other| (distance(other), other)).min();
         match nearest {
             Some((edits, other)) if 3 * edits <= other.len() + 1 => self.with_help(format!("did you mean `{other}`?")),

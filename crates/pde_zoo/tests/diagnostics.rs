@@ -132,6 +132,10 @@ fn faults_of_time_periods_unknowns_data_and_jumps_are_underlined() {
         (wave, &["time=[1e12, 1e12 + 1]"], "[1e12, 1e12 + 1]", "clearly after"),
         (wave, &["time={pi: [0, 1]}"], "pi", "already a constant"),
         (wave, &["coordinates=[t, x]"], "t", "`time` names it"),
+        (wave, &["initial.0=sin(x)"], "sin(x)", "as in `u = sin(x)`"),
+        (wave, &["initial_conditions=u = 0"], "initial_conditions", "did you mean `initial`?"),
+        (wave, &["training.weights.interface_residuals=1"], "interface_residuals", "mean `interface_residual`?"),
+        (wave, &["equations=du/dt = 1"], "du", "like `u_t`"),
         (wave, &["initial=null"], "t", "for `u` is missing"),
         (wave, &["initial.1=u = 0"], "u = 0", "gives this a value already"),
         (wave, &["initial.1=u_x = 0"], "initial", "for `u_t` is missing"),
@@ -182,6 +186,7 @@ fn faults_of_time_periods_unknowns_data_and_jumps_are_underlined() {
             "[copper, glass]",
             "a jump already",
         ),
+        (slab, &["equations=T_y = 1", "interfaces.jumps={between: [glass, copper], flux: 1}"], "flux", "has no flux"),
         ("sine-gordon3d", &["interfaces.jumps={between: [left, right], value: 1}"], "[left, right]", "overlap"),
     ];
     for (name, assignments, underlined, phrase) in cases {

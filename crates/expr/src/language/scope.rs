@@ -257,6 +257,11 @@ impl Scope {
                 let parameters = self.parameters.keys().map(String::as_str);
                 return error.suggest(name, parameters.filter(|other| other.contains('_')));
             }
+            _ if name.strip_prefix('d').is_some_and(|rest| position(&self.fields, rest).is_some()) => {
+                let help =
+                    self.coordinates.last().map(|axis| format!("write a derivative like `{}_{axis}`", &name[1..]));
+                return Error { help: product.or(help), ..error };
+            }
             _ if name == "e" => Some("write `exp(1)`, or `exp(x)` for `e^x`".to_owned()),
             _ if name.len() == 1 || NORMALS.contains(&name) => Some(self.list_coordinates()),
             _ => name.chars().next().and_then(advice_on).map(String::from),

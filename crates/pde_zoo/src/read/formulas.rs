@@ -1,11 +1,21 @@
 //! Reading formulas, with their faults moved to the right columns of the file.
 
-use seamline_expr::{Equation, Error, Scope};
+use seamline_expr::{Equation, Error, Expr, Field, Scope, Var};
 
 use super::Reader;
 use super::names::Absence;
 use crate::diagnostics::{Diagnostic, Report, quoted};
+use crate::problem::Problem;
 use crate::yaml::{Node, Place};
+
+/// The fields and derivatives in a formula.
+pub(super) fn fields_of(formula: &Expr) -> impl Iterator<Item = Field> + use<> {
+    formula.vars().into_iter().filter_map(|var| if let Var::Field(field) = var { Some(field) } else { None })
+}
+
+pub(super) fn order_in_space(field: &Field, problem: &Problem) -> usize {
+    field.partial.0[..problem.coordinates.len()].iter().copied().map(usize::from).sum()
+}
 
 impl Report {
     /// The result of parsing the text at a place.
@@ -54,7 +64,13 @@ impl Reader<'_> {
     }
 
     pub(super) fn equation(&self, node: &Node, scope: &Scope) -> Option<Equation> {
-        let equation = self.parse(node, "an equation, `left = right`", |text| scope.equation(text))?;
+        const WHAT: &str = "an equation, `left = right`";
+        let is_value = |text: &&str| !text.contains('=') && scope.formula(text).is_ok_and(|value| !value.has_fields());
+        if let Some(value) = node.as_text().filter(is_value) {
+            let help = format!("say what has this value, as in `{} = {value}`", self.file.fields[0]);
+            return self.report.refuse(node.expected(WHAT).with_help(help));
+        }
+        let equation = self.parse(node, WHAT, |text| scope.equation(text))?;
         if equation.residual().has_fields() { Some(equation) } else { self.refuse_without_fields(node) }
     }
 

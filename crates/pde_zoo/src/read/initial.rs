@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use seamline_expr::{Equation, Expr, Field, Var};
+use seamline_expr::{Equation, Expr, Var};
 
 use super::File;
 use super::conditions::statements;
+use super::formulas::fields_of;
 use crate::diagnostics::Diagnostic;
 use crate::problem::{Problem, Subdomain};
 use crate::yaml::Node;
@@ -59,10 +60,6 @@ impl File<'_> {
 pub(super) fn name_of(problem: &Problem, (field, order): Rate) -> String {
     let suffix = problem.time.iter().filter(|_| order > 0).map(|time| format!("_{}", time.name.repeat(order)));
     problem.fields[field].clone() + &String::from_iter(suffix)
-}
-
-pub(super) fn fields_of(formula: &Expr) -> impl Iterator<Item = Field> + use<> {
-    formula.vars().into_iter().filter_map(|var| if let Var::Field(field) = var { Some(field) } else { None })
 }
 
 /// Those in an equation, where time is that axis.

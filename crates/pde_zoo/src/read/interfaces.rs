@@ -1,10 +1,14 @@
 //! The `interfaces` key.
 
+use std::collections::BTreeSet;
+
 use seamline_expr::{Expr, names_in};
 
+use super::formulas::{fields_of, order_in_space};
 use super::layout::Layout;
 use super::{File, Reader};
 use crate::diagnostics::all;
+use crate::problem::Problem;
 use crate::settings::{Coupling, InterfaceSettings, Jump};
 use crate::yaml::Node;
 use crate::{format, limits};
@@ -77,6 +81,24 @@ impl File<'_> {
         let [values, fluxes] =
             ["value", "flux"].map(|key| sections[layout.subdomains[pair[0]].1].by_field(map.get(key)));
         Some(Jump { between, values: values?, fluxes: fluxes? })
+    }
+
+    /// Refuses a jump in the flux of a field that has none, since nothing would enforce it.
+    pub(super) fn check_jumps(&self, problem: &Problem) {
+        let nodes = self.root.get("interfaces").and_then(|interfaces| interfaces.get("jumps"));
+        for (jump, node) in problem.interfaces.jumps.iter().zip(nodes.map_or(&[][..], Node::items)) {
+            let equations = jump.between.iter().flat_map(|&q| &problem.subdomains[q].equations);
+            let in_div = equations.clone().flat_map(|equation| equation.flux.iter().flatten()).flat_map(fields_of);
+            let diffusing = (equations.flat_map(|equation| fields_of(&equation.residual())))
+                .filter(|field| order_in_space(field, problem) > 1);
+            let with_flux = BTreeSet::from_iter(in_div.chain(diffusing).map(|field| field.index));
+            let lacking =
+                (0..self.fields.len()).find(|field| jump.fluxes[*field].is_some() && !with_flux.contains(field));
+            if let Some((field, flux)) = lacking.zip(node.entry("flux")) {
+                let error = flux.error(format!("`{}` has no flux that could jump", self.fields[field]));
+                self.report.add(error.with_help("a flux comes from a `div`, or from a second derivative in space"));
+            }
+        }
     }
 
     fn coupling(&self, node: &Node, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<Coupling> {

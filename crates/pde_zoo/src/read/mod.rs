@@ -135,6 +135,7 @@ impl<'a> File<'a> {
         };
         self.check_slabs(&problem);
         self.check_initial(&problem);
+        self.check_jumps(&problem);
         self.check_unknowns(&problem);
         // A formula that is faulty already would be refused a second time, for a wrong reason.
         if self.report.is_empty() {

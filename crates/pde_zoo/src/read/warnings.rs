@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 use seamline_expr::{Equation, names_in};
 
 use super::File;
-use super::initial::{fields_of, name_of, rates, state};
+use super::formulas::{fields_of, order_in_space};
+use super::initial::{name_of, rates, state};
 use crate::diagnostics::quoted;
 use crate::problem::{Problem, Subdomain};
 use crate::yaml::Node;
@@ -37,8 +38,8 @@ fn conditions_a_wall(problem: &Problem, subdomain: &Subdomain) -> usize {
     let dimension = problem.coordinates.len();
     let of_field = |field| (0..dimension).map(|axis| subdomain.order(field, axis) / 2).min().unwrap_or(0);
     let of_equation = |equation: &Equation| {
-        let orders = fields_of(&equation.residual()).map(|field| field.partial.0[..dimension].iter().sum::<u8>());
-        usize::from(orders.max().unwrap_or(0) / 2)
+        let orders = fields_of(&equation.residual()).map(|field| order_in_space(&field, problem));
+        orders.max().unwrap_or(0) / 2
     };
     let by_fields: usize = (0..problem.fields.len()).map(of_field).sum();
     by_fields.min(subdomain.equations.iter().map(of_equation).sum())
