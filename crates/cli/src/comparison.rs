@@ -21,6 +21,8 @@ struct Row<'a> {
     /// What `solve --json` prints for each.
     runs: Vec<Value>,
     measures: Vec<(String, f64)>,
+    /// The jobs that have no run, and so no part in the measures.
+    missing: Vec<Job<'a>>,
 }
 
 impl<'a> Comparison<'a> {
@@ -36,19 +38,23 @@ impl<'a> Comparison<'a> {
         Self { names, rows }
     }
 
+    pub(crate) fn missing(&self) -> Vec<Job<'a>> {
+        self.rows.iter().flat_map(|row| &row.missing).copied().collect()
+    }
+
     pub(crate) fn text(&self) -> String {
-        let spreads = |row: &Row| row.cells(self.names.iter().map(|name| table::spread(&row.values(name))));
-        table::render(&header(self.names.iter().cloned()), &Vec::from_iter(self.rows.iter().map(spreads)))
+        let spreads = |row: &Row| self.cells(row, self.names.iter().map(|name| table::spread(&row.values(name))));
+        table::render(&self.header(self.names.iter().cloned()), &Vec::from_iter(self.rows.iter().map(spreads)))
     }
 
     pub(crate) fn csv(&self) -> Vec<u8> {
         let names = self.names.iter().flat_map(|name| [format!("mean {name}"), format!("deviation {name}")]);
         let record = |row: &Row| {
             let numbers = self.names.iter().flat_map(|name| row.statistics(name));
-            row.cells(numbers.map(|number| number.map_or(String::new(), |number| format!("{number:?}"))))
+            self.cells(row, numbers.map(|number| number.map_or(String::new(), |number| format!("{number:?}"))))
         };
         let mut writer = csv::Writer::from_writer(Vec::new());
-        for record in [header(names)].into_iter().chain(self.rows.iter().map(record)) {
+        for record in [self.header(names)].into_iter().chain(self.rows.iter().map(record)) {
             writer.write_record(record).expect("records of one length are written to memory");
         }
         writer.into_inner().expect("it is written to memory")
@@ -60,17 +66,39 @@ impl<'a> Comparison<'a> {
                 Map::from_iter(self.names.iter().map(|name| (name.clone(), json!(row.statistics(name)[index]))))
             };
             let Row { label, converged, runs, .. } = row;
-            json!({"label": label, "converged": converged, "mean": column(0), "deviation": column(1), "runs": runs})
+            json!({
+                "label": label, "converged": converged, "mean": column(0), "deviation": column(1), "runs": runs,
+                "missing_seeds": Vec::from_iter(row.missing_seeds()),
+            })
         };
         json!({"rows": Vec::from_iter(self.rows.iter().map(row))})
+    }
+
+    fn has_gaps(&self) -> bool {
+        self.rows.iter().any(|row| !row.missing.is_empty())
+    }
+
+    fn header(&self, measures: impl Iterator<Item = String>) -> Vec<String> {
+        let missing = self.has_gaps().then(|| "missing seeds".to_owned());
+        ["row", "runs", "converged"].map(String::from).into_iter().chain(measures).chain(missing).collect()
+    }
+
+    fn cells(&self, row: &Row, measures: impl Iterator<Item = String>) -> Vec<String> {
+        let counts = [row.label.to_owned(), row.runs.len().to_string(), row.converged.to_string()];
+        let seeds = Vec::from_iter(row.missing_seeds().map(|seed| seed.to_string()));
+        counts.into_iter().chain(measures).chain(self.has_gaps().then(|| seeds.join(" "))).collect()
     }
 }
 
 impl<'a> Row<'a> {
     fn gather(store: &Store, jobs: &[Job<'a>]) -> Self {
-        let mut row = Self { label: jobs[0].label, converged: 0, runs: Vec::new(), measures: Vec::new() };
+        let mut row =
+            Self { label: jobs[0].label, converged: 0, runs: Vec::new(), measures: Vec::new(), missing: Vec::new() };
         for job in jobs {
-            let Ok(run) = store.open(job) else { continue };
+            let Ok(run) = store.open(job) else {
+                row.missing.push(*job);
+                continue;
+            };
             row.converged += usize::from(run.solution.summary.verdict.is_converged());
             row.runs.push(summary::json(&run.solution, &store.folder(job)));
             row.measures.extend(measures(&run.solution));
@@ -88,16 +116,9 @@ impl<'a> Row<'a> {
         [(!values.is_empty()).then(|| mean(&values)), deviation(&values)]
     }
 
-    fn cells(&self, rest: impl Iterator<Item = String>) -> Vec<String> {
-        [self.label.to_owned(), self.runs.len().to_string(), self.converged.to_string()]
-            .into_iter()
-            .chain(rest)
-            .collect()
+    fn missing_seeds(&self) -> impl Iterator<Item = u64> {
+        self.missing.iter().map(|job| job.options.seed)
     }
-}
-
-fn header(rest: impl Iterator<Item = String>) -> Vec<String> {
-    ["row", "runs", "converged"].map(String::from).into_iter().chain(rest).collect()
 }
 
 fn measures(Solution { summary, history, .. }: &Solution) -> Vec<(String, f64)> {

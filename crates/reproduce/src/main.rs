@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
-use seamline_sweep::Store;
+use seamline_sweep::{Shard, Store};
 use seamline_trainer::{Backend, Device, GridFree};
 
 use crate::experiment::{Budget, Experiment};
@@ -45,6 +45,12 @@ struct Args {
     /// [default: a folder of target/reproduce, named for the solver's sources]
     #[arg(long, value_name = "FOLDER")]
     runs: Option<PathBuf>,
+    /// Only train, and only the Ith of N shares of the runs, counted from 1
+    #[arg(long, value_name = "I/N", conflicts_with = "update")]
+    shard: Option<Shard>,
+    /// Train and time nothing: report on the runs of the shards, or fail if one is missing
+    #[arg(long, conflicts_with_all = ["update", "shard"])]
+    merge: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -78,21 +84,29 @@ fn main() -> Result<()> {
     let is_chosen = |name: &str| args.only.is_empty() || args.only.iter().any(|only| only == name);
     let chosen = Vec::from_iter(all.iter().filter(|experiment| is_chosen(&experiment.name)));
     let does = |part| args.update.is_none_or(|only| only == part);
+    let training = || {
+        let store = Store::new(args.runs.clone().map_or_else(training::folder_for_sources, Ok)?);
+        Training::new(store, &chosen, backend)
+    };
+    if let Some(shard) = args.shard {
+        return training()?.run(shard);
+    }
 
     let mut results = if budget == Budget::Full { Results::committed(&all)? } else { Results::default() };
     let mut drawn = Vec::new();
     // Timing comes first, so that an engine that is not available is refused at once.
-    if does(Part::Times) {
+    if does(Part::Times) && !args.merge {
         for experiment in &chosen {
             results.times.extend(timing::measure(experiment, backend)?.map(|times| (experiment.name.clone(), times)));
         }
     }
     if does(Part::Errors) {
-        let store = Store::new(args.runs.clone().map_or_else(training::folder_for_sources, Ok)?);
-        let training = Training::new(store, &chosen, backend)?;
-        if args.update.is_none() {
-            training.run()?;
+        let training = training()?;
+        if args.update.is_none() && !args.merge {
+            training.run(Shard::WHOLE)?;
         }
+        let missing = training.list_missing();
+        ensure!(missing == 0 || !args.merge, "missing runs: {missing}; they are listed above");
         drawn = gather(&training, &chosen, &mut results)?;
     }
     if budget == Budget::Full {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use seamline_pde_zoo::Problem;
-use seamline_sweep::{Job, Store, fingerprint};
+use seamline_sweep::{Job, Shard, Store, fingerprint};
 use seamline_trainer::{Backend, Options, Run};
 
 use crate::experiment::Experiment;
@@ -28,13 +28,22 @@ impl<'a> Training<'a> {
         Ok(Self { store, backend, experiments })
     }
 
-    /// Trains whatever the store lacks.
-    pub(crate) fn run(&self) -> Result<()> {
+    /// Trains whatever the store lacks of a shard.
+    pub(crate) fn run(&self, shard: Shard) -> Result<()> {
         eprintln!("Runs are kept in {}", self.store.root().display());
         let jobs = Vec::from_iter(self.jobs().map(|(_, job)| job));
-        let failures = self.store.train(&jobs, |event| eprintln!("{event}"))?;
+        let failures = self.store.train(&self.store.share(&jobs, shard), |event| eprintln!("{event}"))?;
         ensure!(failures.is_empty(), "{} runs failed; their messages are above", failures.len());
         Ok(())
+    }
+
+    /// Names each run that the store lacks, and returns how many there are.
+    pub(crate) fn list_missing(&self) -> usize {
+        let missing = Vec::from_iter(self.jobs().filter(|(_, job)| self.store.open(job).is_err()));
+        for (experiment, job) in &missing {
+            eprintln!("missing from {}: {}: {job}", self.store.root().display(), experiment.name);
+        }
+        missing.len()
     }
 
     /// An experiment's finished runs with their labels, by row and then by seed.

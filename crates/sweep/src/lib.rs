@@ -2,6 +2,7 @@
 
 mod file;
 mod plan;
+mod shard;
 mod store;
 mod workers;
 
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 pub use plan::{Plan, Row};
 use seamline_pde_zoo::Diagnostics;
 use seamline_trainer::RunError;
+pub use shard::Shard;
 pub use store::{Job, Store, fingerprint};
 pub use workers::Event;
 
@@ -25,7 +27,7 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
-    /// The rows or the seeds make no table.
+    /// The rows or the seeds make no table, or a shard is not one.
     #[error("{0}")]
     Plan(String),
     /// The settings of a row make no valid problem.

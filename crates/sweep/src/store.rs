@@ -1,8 +1,9 @@
 //! Where runs are kept: one folder each, named by all that decides the result.
 
-use std::fs;
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use seamline_pde_zoo::Problem;
 use seamline_trainer::{Options, Run, RunError, Summary};
@@ -18,6 +19,12 @@ pub struct Job<'a> {
     pub problem: &'a Problem,
     /// The seed, the engine and the time limit.
     pub options: Options,
+}
+
+impl fmt::Display for Job<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}, seed {}", self.label, self.options.seed)
+    }
 }
 
 /// A folder of runs. It knows nothing of the code that trained them, so give each build a folder of its own.
@@ -51,6 +58,12 @@ impl Store {
     /// The job's finished run.
     pub fn open(&self, job: &Job) -> Result<Run, RunError> {
         Run::open(&self.folder(job))
+    }
+
+    /// The first job of each run.
+    pub(crate) fn distinct<'a, 'j>(&self, jobs: &'a [Job<'j>]) -> impl Iterator<Item = &'a Job<'j>> {
+        let mut folders = BTreeSet::new();
+        jobs.iter().filter(move |job| folders.insert(self.folder(job)))
     }
 
     pub(crate) fn make_root(&self) -> Result<(), Error> {

@@ -1,6 +1,5 @@
 //! Trains jobs side by side.
 
-use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fmt, thread};
@@ -41,7 +40,7 @@ impl fmt::Display for Event<'_> {
         match self {
             Self::Planned { pending, kept } => write!(formatter, "runs to train: {pending}; already finished: {kept}"),
             Self::Ended { job, outcome, count, pending } => {
-                write!(formatter, "[{count}/{pending}] {}, seed {}: ", job.label, job.options.seed)?;
+                write!(formatter, "[{count}/{pending}] {job}: ")?;
                 match outcome {
                     Ok(summary) => write!(formatter, "{} steps in {:.1} s", summary.steps, summary.seconds),
                     Err(error) => write!(formatter, "{error}"),
@@ -55,9 +54,7 @@ impl Store {
     /// Trains the jobs that have no finished run, in their order, on as many threads as the current rayon pool has.
     /// A run that fails does not stop the others: it is returned, with its job.
     pub fn train<'a>(&self, jobs: &[Job<'a>], report: impl Fn(Event) + Sync) -> Result<Vec<(Job<'a>, Error)>, Error> {
-        let mut folders = BTreeSet::new();
-        let distinct = jobs.iter().filter(|job| folders.insert(self.folder(job)));
-        let (kept, pending): (Vec<&Job>, Vec<_>) = distinct.partition(|job| self.open(job).is_ok());
+        let (kept, pending): (Vec<&Job>, Vec<_>) = self.distinct(jobs).partition(|job| self.open(job).is_ok());
         self.make_root()?;
         report(Event::Planned { pending: pending.len(), kept: kept.len() });
 

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use clap::{ArgGroup, Args};
 use seamline_pde_zoo::Problem;
-use seamline_sweep::{Job, Plan, Store, fingerprint};
+use seamline_sweep::{Error, Job, Plan, Shard, Store, fingerprint};
 use seamline_trainer::{Backend, Options};
 use serde_yaml::Value;
 
@@ -37,6 +37,12 @@ pub(crate) struct Sweep {
     /// Ends each run's training after this long
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds, allow_negative_numbers = true)]
     time_limit: Option<Duration>,
+    /// Trains only the Ith of N shares of the runs, counted from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Trains nothing, and fails if a run is missing from the table
+    #[arg(long, conflicts_with = "shard")]
+    merge: bool,
     /// Prints the table, and every run, as one JSON object
     #[arg(long, conflicts_with = "csv")]
     json: bool,
@@ -58,21 +64,30 @@ impl Sweep {
         let rows = Vec::from_iter(rows);
 
         let store = Store::new(self.out.join(build_name()?));
-        let failures = store.train(&rows.concat(), |event| {
-            if !self.quiet {
-                output::note(event);
-            }
-        })?;
+        let failures = if self.merge { Vec::new() } else { self.train(&store, &rows.concat())? };
         let comparison = Comparison::gather(&store, &rows);
         match (self.json, self.csv) {
             (true, _) => output::print(comparison.json())?,
             (_, true) => drop(output::write(&comparison.csv())?),
             _ => output::print(format_args!("{}\nruns: {}", comparison.text(), store.root().display()))?,
         }
+        if let (true, missing @ [first, ..]) = (self.merge, comparison.missing().as_slice()) {
+            let (count, root) = (missing.len(), store.root().display());
+            return Err(Failure::Other(format!("runs missing from {root}: {count}; the first is {first}")));
+        }
         let Some((Job { label, options, .. }, error)) = failures.first() else { return Ok(()) };
         let message =
             format!("failed runs: {}; the first is `{label}`, seed {}: {error}", failures.len(), options.seed);
         Err(Failure::new(error.is_bad_input(), message))
+    }
+
+    /// Returns the runs that failed.
+    fn train<'a>(&self, store: &Store, jobs: &[Job<'a>]) -> Result<Vec<(Job<'a>, Error)>, Error> {
+        store.train(&store.share(jobs, self.shard.unwrap_or(Shard::WHOLE)), |event| {
+            if !self.quiet {
+                output::note(event);
+            }
+        })
     }
 
     fn plan(&self) -> Result<Plan, Failure> {

@@ -1,4 +1,4 @@
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{Desk, assert_mentions, assert_refused, json, keys, stderr, stdout};
 
@@ -69,6 +69,29 @@ fn a_file_gives_labelled_rows_and_the_command_line_adds_to_it() {
 }
 
 #[test]
+fn shards_divide_the_runs_and_a_merge_names_those_that_are_missing() {
+    let desk = Desk::new();
+    let sweep = |rest: &str| desk.run(&format!("sweep rod.yaml --vary training.phases.0.steps=1,2 --seeds 1,2 {rest}"));
+    let losses = |table: &Value| Vec::from_iter(column(&table["rows"], "mean").iter().map(|mean| mean["loss"].clone()));
+    assert_mentions(stderr(&sweep("--shard 1/3 --out shared").success()), &["to train: 2; already finished: 0"]);
+    assert_mentions(stdout(&sweep("--shard 3/3 --out shared").success()), &["missing seeds"]);
+    assert_mentions(stderr(&sweep("--shard 9/9 --out shared").success()), &["to train: 0"]);
+
+    let early = sweep("--merge --out shared --json").code(1);
+    assert_eq!(column(&json(&early)["rows"], "missing_seeds"), [&json!([2]), &json!([])]);
+    assert_mentions(stderr(&early), &[": 1; the first is training.phases.0.steps=1, seed 2"]);
+    let csv = sweep("--merge --out shared --csv").code(1);
+    let last_cells = stdout(&csv).lines().filter_map(|line| line.rsplit(',').next());
+    assert_eq!(Vec::from_iter(last_cells), ["missing seeds", "2", ""]);
+
+    let apart = json(&sweep("--shard 2/3 --out apart --json").success());
+    let run = apart["rows"][0]["runs"][0]["run"].as_str().unwrap();
+    std::fs::rename(desk.path(run), desk.path(&run.replacen("apart", "shared", 1))).unwrap();
+    let merged = json(&sweep("--merge --out shared --json").success());
+    assert_eq!(losses(&merged), losses(&json(&sweep("--json").success())));
+}
+
+#[test]
 fn a_failed_run_leaves_the_others_in_the_table() {
     let phases = "training.phases=[{optimizer: bfgs, steps: 1}]";
     let desk = Desk::new();
@@ -88,6 +111,9 @@ fn a_faulty_plan_is_refused_before_any_training() {
     assert_refused(desk.run("sweep rod.yaml --vary net.hidden=4,0"), &["the row `net.hidden=0`"]);
     assert_refused(desk.run("sweep rod.yaml --vary net.hidden=4,4"), &["`net.hidden=4` twice"]);
     assert_refused(desk.run("sweep rod.yaml --seeds 1,1"), &["1 twice"]);
+    for shard in ["0/2", "3/2", "1/0", "2", "a/b"] {
+        assert_refused(desk.run(&format!("sweep rod.yaml --shard {shard}")), &["I from 1 to N"]);
+    }
     assert_refused(desk.run("sweep rod.yaml --out rod.yaml"), &["cannot keep runs in"]);
     assert_refused(desk.run(&format!("sweep rod.yaml {}", "--vary a=1,2,3,4 ".repeat(30))), &["at most 10000 runs"]);
     for (text, complaint) in [
