@@ -17,6 +17,10 @@ const WIRES: usize = 8;
 const MOST_FACETS: usize = 600;
 const DOTS: usize = 3000;
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
+/// How far inside a surface its curves end. The very rim belongs to the neighbouring faces too.
+const RIM: f64 = 1e-6;
+/// The same for the sides of a box, whose rims would otherwise hide each other.
+const INSET: f64 = 0.025;
 const GAP: [f64; 2] = [f64::NAN; 2];
 
 /// A line lies along a strip, or against time; a plane is itself; a solid is seen obliquely.
@@ -115,12 +119,17 @@ impl<'a> Projection<'a> {
     }
 
     /// Curves that show a surface: itself in the plane, and its rim or a net of wires in space. `is_rough` says that a
-    /// straight line needs only its ends.
+    /// flat face needs only its corners.
     pub(crate) fn traces(&self, surface: &Surface, is_rough: bool) -> Vec<Trace> {
         if !surface.is_faceted() || self.bounds.dimension < 3 {
-            self.wires(surface, surface.as_box().is_some(), is_rough)
+            let is_flat = is_rough && surface.as_box().is_some();
+            self.wires(
+                surface,
+                is_flat,
+                if self.bounds.dimension == 3 && surface.as_box().is_some() { INSET } else { RIM },
+            )
         } else if surface.facets().nth(MOST_FACETS).is_none() {
-            surface.facets().flat_map(|facet| self.wires(&facet, true, true)).collect()
+            surface.facets().flat_map(|facet| self.wires(&facet, true, RIM)).collect()
         } else {
             let dot = |index: usize| [(index as f64 + 0.5) / DOTS as f64, (index as f64 * GOLDEN_RATIO).fract()];
             let dots = self.trace(surface, &Vec::from_iter((0..DOTS).map(dot)));
@@ -128,12 +137,12 @@ impl<'a> Projection<'a> {
         }
     }
 
-    fn wires(&self, surface: &Surface, is_flat: bool, is_rough: bool) -> Vec<Trace> {
+    fn wires(&self, surface: &Surface, is_flat: bool, margin: f64) -> Vec<Trace> {
         let share = (surface.bounds().diagonal() / self.bounds.diagonal()).sqrt();
-        let steps = if is_flat && is_rough { 1 } else { ((STEPS as f64 * share) as usize).max(8) };
+        let steps = if is_flat { 1 } else { ((STEPS as f64 * share) as usize).max(8) };
         let wires = if is_flat { 1 } else { ((2.0 * WIRES as f64 * share) as usize).clamp(2, WIRES) };
-        // Just inside the rim, which belongs to the neighbouring faces too.
-        let even = |count: usize| (0..=count).map(move |index| (index as f64 / count as f64).clamp(1e-6, 1.0 - 1e-6));
+        let even =
+            |count: usize| (0..=count).map(move |index| (index as f64 / count as f64).clamp(margin, 1.0 - margin));
         let trace = |place: &dyn Fn(f64) -> [f64; 2]| self.trace(surface, &Vec::from_iter(even(steps).map(place)));
         match self.bounds.dimension {
             3 => even(wires).flat_map(|v| [trace(&|u| [u, v]), trace(&|u| [v, u])]).collect(),

@@ -26,6 +26,8 @@ const SCANS: [[f64; 2]; 3] = [[4096.0, 4096.0], [256.0, 4096.0], [24.0, 256.0]];
 const PIECES: [usize; 3] = [4096, 64, 10];
 /// The most facets of a face that are taken one by one. A finer mesh is taken whole, which is quicker and less exact.
 const MOST_FACETS: usize = 20_000;
+/// A bound on the relative error from the slightly uneven spread of points on a face with a curved trim.
+const UNEVENNESS: f64 = 1e-4;
 
 /// What to integrate over. The default is the whole domain, at the last time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -183,7 +185,8 @@ impl Integrand<'_> {
         let axes = self.dimension - 1;
         let step = (test.is_some() || !part.shadows.is_empty()).then(|| 1.0 / SCANS[axes.saturating_sub(1)][0]);
         let cube = Cube { marks: vec![vec![0.0, 1.0]; axes], step, classify: &classify, integrand: &integrand };
-        checked(cube.integrate() * surface.measure(), surface.measure())
+        let totals = checked(cube.integrate() * surface.measure(), surface.measure());
+        Totals { error: totals.error + if is_uneven(surface) { UNEVENNESS * totals.size } else { 0.0 }, ..totals }
     }
 
     fn holds(&self, test: &Expr, (point, normal): (Point, Point)) -> bool {
@@ -194,6 +197,18 @@ impl Integrand<'_> {
         };
         test.eval(value) != 0.0
     }
+}
+
+/// Whether the area that a small square of fractions maps to strays from its share, at any of a few places.
+fn is_uneven(surface: &Surface) -> bool {
+    const SIDE: f64 = 1e-6;
+    let stray = |u: f64| {
+        let [corner, along, across] =
+            [[u, 0.37], [u + SIDE, 0.37], [u, 0.37 + SIDE]].map(|at| surface.at(at).map(|place| place.0));
+        Some((along? - corner?).cross(&(across? - corner?)).norm() / (SIDE * SIDE * surface.measure()) - 1.0)
+    };
+    surface.dimension() == 3
+        && (1..32).filter_map(|index| stray(f64::from(index) / 32.3)).any(|stray| stray.abs() > 1e-4)
 }
 
 /// The geometry knows each measure exactly. Whatever the scans missed of it counts as an error, at thrice the mean size.

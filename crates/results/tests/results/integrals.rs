@@ -44,6 +44,13 @@ fn a_test_cuts_a_face_where_it_says() {
 }
 
 #[test]
+fn the_estimate_allows_for_a_trimmed_face() {
+    let bitten = run(&HOLLOW_CUBE.replace("0.55]", "1.1]"));
+    let disc = PI * 0.08;
+    assert_integral(&bitten, "y^2", on("z == 1"), 1.0 / 3.0 - disc * (0.25 + 0.02), 1e-4);
+}
+
+#[test]
 fn an_overlap_counts_once() {
     let run = run(OVERLAPPING);
     assert_integral(&run, "x", Extent::default(), 0.5, 1e-7);
