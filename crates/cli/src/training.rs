@@ -24,7 +24,7 @@ pub(crate) struct TrainingArgs {
     json: bool,
     /// Shows no progress
     #[arg(long)]
-    quiet: bool,
+    pub(crate) quiet: bool,
 }
 
 impl TrainingArgs {

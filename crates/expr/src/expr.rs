@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
+use crate::closure::Closures;
 use crate::graph::{Graph, Node, Number};
 use crate::{Binary, Unary, Var};
 
@@ -29,6 +30,7 @@ struct Inner {
     tree_size: usize,
     has_fields: bool,
     is_test: bool,
+    closures: Option<Arc<Closures>>,
 }
 
 impl Expr {
@@ -44,7 +46,18 @@ impl Expr {
         let depth = 1 + node.operands().map(Self::depth).max().unwrap_or(0);
         let tree_size = node.operands().map(|a| a.0.tree_size).fold(1, usize::saturating_add);
         let has_fields = matches!(node, Node::Var(Var::Field(_))) || node.operands().any(Self::has_fields);
-        Self(Arc::new(Inner { node, hash, depth, tree_size, has_fields, is_test }))
+        let closures = node.operands().find_map(|operand| operand.0.closures.clone());
+        Self(Arc::new(Inner { node, hash, depth, tree_size, has_fields, is_test, closures }))
+    }
+
+    pub(crate) fn closure(closures: &Arc<Closures>, index: usize) -> Self {
+        let mut expr = Self::var(Var::Closure(index));
+        Arc::get_mut(&mut expr.0).expect("the node is new").closures = Some(Arc::clone(closures));
+        expr
+    }
+
+    pub(crate) fn closures(&self) -> Option<&Arc<Closures>> {
+        self.0.closures.as_ref()
     }
 
     /// A number.
@@ -102,6 +115,10 @@ impl Expr {
 
     /// The value at one point. For many points a [`Program`](crate::Program) is faster.
     pub fn eval(&self, value: impl Fn(Var) -> f64) -> f64 {
+        let value = |var| match (var, self.closures()) {
+            (Var::Closure(index), Some(closures)) => closures.call(index, &value),
+            _ => value(var),
+        };
         if self.0.tree_size <= SMALL_TREE {
             self.eval_tree(&value)
         } else {

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod calculus;
+mod closure;
 mod expr;
 mod graph;
 mod language;
@@ -11,6 +12,7 @@ mod simplify;
 mod terms;
 mod var;
 
+pub use closure::Closure;
 pub use expr::Expr;
 pub use language::{
     Equation, Error, MAX_DEPTH, MAX_LENGTH, MAX_NESTING, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS, Scope, names_in,

@@ -1,5 +1,8 @@
 //! Formulas compiled to straight-line code, and its evaluation over columns of points.
 
+use std::sync::Arc;
+
+use crate::closure::Closures;
 use crate::graph::{Graph, Node};
 use crate::operator::{select, small_integer};
 use crate::{Binary, Expr, Unary, Var};
@@ -36,11 +39,13 @@ pub struct Program {
     outputs: Vec<usize>,
     /// Where `evaluate` keeps the result of each instruction.
     registers: Vec<usize>,
+    closures: Option<Arc<Closures>>,
 }
 
 impl Program {
     /// Compiles `outputs`. Small integer powers become products.
     pub fn new(outputs: &[Expr]) -> Self {
+        let closures = outputs.iter().find_map(Expr::closures).cloned();
         let outputs = Graph::new(outputs).fold(|_, node: Node<&Expr>| match node {
             Node::Binary(Binary::Pow, base, exponent) => {
                 let count = exponent.as_constant().and_then(small_integer);
@@ -56,7 +61,12 @@ impl Program {
             Node::Binary(op, a, b) => Instruction::Binary(op, a, b),
             Node::Select(test, then, otherwise) => Instruction::Select { test, then, otherwise },
         });
-        Self { instructions: instructions.collect(), registers: allocate_registers(&graph), outputs: graph.roots }
+        Self {
+            instructions: instructions.collect(),
+            registers: allocate_registers(&graph),
+            outputs: graph.roots,
+            closures,
+        }
     }
 
     /// The code, in the order in which it runs. No variable is loaded twice.
@@ -84,7 +94,12 @@ impl Program {
                 let mut result = std::mem::take(&mut registers[target]);
                 result.resize(end - start, 0.0);
                 let operand = |position: usize| registers[self.registers[position]].as_slice();
-                run(instruction, &mut result, operand, |var| &column(var)[start..end]);
+                match (instruction, &self.closures) {
+                    (Instruction::Load(Var::Closure(index)), Some(closures)) => {
+                        fill(&mut result, (start..end).map(|point| closures.call(index, |var| column(var)[point])));
+                    }
+                    _ => run(instruction, &mut result, operand, |var| &column(var)[start..end]),
+                }
                 registers[target] = result;
             }
             for (values, &output) in columns.iter_mut().zip(&self.outputs) {

@@ -51,6 +51,9 @@ pub enum Var {
     Field(Field),
     /// A constant to infer, by its position in the problem's list of unknowns.
     Unknown(usize),
+    /// The value of a scope's [`Closure`](crate::Closure), which evaluation finds by itself from the coordinates. It is
+    /// constant under [`diff`](crate::Expr::diff), so the language refuses to differentiate one.
+    Closure(usize),
     /// A column that the caller supplies; constant under [`diff`](crate::Expr::diff).
     Column(usize),
 }

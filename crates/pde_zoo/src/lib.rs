@@ -10,6 +10,7 @@ mod read;
 mod selector;
 mod settings;
 mod source;
+mod statement;
 pub mod table;
 mod yaml;
 
@@ -25,3 +26,4 @@ pub use settings::{
     Optimizer, Phase, Precision, SamplingSettings, Scaling, Sequence, SurfaceSampling, Training, Weights,
 };
 pub use source::Source;
+pub use statement::{Form, Statement};

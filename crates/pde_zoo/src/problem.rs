@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use seamline_expr::{Equation, Expr, Scope, Var};
+use seamline_expr::{Closure, Equation, Expr, Scope, Var};
 use seamline_geometry::{Decomposition, Point, Surface};
 use seamline_sampling::Cloud;
 
@@ -41,6 +41,8 @@ pub struct Problem {
     pub text: String,
     /// The tables and meshes that the text names.
     pub files: Vec<Attachment>,
+    /// The functions that the text names and Rust code gives.
+    pub closures: Vec<(String, Closure)>,
     /// Sentences that each say why the problem, though valid, may not be the one that was meant.
     pub warnings: Vec<String>,
 }

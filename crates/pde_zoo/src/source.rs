@@ -5,6 +5,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use seamline_expr::Closure;
+
 use crate::builtins::{Builtin, builtins};
 use crate::diagnostics::{Diagnostic, Diagnostics, quoted};
 use crate::problem::{Attachment, Problem};
@@ -17,6 +19,7 @@ pub struct Source {
     origin: Origin,
     assignments: Vec<String>,
     files: Vec<Attachment>,
+    closures: Vec<(String, Closure)>,
 }
 
 #[derive(Clone, Debug)]
@@ -28,20 +31,29 @@ enum Origin {
 impl Problem {
     /// The problem's text and files, to be changed and loaded again with no use of the disk.
     pub fn source(&self) -> Source {
-        Source { files: self.files.clone(), ..Source::from_text(&self.name, &self.text, "") }
+        Source {
+            files: self.files.clone(),
+            closures: self.closures.clone(),
+            ..Source::from_text(&self.name, &self.text, "")
+        }
     }
 }
 
 impl Source {
     /// The built-in of that name, or else the file at that path.
     pub fn open(name_or_path: impl AsRef<Path>) -> Self {
-        Self { origin: Origin::Named(name_or_path.as_ref().to_owned()), assignments: Vec::new(), files: Vec::new() }
+        Self {
+            origin: Origin::Named(name_or_path.as_ref().to_owned()),
+            assignments: Vec::new(),
+            files: Vec::new(),
+            closures: Vec::new(),
+        }
     }
 
     /// A problem held in memory. Diagnostics call it `label`; its paths are relative to `base_dir`.
     pub fn from_text(label: &str, text: &str, base_dir: impl AsRef<Path>) -> Self {
         let document = document(label, text.as_bytes(), base_dir.as_ref());
-        Self { origin: Origin::Text(document), assignments: Vec::new(), files: Vec::new() }
+        Self { origin: Origin::Text(document), assignments: Vec::new(), files: Vec::new(), closures: Vec::new() }
     }
 
     /// Overrides one value, as in `training.phases.0.steps=1000`. The value is YAML, and `null`
@@ -52,13 +64,29 @@ impl Source {
         self
     }
 
+    /// Gives a name, for formulas to use, to a function of the coordinates and then any time. It cannot be
+    /// differentiated, and a problem that has one cannot be saved.
+    #[must_use]
+    pub fn closure(
+        mut self,
+        name: impl Into<String>,
+        function: impl Fn(&[f64]) -> f64 + Send + Sync + 'static,
+    ) -> Self {
+        self.closures.push((name.into(), Closure::new(function)));
+        self
+    }
+
+    pub(crate) fn with_closures(self, closures: Vec<(String, Closure)>) -> Self {
+        Self { closures, ..self }
+    }
+
     /// Reads and validates the problem.
     ///
     /// # Errors
     ///
     /// All the independent faults found, each with its place.
     pub fn load(&self) -> Result<Problem, Diagnostics> {
-        read::problem(&self.tree()?, &self.files)
+        read::problem(&self.tree()?, &self.files, &self.closures)
     }
 
     /// The YAML, with `extends` and the overrides applied.

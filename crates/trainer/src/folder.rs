@@ -143,6 +143,9 @@ impl RunFolder {
     }
 
     fn put_attachments(&self, problem: &Problem) -> io::Result<()> {
+        if let Some((name, _)) = problem.closures.first() {
+            return Err(io::Error::other(format!("`{name}` is a closure, and a run folder holds only formulas")));
+        }
         for file in &problem.files {
             if !fs::read(self.path.join(&file.name)).is_ok_and(|bytes| *bytes == *file.bytes) {
                 self.stage(&file.name, |path| fs::write(path, &file.bytes))?;

@@ -34,7 +34,7 @@ pub use phases::Stop;
 pub use run::{Run, RunError};
 pub use score::{Oracle, Scores};
 pub use seamline_engine::{Backend, Device, GridFree};
-use seamline_pde_zoo::Problem;
+pub use seamline_pde_zoo::{Form, Problem, Source, Statement};
 use seamline_sampling::Cloud;
 use serde::{Deserialize, Serialize};
 use trainer::Trainer;

@@ -173,9 +173,12 @@ pub struct Sampler<'a> {
     model: &'a Model,
     subdomains: Vec<usize>,
     formulas: Vec<Expr>,
-    /// Each is compiled when it is first needed, and has the parameters of its sides.
-    slabs: Vec<OnceLock<(Probe, Vec<&'a [f64]>)>>,
+    /// Each is compiled when it is first needed.
+    slabs: Vec<OnceLock<Compiled<'a>>>,
 }
+
+/// A probe, and the parameters of its sides.
+type Compiled<'a> = (Probe, Vec<&'a [f64]>);
 
 impl Sampler<'_> {
     /// One column a formula. Nothing checks that the points lie in the subdomain, or within the problem's time.

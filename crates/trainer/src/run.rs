@@ -7,6 +7,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use seamline_nets::Network;
 use seamline_pde_zoo::{Problem, Source};
+use seamline_sampling::Cloud;
 use serde::{Deserialize, Serialize};
 
 use crate::{FieldScale, History, Model, RunFolder, Solution, Summary, UnknownScale};
@@ -98,6 +99,27 @@ impl Run {
             (0..model.trained_networks().len()).map(|q| (tensor_name(q), tensor(&model.parameters[model.range(q)])));
         let weights = safetensors::serialize(tensors, None).map_err(io::Error::other)?;
         Ok([self.problem.text.clone().into_bytes(), weights, history.to_csv(&self.problem).into_bytes(), manifest])
+    }
+
+    /// A formula, such as `u` or `-k*u_x`, at points that have a value for each of the problem's variables.
+    /// `None` at a point that is outside the domain, or has another number of values.
+    pub fn evaluate(
+        &self,
+        formula: &str,
+        points: &[impl AsRef<[f64]>],
+    ) -> Result<Vec<Option<f64>>, seamline_expr::Error> {
+        let (axes, mut members) = (self.problem.variables().len(), vec![Vec::new(); self.problem.subdomains.len()]);
+        for (index, point) in points.iter().map(AsRef::as_ref).enumerate().filter(|(_, point)| point.len() == axes) {
+            self.problem.locate(point).into_iter().for_each(|subdomain| members[subdomain].push(index));
+        }
+        let mut values = vec![None; points.len()];
+        for (q, (subdomain, members)) in self.problem.subdomains.iter().zip(members).enumerate() {
+            let column = |axis| members.iter().map(|&index| points[index].as_ref()[axis]).collect();
+            let sampler = self.solution.model.sampler(&[q], &[subdomain.scope.formula(formula)?]);
+            let found = sampler.at(&Cloud::new((0..axes).map(column).collect())).swap_remove(0);
+            members.iter().zip(found).for_each(|(&index, value)| values[index] = Some(value));
+        }
+        Ok(values)
     }
 
     /// Reads a run folder.

@@ -302,10 +302,6 @@ impl<'a> Trainer<'a> {
 fn conflict(rows: &[Vec<f64>], surgery: Method) -> Option<Conflict> {
     let mut surgeon = Surgeon::with_fixed_order(surgery);
     surgeon.combine(rows, &mut vec![0.0; rows[0].len()]).ok()?;
-    let mean = |cosines: Vec<f64>| cosines.iter().sum::<f64>() / cosines.len().max(1) as f64;
-    let pairs = (0..rows.len()).flat_map(|first| (0..first).map(move |second| (first, second)));
-    Some(Conflict {
-        between_terms: mean(pairs.map(|(first, second)| surgeon.pair_cosine(first, second)).collect()),
-        with_update: mean((0..rows.len()).map(|row| surgeon.update_cosine(row)).collect()),
-    })
+    let conflict = surgeon.conflict();
+    Some(Conflict { between_terms: conflict.mean_pair_cosine, with_update: conflict.mean_update_cosine })
 }

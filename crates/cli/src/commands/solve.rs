@@ -9,6 +9,7 @@ use seamline_trainer::{Backend, Options, Run};
 use crate::failure::Failure;
 use crate::folder::Folder;
 use crate::options::ProblemArgs;
+use crate::output;
 use crate::training::TrainingArgs;
 
 #[derive(Args)]
@@ -34,6 +35,9 @@ pub(crate) struct Solve {
 impl Solve {
     pub(crate) fn run(self, backend: Backend) -> Result<ExitCode, Failure> {
         let (problem, from) = (self.problem.load()?, self.from.as_deref().map(Run::open).transpose()?);
+        if !self.training.quiet {
+            problem.warnings.iter().for_each(|warning| output::note(format_args!("warning: {warning}")));
+        }
         let folder = match &self.out {
             Some(path) => Folder::at(path, self.force, &self.problem.path)?,
             None => Folder::named_after(&problem.name)?,

@@ -94,6 +94,6 @@ fn a_damaged_run_is_refused_by_the_file_at_fault() {
 #[test]
 fn a_run_from_a_later_release_is_refused() {
     let desk = Desk::solved();
-    desk.write("run/run.json", r#"{"format": 2}"#);
-    assert_refused(desk.run("eval run --points -"), &["run.json", "format 2", "reads up to 1"]);
+    desk.write("run/run.json", r#"{"format": 3}"#);
+    assert_refused(desk.run("eval run --points -"), &["run.json", "format 3", "reads up to 2"]);
 }

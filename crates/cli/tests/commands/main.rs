@@ -8,6 +8,7 @@ mod export;
 mod folders;
 mod machine;
 mod report;
+mod resume;
 mod solve;
 mod sweep;
 mod zoo;

@@ -111,7 +111,7 @@ pub fn evaluate_data(program: &Program, cloud: &Cloud) -> Vec<Vec<f64>> {
     program.evaluate(cloud.len(), |var| match var {
         Var::Coordinate(axis) => &cloud.coordinates[axis],
         Var::Normal(axis) => &cloud.normals[axis],
-        Var::Field(_) | Var::Unknown(_) | Var::Column(_) => unreachable!("data depends on the point alone"),
+        _ => unreachable!("data depends on the point alone"),
     })
 }
 

@@ -249,6 +249,10 @@ impl<'a> Expander<'a> {
                  `min`, `max` or `abs`",
             ));
         }
+        if expr.closures().is_some() {
+            let error = Error::new(span, "this differentiates a closure, which can only be evaluated");
+            return Err(error.help("write it as a formula, or give its derivative as another closure"));
+        }
         let derivative = expr.diff(axis);
         let too_high = |var| matches!(var, Var::Field(field) if field.partial.order() > MAX_ORDER);
         if derivative.has_fields() && derivative.vars().into_iter().any(too_high) {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::PI;
+use std::sync::Arc;
 
 use super::expand::{Expander, require_test};
 use super::function::Function;
@@ -9,7 +10,8 @@ use super::lexer::{Token, advice_on, first_token, names_in};
 use super::parser::{parse_equation, parse_formula};
 use super::value::Flux;
 use super::{Error, Result, Span};
-use crate::{Binary, Expr, Field, Partial, Var};
+use crate::closure::Closures;
+use crate::{Binary, Closure, Expr, Field, Partial, Var};
 
 const NORMALS: [&str; 3] = ["nx", "ny", "nz"];
 const SPELLINGS_OF_PI: [&str; 2] = ["pi", "π"];
@@ -76,6 +78,15 @@ impl Scope {
     #[must_use]
     pub fn with_unknowns(self, names: &[String]) -> Self {
         Self { unknowns: names.to_vec(), ..self }
+    }
+
+    /// This scope with a name for each of some closures of all its coordinates. It has no others.
+    #[must_use]
+    pub fn with_closures(mut self, named: &[(String, Closure)]) -> Self {
+        let list = named.iter().map(|(_, closure)| closure.clone()).collect();
+        let closures = Arc::new(Closures { list, axes: self.coordinates.len() });
+        named.iter().enumerate().for_each(|(index, (name, _))| self.define(name, Expr::closure(&closures, index)));
+        self
     }
 
     /// Names a formula, in place of any parameter of that name.

@@ -25,22 +25,26 @@ mod warnings;
 
 use std::path::Path;
 
-use seamline_expr::Scope;
+use seamline_expr::{Closure, Scope};
 
 use self::files::Files;
 use self::layers::Layers;
 use self::layout::{Layout, Section};
 use self::names::Names;
 use self::values::Map;
-use crate::diagnostics::{Diagnostics, Report, all};
+use crate::diagnostics::{Diagnostic, Diagnostics, Report, all};
 use crate::problem::{Attachment, Problem, Subdomain};
 use crate::settings::Training;
 use crate::yaml::{self, Entry, Node, Value};
 use crate::{format, limits};
 
-pub(crate) fn problem(root: &Node, files: &[Attachment]) -> Result<Problem, Diagnostics> {
+pub(crate) fn problem(
+    root: &Node,
+    files: &[Attachment],
+    closures: &[(String, Closure)],
+) -> Result<Problem, Diagnostics> {
     let report = Report::default();
-    let problem = File::new(root, files, &report).and_then(|file| file.problem());
+    let problem = File::new(root, files, closures, &report).and_then(|file| file.problem());
     report.finish(problem)
 }
 
@@ -60,6 +64,7 @@ struct File<'a> {
     /// The entries of `subdomains`, or one that stands for the whole domain.
     sections: Vec<Section<'a>>,
     files: Files<'a>,
+    closures: &'a [(String, Closure)],
 }
 
 /// Reads values with the parameters of one section, or of the top level.
@@ -70,7 +75,12 @@ struct Reader<'a> {
 }
 
 impl<'a> File<'a> {
-    fn new(root: &'a Node, files: &'a [Attachment], report: &'a Report) -> Option<Self> {
+    fn new(
+        root: &'a Node,
+        files: &'a [Attachment],
+        closures: &'a [(String, Closure)],
+        report: &'a Report,
+    ) -> Option<Self> {
         let map = report.record(root, &format::FILE)?;
         if let Some(entry) = root.entry("extends") {
             report.add(entry.error("`extends` belongs in a file, and cannot be set"));
@@ -81,10 +91,28 @@ impl<'a> File<'a> {
         let variables = Vec::from_iter(coordinates.iter().chain(time.iter().map(|entry| &entry.key)).cloned());
         let fields = names::fields(&map, &variables, report)?;
         let unknowns = unknowns::entries(root, &Scope::new(&variables, &fields), report);
+        for (name, _) in closures {
+            let taken = Scope::new(&variables, &fields).check_name(name).err();
+            taken
+                .into_iter()
+                .for_each(|fault| report.add(Diagnostic::new(format!("a closure's name: {}", fault.message))));
+        }
         let parameters = names::parameters(root, report);
         let sections = layout::sections(&map, time.as_ref(), report);
         let (unknowns, parameters, sections, files) = (unknowns?, parameters?, sections?, Files::new(files));
-        Some(Self { report, root: map, coordinates, time, variables, fields, unknowns, parameters, sections, files })
+        Some(Self {
+            report,
+            root: map,
+            coordinates,
+            time,
+            variables,
+            fields,
+            unknowns,
+            parameters,
+            sections,
+            files,
+            closures,
+        })
     }
 
     fn problem(&self) -> Option<Problem> {
@@ -120,6 +148,7 @@ impl<'a> File<'a> {
         let problem = Problem {
             text: self.portable_text(name.as_deref()?),
             files: self.files.attachments(),
+            closures: self.closures.to_vec(),
             name: name?,
             coordinates: self.coordinates.clone(),
             time: layout.time.clone(),

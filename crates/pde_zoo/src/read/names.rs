@@ -79,7 +79,7 @@ impl File<'_> {
     fn scope(&self) -> Scope {
         let unknowns = Vec::from_iter(self.unknowns.iter().map(|entry| entry.key.clone()));
         let steady = Scope::new(&self.coordinates, &self.fields).with_unknowns(&unknowns);
-        self.time.iter().fold(steady, |scope, time| scope.with_time(&time.key))
+        self.time.iter().fold(steady, |scope, time| scope.with_time(&time.key)).with_closures(self.closures)
     }
 
     /// Evaluates the parameters as a section sees them, with `==` to within the tolerance.

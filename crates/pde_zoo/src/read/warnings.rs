@@ -33,6 +33,15 @@ impl File<'_> {
     }
 }
 
+impl Problem {
+    /// Those of the [warnings](Self::warnings) that leave the solution open for certain. A system on a wall is not
+    /// among them, since its equations may supply a condition, as continuity does at an outlet.
+    pub fn missing_conditions(&self) -> Vec<String> {
+        let on_walls = too_few_on_a_wall(self).filter(|_| self.fields.len() == 1);
+        too_few_at_the_ends(self).into_iter().chain(on_walls).filter(|_| !self.has_data()).collect()
+    }
+}
+
 /// The conditions that each wall needs: one for every two orders that a field has along all axes of space.
 fn conditions_a_wall(problem: &Problem, subdomain: &Subdomain) -> usize {
     let dimension = problem.coordinates.len();

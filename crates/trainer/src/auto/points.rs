@@ -33,7 +33,7 @@ pub(super) fn draw(
     for site in sites.iter_mut().filter(|site| !matches!(site.term, Term::Data(_))) {
         if let Points::Scattered(cloud) = &mut site.points {
             let order = loss::order(site.misfits.iter().map(|misfit| &misfit.formula), None, problem.coordinates.len());
-            let taper = trainer.corners.taper(problem, site.term, cloud, order);
+            let taper = trainer.corners.crowd(&trainer.stage, site.term, cloud, order, rng);
             site.points = Points::Weighted(std::mem::take(cloud), taper.iter().map(|factor| factor * factor).collect());
         }
     }

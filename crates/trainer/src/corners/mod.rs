@@ -6,6 +6,7 @@ mod junctions;
 mod onset;
 
 use holes::holes;
+use rand::Rng;
 use seamline_geometry::{Point, Region};
 use seamline_nets::Corner;
 use seamline_pde_zoo::Problem;
@@ -17,6 +18,9 @@ use crate::{Error, Term};
 
 /// The exponent below which a corner is sharp: nearly that of a right angle.
 const SHARP: f64 = 1.9;
+
+/// The largest exponent that a corner of a system is taken to have. A flow is singular at a right angle too.
+const IN_A_SYSTEM: f64 = 1.5;
 
 /// The shortest distance at which a branch cut is tested, as a fraction of the subdomain's size.
 const TOUCHING: f64 = 1e-4;
@@ -81,6 +85,27 @@ impl Corners {
         corners
     }
 
+    /// The [tapers](Self::taper) of points to train on, some of which it first moves to where a layer is born.
+    pub(crate) fn crowd(
+        &self,
+        stage: &Stage,
+        term: Term,
+        cloud: &mut Cloud,
+        order: usize,
+        rng: &mut impl Rng,
+    ) -> Vec<f64> {
+        let (subdomain, mut factors) = (term.subdomains()[0], vec![1.0; cloud.len()]);
+        let is_at_points = matches!(term, Term::Boundary(_) | Term::Interface(_)) && cloud.normals.is_empty();
+        if let Some(Some(onset)) = self.onsets.get(subdomain).filter(|_| stage.past.is_none() && !is_at_points) {
+            onset.crowd(&stage.problem.geometry.regions()[subdomain], cloud, &mut factors, rng);
+        }
+        self.taper(stage.problem, term, cloud, order)
+            .iter()
+            .zip(factors)
+            .map(|(taper, factor)| taper * factor)
+            .collect()
+    }
+
     /// For each point, a factor that takes a misfit with derivatives of `order` to zero at the corners, as fast
     /// as such derivatives of a singular solution grow there. What happens that close has next to no effect.
     pub(crate) fn taper(&self, problem: &Problem, term: Term, cloud: &Cloud, order: usize) -> Vec<f64> {
@@ -90,7 +115,12 @@ impl Corners {
         let reach = thickness / 4.0;
         for found in self.lasting.iter().filter(|found| found.distance(&bounds.center()) < bounds.diagonal()) {
             // It must not fall so fast that a source could hide at the corner.
-            let power = order.min(2) as f64 - found.exponent.max(1.25 - found.shelter);
+            let exponent = if problem.fields.len() > 1 && found.exponent <= 2.0 {
+                found.exponent.min(IN_A_SYSTEM)
+            } else {
+                found.exponent
+            };
+            let power = order.min(2) as f64 - exponent.max(1.25 - found.shelter);
             for (point, factor) in factors.iter_mut().enumerate().filter(|_| power > 0.0) {
                 let closeness = found.distance(&cloud.position(point, bounds.dimension)) / reach;
                 if closeness < 1.0 {

@@ -2,11 +2,11 @@
 //!
 //! A layer then grows from that side as `sqrt(diffusivity * t)`, and the equation's terms are unbounded at its birth.
 
-use rand::SeedableRng;
+use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use seamline_engine::evaluate_data;
 use seamline_expr::{Expr, Field, Partial, Program, Var};
-use seamline_geometry::Point;
+use seamline_geometry::{Point, Region};
 use seamline_sampling::Cloud;
 
 use crate::loss::{self, Counts, Site, fields_of};
@@ -20,6 +20,10 @@ const PROBES: usize = 200;
 
 /// The least mismatch that counts, relative to the field's size.
 const MISMATCH: f64 = 1e-3;
+
+/// One point in this many is drawn towards a layer's birth, by a factor in distance of up to this.
+const DRAWN: usize = 3;
+const CLOSEST: f64 = 1e-4;
 
 /// The layers of one subdomain.
 pub(super) struct Onset {
@@ -101,6 +105,32 @@ fn at_start(stage: &Stage, site: &Site, formula: &Expr) -> Option<Expr> {
 }
 
 impl Onset {
+    /// The square of the distance to the side on which a layer starts, and the way there along its normal.
+    fn nearest(&self, position: Point) -> (f64, Point) {
+        let from = |(source, normal, spacing): &(Point, Point, f64)| {
+            let (all, across) = ((source - position).norm_squared(), (source - position).dot(normal));
+            let aside = ((all - across * across).max(0.0).sqrt() - spacing).max(0.0);
+            (across * across + aside * aside, normal * across)
+        };
+        self.sources.iter().map(from).min_by(|a, b| a.0.total_cmp(&b.0)).expect("an onset has a source")
+    }
+
+    /// Moves some points towards a layer's birth, evenly over the scales, since a network could otherwise hide a source
+    /// there between the points. Each one's factor falls with the root of the room that it then stands for.
+    pub(super) fn crowd(&self, region: &Region, cloud: &mut Cloud, factors: &mut [f64], rng: &mut impl Rng) {
+        let dimension = region.bounds().dimension;
+        for point in (0..cloud.len()).step_by(DRAWN) {
+            let (position, age) = (cloud.position(point, dimension), cloud.coordinates[dimension][point] - self.time);
+            let (shrink, is_inside) = (CLOSEST.powf(rng.random()), cloud.normals.is_empty());
+            let moved = if is_inside { position + self.nearest(position).1 * (1.0 - shrink) } else { position };
+            if !is_inside || region.contains(&moved) {
+                (0..dimension).for_each(|axis| cloud.coordinates[axis][point] = moved[axis]);
+                cloud.coordinates[dimension][point] = self.time + age * shrink * shrink;
+                factors[point] *= shrink.powi(i32::from(is_inside) + 2 * i32::from(age > 0.0)).sqrt();
+            }
+        }
+    }
+
     /// Lowers the factors of a term's points near a layer's birth. Each kind of term gets the power with which the
     /// same blur of the layer leaves the same misfit.
     pub(super) fn taper(&self, term: Term, order: usize, (cloud, dimension): (&Cloud, usize), factors: &mut [f64]) {
@@ -112,12 +142,8 @@ impl Onset {
         };
         for (point, factor) in factors.iter_mut().enumerate() {
             let (position, age) = (cloud.position(point, dimension), cloud.coordinates[dimension][point] - self.time);
-            let square = |(source, normal, spacing): &(Point, Point, f64)| {
-                let (all, across) = ((position - source).norm_squared(), (position - source).dot(normal).powi(2));
-                across + ((all - across).max(0.0).sqrt() - spacing).max(0.0).powi(2)
-            };
             if self.diffusivity * age < self.reach {
-                let width = self.diffusivity * age + self.sources.iter().map(square).fold(f64::INFINITY, f64::min);
+                let width = self.diffusivity * age + self.nearest(position).0;
                 *factor *= (width / self.reach).min(1.0).powf(power);
             }
         }

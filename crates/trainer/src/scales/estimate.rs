@@ -96,25 +96,41 @@ impl Scales {
             local.oscillations[axis].max(of_operator).max(if is_everywhere { of_data } else { 0.0 });
     }
 
-    /// The size of each field that anything at `sites` drives. One that no condition drives, such as a pressure, must
-    /// balance the other fields in the equations.
+    /// The size of each field that anything at `sites` drives. One that no data drive, such as a pressure, balances the
+    /// other fields, and can be no larger than the tightest equation allows.
     fn sizes(&self, sites: &[&Site]) -> BTreeMap<usize, f64> {
         let mut sizes: BTreeMap<usize, f64> = BTreeMap::new();
         for are_given in [true, false] {
-            let known = sizes.clone();
+            let (known, mut balances) = (sizes.clone(), BTreeMap::<usize, f64>::new());
+            // A term that vanishes with a field does not drive it.
+            let mut driven = self.clone();
+            for (_, scale) in driven.fields.iter_mut().enumerate().filter(|(index, _)| !known.contains_key(index)) {
+                scale.size = 0.0;
+            }
             for (site, formula) in misfits(sites, are_given) {
                 let wavenumbers = &self.subdomains[site.term.subdomains()[0]].wavenumbers;
                 let sensitivity = self.sensitivity(site, formula);
                 let data = rms(&sample(site, std::slice::from_ref(formula), |field| self.at_rest(field))[0]);
-                let others = sensitivity.response(0, |index| known.get(&index).copied().unwrap_or(0.0), wavenumbers);
+                let size_of = |index| known.get(&index).copied().unwrap_or(0.0);
+                let is_open = (1..self.fields.len()).contains(&known.len());
+                let others =
+                    if is_open { driven.sensitivity(site, formula).response(0, size_of, wavenumbers) } else { 0.0 };
                 for index in 0..self.fields.len() {
                     let response = sensitivity.response(0, |other| f64::from(other == index), wavenumbers);
-                    let size = if known.contains_key(&index) { data } else { data.max(others) } / response;
                     // Rounding noise in the data of a field that is constant on the boundary is no size.
-                    if size.is_finite() && size > 1e-12 * self.fields[index].offset.abs() {
-                        sizes.entry(index).and_modify(|largest| *largest = largest.max(size)).or_insert(size);
-                    }
+                    let is_size = |size: &f64| size.is_finite() && *size > 1e-12 * self.fields[index].offset.abs();
+                    let is_led = !known.contains_key(&index) && others > 0.0;
+                    let Some(size) = Some(if is_led { data.max(others) } else { data } / response).filter(is_size)
+                    else {
+                        continue;
+                    };
+                    let (all, pick): (_, fn(f64, f64) -> f64) =
+                        if is_led { (&mut balances, f64::min) } else { (&mut sizes, f64::max) };
+                    all.entry(index).and_modify(|old| *old = pick(*old, size)).or_insert(size);
                 }
+            }
+            for (index, size) in balances {
+                sizes.entry(index).and_modify(|driven| *driven = driven.max(size)).or_insert(size);
             }
         }
         sizes

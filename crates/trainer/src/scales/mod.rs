@@ -36,6 +36,7 @@ pub(crate) struct Local {
 }
 
 /// How strongly a misfit responds to each derivative of each field: the typical size of its slope.
+#[derive(Clone)]
 pub(crate) struct Sensitivity(Vec<(Field, f64)>);
 
 impl Sensitivity {
@@ -45,11 +46,9 @@ impl Sensitivity {
     }
 
     /// Leaves out the slopes by the fields' values, if there are any by their rates along the axis `time`.
-    pub(crate) fn without_reactions(mut self, time: usize) -> Self {
-        if self.0.iter().any(|(field, _)| field.partial.0[time] > 0) {
-            self.0.retain(|(field, _)| field.partial != Partial::VALUE);
-        }
-        self
+    pub(crate) fn without_reactions(&self, time: usize) -> Self {
+        let has_rates = self.0.iter().any(|(field, _)| field.partial.0[time] > 0);
+        Self(self.0.iter().copied().filter(|(field, _)| !has_rates || field.partial != Partial::VALUE).collect())
     }
 
     /// The misfit from a change in the fields on `side` by `sizes`, which varies with `wavenumbers` along the axes.

@@ -35,7 +35,9 @@ pub(super) fn explain(stage: &Stage, model: &Model, sites: &[Site], verdict: &mu
 }
 
 fn inspect(stage: &Stage, sites: &[Site], verdict: &mut Verdict) {
-    let fields = &stage.problem.fields;
+    let (fields, missing) = (&stage.problem.fields, stage.problem.missing_conditions());
+    verdict.notes.extend(stage.problem.warnings.iter().filter(|warning| !missing.contains(warning)).cloned());
+    verdict.doubts.extend(missing);
     let starts = Vec::from_iter(stage.unknowns.iter().map(|unknown| unknown.start));
     let holds_at_zero = |site: &Site| {
         let formulas = Vec::from_iter(site.misfits.iter().map(|misfit| with_unknowns(&misfit.formula, &starts)));

@@ -12,7 +12,7 @@ use seamline_sampling::Cloud;
 
 use super::{Check, Verdict, doubts, observations};
 use crate::loss::{self, Counts, Misfit, Role, Site, describe_point};
-use crate::scales::{Sensitivity, least_positive, mean_and_deviation, rms};
+use crate::scales::{Scales, Sensitivity, least_positive, mean_and_deviation, rms};
 use crate::stage::Stage;
 use crate::trainer::{Stream, Trainer};
 use crate::{Error, Model, Term};
@@ -24,7 +24,12 @@ impl Verdict {
         let counts = Counts::scattered(stage.axes(), (2048 << stage.axes()).min(400_000 / subdomains));
         let rng = &mut trainer.rng(Stream::Verdict);
         let sites = loss::draw(stage, &vec![counts; subdomains], loss::default_couplings(), rng)?;
-        let judge = Judge { trainer, model, sizes: variations(trainer, model, &sites), spans: spans(stage, &sites) };
+        let (sizes, mut scales) = (variations(trainer, model, &sites), trainer.scales.clone());
+        // A field that was expected to be larger than it is would lend nonlinear terms a strength that they lack.
+        for (field, scale) in scales.fields.iter_mut().enumerate() {
+            scale.size = scale.size.min(2.0 * sizes.iter().map(|own| own[field]).fold(0.0, f64::max));
+        }
+        let judge = Judge { trainer, model, scales, sizes, spans: spans(stage, &sites) };
         let checks = sites.iter().flat_map(|site| site.misfits.iter().map(|m| judge.check(site, m))).collect();
         let mut verdict = Self::default();
         verdict.merge(Self { checks, ..Self::default() });
@@ -84,6 +89,7 @@ fn spans(stage: &Stage, sites: &[Site]) -> Vec<Span> {
 struct Judge<'a, 'b> {
     trainer: &'a Trainer<'b>,
     model: &'a Model,
+    scales: Scales,
     sizes: Vec<Vec<f64>>,
     spans: Vec<Span>,
 }
@@ -93,7 +99,7 @@ impl Judge<'_, '_> {
     fn response(&self, sensitivity: &Sensitivity, side: usize, subdomain: usize, level: i32) -> f64 {
         let extents = Vec::from_iter(self.spans[subdomain].iter().copied().map(extent));
         let wavenumbers = Vec::from_iter(extents.iter().map(|extent| PI * 2f64.powi(level) / extent));
-        let own = &self.trainer.scales.subdomains[subdomain].resonances;
+        let own = &self.scales.subdomains[subdomain].resonances;
         let along = |axis: usize| {
             amplification(own[axis], wavenumbers[axis], extents[axis], axis == self.trainer.stage.dimension())
         };
@@ -103,18 +109,22 @@ impl Judge<'_, '_> {
 
     fn check(&self, site: &Site, misfit: &Misfit) -> Check {
         let (cloud, sides) = (site.points.cloud(), site.term.subdomains());
-        let Trainer { problem, stage, scales, corners, .. } = self.trainer;
+        let (Trainer { problem, stage, corners, .. }, scales) = (self.trainer, &self.scales);
         let formulas: Vec<Expr> = [misfit.formula.clone()].into_iter().chain(misfit.formula.addends()).collect();
         let taper = corners.taper(problem, site.term, &cloud, loss::order(&formulas, None, stage.dimension()));
         let tapered =
             |column: &Vec<f64>| Vec::from_iter(column.iter().zip(&taper).map(|(value, factor)| value * factor));
         let columns = Vec::from_iter(self.model.sampler(sides, &formulas).at(&cloud).iter().map(tapered));
         let (values, sensitivity) = (&columns[0], scales.sensitivity(site, &misfit.formula));
-        // Between several fields, fast reactions can cancel, and then do nothing to hold an error back.
+        // Between several fields, fast reactions may hold an error back or cancel, so the response is taken midway.
         let may_cancel = stage.span.is_some() && problem.fields.len() > 1;
-        let sensitivity = if may_cancel { sensitivity.without_reactions(stage.dimension()) } else { sensitivity };
-        let response =
-            |level| least_positive(sides.iter().zip(0..).map(|(&q, side)| self.response(&sensitivity, side, q, level)));
+        let slow = if may_cancel { sensitivity.without_reactions(stage.dimension()) } else { sensitivity.clone() };
+        let response = |level| {
+            let of = |sensitivity| {
+                least_positive(sides.iter().zip(0..).map(|(&q, side)| self.response(sensitivity, side, q, level)))
+            };
+            of(&sensitivity).sqrt() * of(&slow).sqrt()
+        };
         // A wave on a surface reaches only as far into the subdomain as it is long.
         let reach = |level: i32| if cloud.normals.is_empty() { 1.0 } else { 0.5f64.powi(level).sqrt() };
         let effects = (0..10)

@@ -172,6 +172,8 @@ net: {hidden: [10]}\n";
     assert!(!zero.is_converged() && zero.doubts[0].contains("u = 0 satisfies every condition"), "{zero:?}");
     let none = verdict("equations: [-u_xx = 1]\nboundary: [{condition: dn(u) = 0}]");
     assert!(!none.is_converged() && none.doubts[0].contains("no solution"), "{none:?}");
+    let loose = verdict("equations: [u_xxxx = 1]\nboundary: [{condition: u = 0}]");
+    assert!(!loose.is_converged() && loose.doubts[0].contains("need 4 conditions"), "{loose:?}");
     let many = verdict("equations: [-u_xx = 2]\nboundary: [{condition: dn(u) = -1}]");
     assert!(many.is_converged() && many.notes[0].contains("level is arbitrary"), "{many:?}");
 }

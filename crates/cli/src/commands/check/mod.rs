@@ -71,7 +71,7 @@ fn examine(problem: &Problem) -> Result<(Vec<Term>, Vec<String>), seamline_train
     }
     let clouds = seamline_trainer::collocation_points(&sparse, &Options::default())?;
     let verdict = seamline_trainer::doubts_before_training(problem)?;
-    let warnings = [problem.warnings.clone(), verdict.doubts, verdict.notes].concat();
+    let warnings = [verdict.doubts, verdict.notes].concat();
     Ok((clouds.into_iter().map(|(term, _)| term).collect(), warnings))
 }
 
