@@ -47,6 +47,9 @@ pub enum Error {
         /// What the state has.
         found: String,
     },
+    /// A [`Matrix`](crate::Matrix) failed, for this reason.
+    #[error("the dense inverse Hessian: {0}")]
+    Matrix(String),
     /// The optimizer's state would not fit in memory, and was not allocated.
     #[error("{what} needs {} of memory, but {} is available; {advice}", format_bytes(*needed), format_bytes(*available))]
     Memory {

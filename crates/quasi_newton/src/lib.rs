@@ -10,7 +10,7 @@ mod state;
 
 pub use adam::{Adam, Scalar};
 pub use error::Error;
-pub use minimizer::{Method, Minimizer, Options, Report, StopReason, minimize};
+pub use minimizer::{Matrix, Method, Minimizer, Options, Report, StopReason, minimize};
 #[cfg(feature = "tch")]
 pub use minimizer::{VarStoreError, minimize_var_store};
 pub use state::State;

@@ -60,8 +60,8 @@ impl<'a, T: Scalar> State<'a, T> {
         self.with_count(name, value.to_bits())
     }
 
-    pub(crate) fn with_array(mut self, name: &str, array: &'a [T]) -> Self {
-        self.arrays.insert(name.into(), Cow::Borrowed(array));
+    pub(crate) fn with_array(mut self, name: &str, array: impl Into<Cow<'a, [T]>>) -> Self {
+        self.arrays.insert(name.into(), array.into());
         self
     }
 

@@ -5,21 +5,23 @@
 
 use super::broyden::{Coefficients, Member};
 use super::inverse_hessian::{InverseHessian, Secant};
-use super::triangle::{RankTwo, Triangle};
+use super::storage::Storage;
+use super::triangle::RankTwo;
 use super::vector::{add_scaled, dot, set_combination, set_scaled};
 use crate::{Error, State};
 
 /// `H` is `pending` applied to `stored`.
 pub(super) struct Dense {
     member: Member,
-    stored: Triangle,
+    stored: Storage,
     pending: RankTwo,
     hy: Vec<f64>,
 }
 
 impl Dense {
-    pub(super) fn new(member: Member, n: usize) -> Self {
-        Self { member, stored: Triangle::identity(n), pending: RankTwo::none(n), hy: vec![0.0; n] }
+    /// `stored` is the identity of `n` rows.
+    pub(super) fn new(member: Member, stored: Storage, n: usize) -> Self {
+        Self { member, stored, pending: RankTwo::none(n), hy: vec![0.0; n] }
     }
 
     /// Sets the pending update from `hy`, unless rounding has left `H` without positive curvature along `y`.
@@ -77,13 +79,17 @@ impl InverseHessian for Dense {
     }
 
     fn restore(&mut self, state: &State) -> Result<(), Error> {
+        self.stored.set_entries(&state.arrays["triangle"])?;
         let pending = &mut self.pending;
-        state.copy_to("triangle", self.stored.entries_mut());
         state.copy_to("pending_s", &mut pending.s);
         state.copy_to("pending_v", &mut pending.v);
         [pending.scale, pending.ss, pending.sv, pending.vv] =
             ["pending_scale", "pending_ss", "pending_sv", "pending_vv"].map(|name| state.float(name));
         Ok(())
+    }
+
+    fn failure(&self) -> Option<&Error> {
+        self.stored.failure()
     }
 }
 
@@ -92,6 +98,7 @@ mod tests {
     use nalgebra::{DMatrix, DVector};
 
     use super::super::broyden::{bfgs, ss_bfgs, ss_broyden, theta};
+    use super::super::triangle::Triangle;
     use super::*;
 
     fn matrix_of(dense: &mut Dense, n: usize) -> DMatrix<f64> {
@@ -111,7 +118,8 @@ mod tests {
         let mut x = DVector::from_fn(n, |i, _| (1.0 + i as f64).sin());
         let mut g = gradient_at(&x);
         let mut direction = -&g;
-        let (mut dense, mut b_matrix) = (Dense::new(member, n), DMatrix::<f64>::identity(n, n));
+        let (mut dense, mut b_matrix) =
+            (Dense::new(member, Storage::Memory(Triangle::identity(n)), n), DMatrix::<f64>::identity(n, n));
 
         for (step, alpha) in [0.5, 1.0, 0.7, 1.2, 0.4, 0.9, 0.6, 0.8].into_iter().enumerate() {
             let s = &direction * alpha;

@@ -7,6 +7,7 @@ use super::dense::Dense;
 use super::inverse_hessian::{InverseHessian, Secant};
 use super::lbfgs::Lbfgs;
 use super::line_search::{self, Line, Outcome, Sample};
+use super::storage::{Matrix, Storage};
 use super::triangle::Triangle;
 use super::vector::{dot, norm, set_combination, set_scaled};
 use super::{Method, Options, StopReason};
@@ -62,9 +63,24 @@ impl Minimizer {
     /// If `n` or the memory of L-BFGS is zero, the gradient tolerance is negative or NaN, or the inverse Hessian would
     /// not fit in [`Options::memory_limit`].
     pub fn new(method: Method, n: usize, options: Options) -> Result<Self, Error> {
+        Self::with_matrix(method, n, options, None)
+    }
+
+    /// As [`new`](Self::new), but a dense method keeps its inverse Hessian in `matrix`, of `n` rows, if there is one.
+    /// Call [`check_matrix`](Self::check_matrix) after each step. A [`state`](Self::state) is then a copy, which a
+    /// minimizer with or without a matrix continues from, to rounding.
+    ///
+    /// # Errors
+    /// Those of [`new`](Self::new), and the matrix's.
+    pub fn with_matrix(
+        method: Method,
+        n: usize,
+        options: Options,
+        matrix: Option<Box<dyn Matrix>>,
+    ) -> Result<Self, Error> {
         require("the number of parameters", "at least 1", n as f64, n > 0)?;
         require("the gradient tolerance", "0 or more", options.gradient_tolerance, options.gradient_tolerance >= 0.0)?;
-        let inverse_hessian = inverse_hessian(method, n, options.memory_limit)?;
+        let inverse_hessian = inverse_hessian(method, n, options.memory_limit, matrix)?;
         let point = Point { x: vec![0.0; n], gradient: vec![0.0; n], loss: f64::NAN };
         Ok(Self {
             method,
@@ -114,6 +130,14 @@ impl Minimizer {
         let stuck = self.advance(outcome);
         x.copy_from_slice(&self.current.x);
         Ok(if stuck { Some(StopReason::LineSearchFailed) } else { self.reason_to_stop() })
+    }
+
+    /// Says whether a [`Matrix`] has failed. Later steps have no inverse Hessian to go by.
+    ///
+    /// # Errors
+    /// The first failure.
+    pub fn check_matrix(&self) -> Result<(), Error> {
+        self.inverse_hessian.failure().cloned().map_or(Ok(()), Err)
     }
 
     /// Says that the next step gets a different objective, such as the same loss on newly drawn points. That step
@@ -298,7 +322,12 @@ fn require(name: &'static str, expected: &'static str, found: f64, holds: bool) 
     if holds { Ok(()) } else { Err(Error::Setting { name, expected, found }) }
 }
 
-fn inverse_hessian(method: Method, n: usize, limit: Option<u64>) -> Result<Box<dyn InverseHessian>, Error> {
+fn inverse_hessian(
+    method: Method,
+    n: usize,
+    limit: Option<u64>,
+    matrix: Option<Box<dyn Matrix>>,
+) -> Result<Box<dyn InverseHessian>, Error> {
     let member: Member = match method {
         Method::SsBroyden => broyden::ss_broyden,
         Method::SsBfgs => broyden::ss_bfgs,
@@ -309,6 +338,9 @@ fn inverse_hessian(method: Method, n: usize, limit: Option<u64>) -> Result<Box<d
             return Ok(Box::new(Lbfgs::new(memory, n)));
         }
     };
+    if let Some(matrix) = matrix {
+        return Ok(Box::new(Dense::new(member, Storage::elsewhere(matrix, n)?, n)));
+    }
     memory::check("the dense inverse Hessian", Triangle::bytes(n), limit, "use L-BFGS, or fewer parameters")?;
-    Ok(Box::new(Dense::new(member, n)))
+    Ok(Box::new(Dense::new(member, Storage::Memory(Triangle::identity(n)), n)))
 }

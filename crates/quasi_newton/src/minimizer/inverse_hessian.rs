@@ -20,6 +20,11 @@ pub(super) trait InverseHessian: Send + Sync {
 
     /// Takes `H` from a state that has the names and lengths that `save` gives. An error leaves `H` as it was.
     fn restore(&mut self, state: &State) -> Result<(), Error>;
+
+    /// Why `H` is lost, if it is.
+    fn failure(&self) -> Option<&Error> {
+        None
+    }
 }
 
 /// A step `s`, and the change `y` of the gradient along it.

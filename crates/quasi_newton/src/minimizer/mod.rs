@@ -8,6 +8,7 @@ mod inverse_hessian;
 mod lbfgs;
 mod line_search;
 mod options;
+mod storage;
 mod triangle;
 #[cfg(feature = "tch")]
 mod var_store;
@@ -15,6 +16,7 @@ mod vector;
 
 pub use driver::Minimizer;
 pub use options::{Method, Options, StopReason};
+pub use storage::Matrix;
 #[cfg(feature = "tch")]
 pub use var_store::{VarStoreError, minimize_var_store};
 

@@ -149,6 +149,28 @@ impl Triangle {
     }
 }
 
+/// Where the entry of a row and a column is stored, if it is.
+fn place(row: usize, column: usize) -> Option<usize> {
+    let tile = (column / SIDE <= row / SIDE).then(|| tiles_in(row / SIDE) + column / SIDE)?;
+    Some((tile * SIDE + row % SIDE) * SIDE + column % SIDE)
+}
+
+/// The tiles of the symmetric part of a whole matrix of `n` rows.
+pub(super) fn from_rows(rows: &[f64], n: usize) -> Vec<f64> {
+    let mut entries = vec![0.0; tiles_in(n.div_ceil(SIDE)) * SIDE * SIDE];
+    for (index, value) in rows.iter().enumerate() {
+        let (row, column) = (index / n, index % n);
+        entries[place(row, column).or(place(column, row)).expect("one of the two is stored")] += 0.5 * value;
+    }
+    entries
+}
+
+/// The whole matrix of `n` rows that these tiles stand for.
+pub(super) fn to_rows(entries: &[f64], n: usize) -> Vec<f64> {
+    let stored = |row, column| place(row, column).map_or(0.0, |place| entries[place]);
+    (0..n * n).map(|index| stored(index / n, index % n) + stored(index % n, index / n)).collect()
+}
+
 /// `tiles` are those of `bands`. A single band stays on the caller's thread.
 fn pass_bands(bands: &mut [Band], tiles: &mut [Tile], update: &RankTwo, operand: &[f64]) {
     if let [band] = bands {

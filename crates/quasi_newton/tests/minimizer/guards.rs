@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use seamline_quasi_newton::{Method, Minimizer, Options, Report, StopReason, minimize};
+use seamline_quasi_newton::{Error, Matrix, Method, Minimizer, Options, Report, StopReason, minimize};
 
 use crate::METHODS;
 use crate::problems::{barrier, infallible, quadratic, rosenbrock, rosenbrock_start};
@@ -143,4 +143,36 @@ fn bad_settings_are_named() {
     assert_eq!(message(Method::Bfgs, 2, options), "the gradient tolerance must be 0 or more, found NaN");
     let stop = under_way(Method::Bfgs).0.step(&mut [0.0; 3], infallible(rosenbrock));
     assert_eq!(stop, Ok(Some(StopReason::WrongLength)));
+}
+
+/// Works until it is first asked to multiply.
+struct Lost;
+
+impl Matrix for Lost {
+    fn set_identity(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn update_and_multiply(&mut self, _: f64, _: [[&[f64]; 2]; 2], _: &mut [f64]) -> Result<(), Error> {
+        Err(Error::Matrix("the device is gone".into()))
+    }
+
+    fn read(&self, _: &mut [f64]) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn write(&mut self, _: &[f64]) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_failed_matrix_is_reported_and_spoils_neither_the_point_nor_a_restore() {
+    let mut minimizer = Minimizer::with_matrix(Method::Bfgs, 2, Options::default(), Some(Box::new(Lost))).unwrap();
+    assert_eq!(minimizer.check_matrix(), Ok(()));
+    let mut x = rosenbrock_start(2);
+    minimizer.step(&mut x, infallible(rosenbrock)).unwrap();
+    assert_eq!(minimizer.check_matrix().unwrap_err().to_string(), "the dense inverse Hessian: the device is gone");
+    assert_eq!(x, rosenbrock_start(2));
+    assert!(Minimizer::new(Method::Bfgs, 2, Options::default()).unwrap().restore(&minimizer.state()).is_err());
 }
