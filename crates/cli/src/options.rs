@@ -24,9 +24,9 @@ pub(crate) struct Machine {
     /// What trains; auto is torch where it finds a CUDA device, and native otherwise
     #[arg(long, global = true, value_enum, default_value_t = EngineName::Auto)]
     engine: EngineName,
-    /// Where to train; cuda implies the torch engine
-    #[arg(long, global = true, value_enum)]
-    device: Option<DeviceName>,
+    /// Where to train: cpu, cuda, cuda:INDEX or stand-in; all but cpu imply the torch engine
+    #[arg(long, global = true)]
+    device: Option<Device>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -36,23 +36,17 @@ enum EngineName {
     Torch,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum DeviceName {
-    Cpu,
-    Cuda,
-}
-
 impl Machine {
     pub(crate) fn backend(&self) -> Result<Backend, Failure> {
         let refuse = |message: &str| Err(Failure::BadInput(message.to_owned()));
         let backend = match (self.engine, self.device) {
-            (EngineName::Native, Some(DeviceName::Cuda)) => {
-                return refuse("the native engine runs on the CPU alone; `--device cuda` needs `--engine torch`");
-            }
-            (_, Some(DeviceName::Cuda)) => Backend::Torch(Device::Cuda),
-            (EngineName::Torch, _) => Backend::Torch(Device::Cpu),
             (EngineName::Auto, None) => Backend::fastest(),
-            (EngineName::Auto | EngineName::Native, _) => Backend::Native(GridFree::default()),
+            (EngineName::Torch, None | Some(Device::Cpu)) => Backend::Torch(Device::Cpu),
+            (_, None | Some(Device::Cpu)) => Backend::Native(GridFree::default()),
+            (EngineName::Native, Some(_)) => {
+                return refuse("the native engine runs on the CPU alone; any other `--device` needs `--engine torch`");
+            }
+            (_, Some(device)) => Backend::Torch(device),
         };
         if matches!(backend, Backend::Torch(_)) && !cfg!(feature = "torch") {
             return refuse("`--engine torch` and `--device cuda` need a build with the feature `torch`");

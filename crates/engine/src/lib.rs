@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod device;
 mod native;
 mod objective;
 mod plan;
@@ -7,11 +8,13 @@ mod real;
 #[cfg(feature = "torch")]
 mod torch;
 
+pub use device::Device;
 pub use native::Probe;
 pub use objective::{Evaluation, Gradients, Objective, Patch, Points};
 pub use plan::evaluate_data;
 pub use real::Real;
-use seamline_quasi_newton::least_squares;
+use seamline_quasi_newton::Matrix;
+use seamline_quasi_newton::least_squares::{self, Algebra};
 
 /// Computes the losses of one [`Objective`] and their gradients, in precision `T`.
 pub trait Engine<T>: Send {
@@ -51,15 +54,6 @@ pub enum GridFree {
     Never,
 }
 
-/// A device of libtorch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Device {
-    /// The processor.
-    Cpu,
-    /// The first CUDA device.
-    Cuda,
-}
-
 impl Backend {
     /// libtorch where it is built in and finds a CUDA device, else the native engine.
     pub fn fastest() -> Self {
@@ -68,6 +62,17 @@ impl Backend {
             return Self::Torch(Device::Cuda);
         }
         Self::Native(GridFree::default())
+    }
+
+    /// Fails if this build or this machine cannot compute there.
+    pub fn check(self) -> Result<(), Error> {
+        match self {
+            Self::Native(_) => Ok(()),
+            #[cfg(feature = "torch")]
+            Self::Torch(device) => torch::locate(device).map(drop),
+            #[cfg(not(feature = "torch"))]
+            Self::Torch(_) => Err(Error::NoTorch),
+        }
     }
 
     /// An engine for `objective`.
@@ -83,6 +88,29 @@ impl Backend {
             Self::Torch(device) => Ok(Box::new(torch::Residuals::new(objective, device)?)),
             #[cfg(not(feature = "torch"))]
             Self::Torch(_) => Err(Error::NoTorch),
+        }
+    }
+
+    /// A dense quasi-Newton method's matrix on the device. `None` on the CPU, where the optimizer's own is faster.
+    #[cfg_attr(not(feature = "torch"), expect(unused_variables))]
+    pub fn matrix(self, parameters: usize) -> Result<Option<Box<dyn Matrix>>, Error> {
+        match self {
+            #[cfg(feature = "torch")]
+            Self::Torch(device) if device != Device::Cpu => Ok(Some(Box::new(torch::Square::new(parameters, device)?))),
+            _ => Ok(None),
+        }
+    }
+
+    /// Gauss-Newton's matrices on the device, to go with [`least_squares`](Self::least_squares) of the same objective.
+    /// `None` on the CPU, and for more than 16,384 of both parameters and residuals, since its normal matrix is dense.
+    #[cfg_attr(not(feature = "torch"), expect(unused_variables))]
+    pub fn algebra(self, objective: &Objective) -> Result<Option<Box<dyn Algebra<LeastSquares> + Send>>, Error> {
+        match self {
+            #[cfg(feature = "torch")]
+            Self::Torch(device) if device != Device::Cpu => {
+                Ok(torch::DenseAlgebra::new(objective, device)?.map(|algebra| Box::new(algebra) as _))
+            }
+            _ => Ok(None),
         }
     }
 }
@@ -116,6 +144,9 @@ pub enum Error {
     /// CUDA was asked for and libtorch finds none.
     #[error("libtorch finds no CUDA device")]
     NoCuda,
+    /// What names a device, or picks one, is not valid: what was expected, and what was found.
+    #[error("expected {0}, found `{1}`")]
+    Device(String, String),
     /// libtorch failed.
     #[cfg(feature = "torch")]
     #[error("libtorch: {0}")]

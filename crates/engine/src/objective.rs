@@ -112,6 +112,11 @@ pub enum Gradients {
 }
 
 impl Gradients {
+    /// How many rows a network has, given the terms that depend on it.
+    pub(crate) fn rows(self, terms: &[usize]) -> usize {
+        if self == Self::Total { 1 } else { terms.len() }
+    }
+
     /// Which of a network's rows takes the gradient of `term`, given the terms that depend on the network.
     pub(crate) fn row(self, terms: &[usize], term: usize) -> usize {
         match self {
@@ -133,8 +138,7 @@ pub struct Evaluation<T> {
 impl<T: Real> Evaluation<T> {
     pub(crate) fn zeros(objective: &Objective, gradients: Gradients) -> Self {
         let rows = |(network, terms): (&Network, Vec<usize>)| {
-            let rows = if gradients == Gradients::Total { 1 } else { terms.len() };
-            vec![vec![T::ZERO; network.parameters()]; rows]
+            vec![vec![T::ZERO; network.parameters()]; gradients.rows(&terms)]
         };
         let gradients = objective.networks.iter().zip(objective.terms_by_network()).map(rows).collect();
         Self { losses: vec![0.0; objective.terms], gradients }

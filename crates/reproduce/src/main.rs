@@ -76,6 +76,9 @@ fn main() -> Result<()> {
         Processor::Cpu => Backend::Native(GridFree::default()),
         Processor::Cuda => Backend::Torch(Device::Cuda),
     };
+    if !args.merge && args.update.is_none() {
+        backend.check()?;
+    }
     let all = Experiment::load_all(budget)?;
     let names = Vec::from_iter(all.iter().map(|experiment| experiment.name.as_str()).chain(counts::NAMES));
     for name in &args.only {
@@ -94,7 +97,6 @@ fn main() -> Result<()> {
 
     let mut results = if budget == Budget::Full { Results::committed(&all)? } else { Results::default() };
     let mut drawn = Vec::new();
-    // Timing comes first, so that an engine that is not available is refused at once.
     if does(Part::Times) && !args.merge {
         for experiment in &chosen {
             results.times.extend(timing::measure(experiment, backend)?.map(|times| (experiment.name.clone(), times)));

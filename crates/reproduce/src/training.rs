@@ -12,7 +12,7 @@ use seamline_trainer::{Backend, Options, Run};
 use crate::experiment::Experiment;
 
 /// The crates that cannot change the result of a run.
-const BYSTANDERS: [&str; 4] = ["cli", "plot", "reproduce", "summary"];
+const BYSTANDERS: [&str; 5] = ["cli", "gpu_check", "plot", "reproduce", "summary"];
 
 pub(crate) struct Training<'a> {
     store: Store,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use seamline_pde_zoo::Problem;
-use seamline_trainer::{Options, Run, RunError, Summary};
+use seamline_trainer::{Backend, Device, Options, Run, RunError, Summary};
 
 use crate::Error;
 
@@ -50,7 +50,12 @@ impl Store {
         text.sort_all_objects();
         // The one order of keys that matters.
         let order = Vec::from_iter(problem.subdomains.iter().map(|subdomain| &subdomain.name));
-        let settings = format!("{text} {order:?} {:?} {:?}", options.backend, options.time_limit);
+        // Shards on different GPUs fill one table.
+        let backend = match options.backend {
+            Backend::Torch(Device::CudaIndex(_)) => Backend::Torch(Device::Cuda),
+            other => other,
+        };
+        let settings = format!("{text} {order:?} {backend:?} {:?}", options.time_limit);
         let key = fingerprint((settings, &problem.files));
         self.root.join(format!("{key}-seed{}", options.seed))
     }
@@ -110,6 +115,8 @@ mod tests {
         assert_ne!(plain, folder(&["subdomains.left=null", left], options));
         assert_ne!(plain, folder(&["training.phases.0.learning_rate=6e-4"], options));
         assert_ne!(plain, folder(&["net.rank=16"], Options { seed: 1, ..options }));
+        let on = |device| folder(&["net.rank=16"], Options { backend: Backend::Torch(device), ..options });
+        assert!(on(Device::CudaIndex(1)) == on(Device::Cuda) && on(Device::Cpu) != on(Device::Cuda));
         let time_limit = Some(std::time::Duration::from_secs(1));
         assert_ne!(plain, folder(&["net.rank=16"], Options { time_limit, ..options }));
     }

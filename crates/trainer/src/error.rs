@@ -64,8 +64,8 @@ pub enum Error {
 impl Error {
     /// Whether the problem or the options are at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
-        use seamline_engine::Error::{NoCuda, NoTorch};
+        use seamline_engine::Error::{Device, NoCuda, NoTorch};
         let is_machine = matches!(self, Self::Engine(_) | Self::Folder(crate::RunError::Write { .. }));
-        matches!(self, Self::Engine(NoTorch | NoCuda)) || !is_machine
+        matches!(self, Self::Engine(NoTorch | NoCuda | Device(..))) || !is_machine
     }
 }

@@ -47,6 +47,12 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(self, backend: Backend) -> Result<ExitCode, Failure> {
+        if matches!(
+            self,
+            Self::Solve(_) | Self::Resume(_) | Self::Bench(_) | Self::Sweep(sweep::Sweep { merge: false, .. })
+        ) {
+            backend.check().map_err(seamline_trainer::Error::from)?;
+        }
         match self {
             Self::Solve(solve) => return solve.run(backend),
             Self::Resume(resume) => return resume.run(backend),

@@ -42,7 +42,7 @@ pub(crate) struct Sweep {
     shard: Option<Shard>,
     /// Trains nothing, and fails if a run is missing from the table
     #[arg(long, conflicts_with = "shard")]
-    merge: bool,
+    pub(super) merge: bool,
     /// Prints the table, and every run, as one JSON object
     #[arg(long, conflicts_with = "csv")]
     json: bool,

@@ -15,6 +15,7 @@ fn the_number_of_threads_changes_no_bit_of_the_weights() {
 fn impossible_machines_are_refused() {
     let desk = Desk::new();
     assert_refused(desk.run("--engine native solve rod.yaml --device cuda"), &["native engine runs on the CPU"]);
+    assert_refused(desk.run("solve rod.yaml --device gpu"), &["cuda:INDEX"]);
     assert_refused(desk.run("zoo --threads 0"), &["--threads"]);
     assert_refused(desk.run("zoo --threads 50000"), &["--threads"]);
 }
@@ -22,8 +23,22 @@ fn impossible_machines_are_refused() {
 #[test]
 #[cfg(feature = "torch")]
 fn the_torch_engine_solves() {
-    let summary = crate::json(&Desk::new().run("solve rod.yaml --engine torch --json").success());
-    assert!(summary["relative_l2"]["hard"].as_f64().unwrap() < 1e-3);
+    for option in ["--engine torch", "--device stand-in"] {
+        let summary = crate::json(&Desk::new().run(&format!("solve rod.yaml {option} --json")).success());
+        assert!(summary["relative_l2"]["hard"].as_f64().unwrap() < 1e-3, "{option}");
+    }
+}
+
+#[test]
+#[cfg(feature = "torch")]
+fn training_on_a_gpu_that_is_not_there_is_refused_before_anything_is_written() {
+    let desk = Desk::new();
+    let run = |line: &str| desk.command(line).env("CUDA_VISIBLE_DEVICES", "").assert();
+    for line in ["solve rod.yaml --device cuda", "sweep rod.yaml --device cuda", "bench rod.yaml --device cuda:1"] {
+        assert_refused(run(line), &["no CUDA device"]);
+    }
+    crate::assert_mentions(crate::stderr(&run("sweep rod.yaml --device cuda --merge").code(1)), &["runs missing"]);
+    assert_eq!(desk.list("."), ["rod.yaml"]);
 }
 
 #[test]

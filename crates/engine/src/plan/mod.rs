@@ -62,10 +62,10 @@ impl Piece {
         Ok(Self { cloud, columns })
     }
 
-    /// A patch cut into the blocks of a Jacobian. The weights are square roots, since they multiply the residuals.
+    /// A patch cut into the blocks of a Jacobian.
     pub(crate) fn blocks(patch: &Patch, formulas: &Formulas) -> Result<Vec<Self>, Error> {
         let mut whole = Self::whole(patch, formulas)?;
-        whole.columns.last_mut().into_iter().flatten().for_each(|weight| *weight = weight.sqrt());
+        take_roots_of_weights(&mut whole.columns);
         Ok((0..whole.cloud.len()).step_by(BLOCK_POINTS).map(|first| whole.part(first..first + BLOCK_POINTS)).collect())
     }
 
@@ -75,6 +75,11 @@ impl Piece {
         let columns = self.columns.iter().map(|column| column[range.clone()].to_vec()).collect();
         Self { cloud: self.cloud.select(&Vec::from_iter(range)), columns }
     }
+}
+
+/// Makes the weights, a piece's last column, fit to multiply residuals rather than their squares.
+pub(crate) fn take_roots_of_weights(columns: &mut [Vec<f64>]) {
+    columns.last_mut().into_iter().flatten().for_each(|weight| *weight = weight.sqrt());
 }
 
 /// The index of `item` in `items`, which gains it if it is new.

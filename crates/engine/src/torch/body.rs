@@ -1,80 +1,108 @@
-//! A body's forward pass on tensors of jets, shaped `[channel][point][row]`.
+//! The forward pass of a stack of bodies. Each channel of a jet is a tensor `[body][point][row]`.
 
 use seamline_expr::{Expr, Program, Var};
 use seamline_nets::{ChainTerm, Function, Jet, Layer, Network};
-use tch::Tensor;
+use tch::{TchError, Tensor};
 
-use super::{Place, pointwise};
-use crate::Error;
-
-/// Each weight matrix and bias as its own leaf of autograd, by network and body.
-pub(super) struct Leaves(Vec<Vec<Vec<Tensor>>>);
-
-impl Leaves {
-    /// Views of the flat `parameters`.
-    pub(super) fn new(networks: &[Network], parameters: &Tensor) -> Result<Self, Error> {
-        let mut at = 0;
-        let mut body = |layers: &[Layer]| {
-            let mut leaves = Vec::new();
-            for layer in layers {
-                let &Layer::Affine { inputs, outputs } = layer else { continue };
-                let (inputs, outputs) = (inputs as i64, outputs as i64);
-                leaves.push(parameters.f_as_strided([outputs, inputs], [inputs, 1], at)?.f_set_requires_grad(true)?);
-                leaves.push(parameters.f_narrow(0, at + inputs * outputs, outputs)?.f_set_requires_grad(true)?);
-                at += (inputs + 1) * outputs;
-            }
-            Ok(leaves)
-        };
-        let network = |network: &Network| (0..network.bodies()).map(|_| body(&network.layers)).collect();
-        Ok(Self(networks.iter().map(network).collect::<Result<_, Error>>()?))
-    }
-
-    pub(super) fn body(&self, network: usize, body: usize) -> &[Tensor] {
-        &self.0[network][body]
-    }
-
-    /// In the order of the network's parameters.
-    pub(super) fn network(&self, network: usize) -> impl Iterator<Item = &Tensor> {
-        self.0[network].iter().flatten()
-    }
-}
+use super::Place;
+use super::copies::{Origin, Requests};
+use super::pointwise::{self, Programs};
+use super::stack::{Selection, all_alike, padded};
 
 /// For each affine layer that forward passes went through, the input and the output in each channel.
 pub(super) type Trace = Vec<Vec<(Tensor, Tensor)>>;
 
-pub(super) struct Body {
-    /// `None` for an affine layer. For a lift, a program from the input's channels to the output's, function by function.
-    layers: Vec<Option<Program>>,
+/// One body at some points, before it joins a stack.
+pub(super) struct Plan<'a> {
+    pub(super) origin: Origin,
+    layers: &'a [Layer],
+    /// For each layer, a program from the input's channels to the output's, function by function. That of an affine
+    /// layer is empty.
+    lifts: Vec<Program>,
     channels: usize,
+    /// The inputs' jets, channel by channel.
+    seeds: Vec<Vec<f64>>,
 }
 
-impl Body {
-    pub(super) fn new(network: &Network, jet: &Jet) -> Self {
-        let layer = |layer: &Layer| match layer {
-            Layer::Affine { .. } => None,
-            Layer::Lift(functions) => Some(Program::new(&Vec::from_iter(functions.iter().flat_map(|&f| lift(f, jet))))),
+impl<'a> Plan<'a> {
+    pub(super) fn new(network: &'a Network, origin: Origin, jet: &Jet, seeds: Vec<Vec<f64>>) -> Self {
+        let program = |layer: &Layer| match layer {
+            Layer::Affine { .. } => Program::new(&[]),
+            Layer::Lift(functions) => Program::new(&Vec::from_iter(functions.iter().flat_map(|&f| lift(f, jet)))),
         };
-        Self { layers: network.layers.iter().map(layer).collect(), channels: jet.channels().len() }
+        let lifts = network.layers.iter().map(program).collect();
+        Self { origin, layers: &network.layers, lifts, channels: jet.channels().len(), seeds }
     }
 
-    /// The output's channels, each `[point][row]`.
+    pub(super) fn points(&self) -> usize {
+        self.seeds[0].len()
+    }
+
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        (self.layers, self.channels) == (other.layers, other.channels)
+            && all_alike(&self.lifts, &other.lifts, pointwise::alike)
+    }
+}
+
+enum Step {
+    /// The indices of two leaves.
+    Affine {
+        weights: usize,
+        bias: usize,
+    },
+    Lift(Programs),
+}
+
+pub(super) struct Bodies {
+    seeds: Vec<Tensor>,
+    steps: Vec<Step>,
+}
+
+impl Bodies {
+    /// A stack of like bodies, of which the first has the most points.
+    pub(super) fn new(plans: &[&Plan], requests: &mut Requests, place: Place) -> Result<Self, TchError> {
+        let (first, origins) = (plans[0], Vec::from_iter(plans.iter().map(|plan| plan.origin)));
+        let (mut steps, mut offset) = (Vec::new(), 0);
+        for (index, layer) in first.layers.iter().enumerate() {
+            steps.push(match *layer {
+                Layer::Affine { inputs, outputs } => Step::Affine {
+                    weights: requests.add(&origins, offset, outputs, inputs),
+                    bias: requests.add(&origins, offset + inputs * outputs, outputs, 1),
+                },
+                Layer::Lift(_) => {
+                    Step::Lift(Programs::new(&Vec::from_iter(plans.iter().map(|plan| &plan.lifts[index])), 3, place)?)
+                }
+            });
+            offset += layer.parameters();
+        }
+        let (points, width) = (first.points(), first.seeds.len() / first.channels);
+        let seed = |channel: usize| {
+            let mut values = Vec::new();
+            for columns in plans.iter().map(|plan| &plan.seeds[channel * width..][..width]) {
+                values.extend((0..points).flat_map(|point| columns.iter().map(move |column| padded(column, point))));
+            }
+            place.upload(&values)?.f_view([plans.len(), points, width].map(|size| size as i64))
+        };
+        Ok(Self { seeds: (0..first.channels).map(seed).collect::<Result<_, _>>()?, steps })
+    }
+
+    /// The output's channels.
     pub(super) fn forward(
         &self,
         leaves: &[Tensor],
-        seeds: &Tensor,
+        selection: &Selection,
         mut trace: Option<&mut Trace>,
-    ) -> Result<Vec<Tensor>, Error> {
-        let place = Place(seeds.f_kind()?, seeds.device());
-        let (mut channels, mut leaves) = (seeds.f_unbind(0)?, leaves.chunks_exact(2));
-        for layer in &self.layers {
-            channels = match layer {
-                Some(lift) => self.join(pointwise::run(lift, &[], &channels, place)?)?,
-                None => {
-                    let [weights, bias] = leaves.next().expect("each affine layer has its leaves") else {
-                        unreachable!()
+    ) -> Result<Vec<Tensor>, TchError> {
+        let mut channels = selection.of_each(&self.seeds)?;
+        for step in &self.steps {
+            channels = match *step {
+                Step::Lift(ref lift) => self.join(lift.run(&[], &channels, selection)?)?,
+                Step::Affine { weights, bias } => {
+                    let (weights, bias) = (selection.of(&leaves[weights])?, selection.of(&leaves[bias])?);
+                    let linear = |(channel, jet): (usize, &Tensor)| match channel {
+                        0 => bias.f_baddbmm(jet, &weights, 1, 1),
+                        _ => jet.f_bmm(&weights),
                     };
-                    let linear =
-                        |(channel, jet): (usize, &Tensor)| jet.f_linear(weights, (channel == 0).then_some(bias));
                     let outputs: Vec<Tensor> = channels.iter().enumerate().map(linear).collect::<Result<_, _>>()?;
                     if let Some(trace) = &mut trace {
                         trace.push(channels.into_iter().zip(outputs.iter().map(Tensor::shallow_clone)).collect());
@@ -87,12 +115,13 @@ impl Body {
     }
 
     /// Puts the functions of a lift side by side in each channel.
-    fn join(&self, outputs: Vec<Tensor>) -> Result<Vec<Tensor>, Error> {
-        if outputs.len() == self.channels {
+    fn join(&self, outputs: Vec<Tensor>) -> Result<Vec<Tensor>, TchError> {
+        let channels = self.seeds.len();
+        if outputs.len() == channels {
             return Ok(outputs);
         }
-        let functions = |channel| Vec::from_iter(outputs.iter().skip(channel).step_by(self.channels));
-        (0..self.channels).map(|channel| Ok(Tensor::f_cat(&functions(channel), 1)?)).collect()
+        let functions = |channel| Vec::from_iter(outputs.iter().skip(channel).step_by(channels));
+        (0..channels).map(|channel| Tensor::f_cat(&functions(channel), 2)).collect()
     }
 }
 

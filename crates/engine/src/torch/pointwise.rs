@@ -1,37 +1,64 @@
-//! Runs a compiled formula on tensors.
+//! Runs compiled formulas on tensors.
 
 use seamline_expr::{Binary, Instruction, Program, Unary, Var};
 use tch::{TchError, Tensor};
 
 use super::Place;
-use crate::Error;
+use super::stack::{Selection, all_alike};
 
-/// The program's outputs. Each has the shape of the first column, even if it is a constant.
-pub(super) fn run(
-    program: &Program,
-    inputs: &[Tensor],
-    columns: &[Tensor],
-    place: Place,
-) -> Result<Vec<Tensor>, Error> {
-    let mut values: Vec<Tensor> = Vec::with_capacity(program.instructions().len());
-    for &instruction in program.instructions() {
-        values.push(match instruction {
-            Instruction::Constant(value) => Tensor::f_scalar_tensor(value, (place.0, place.1))?,
-            Instruction::Load(Var::Field(input)) => inputs[input.index].shallow_clone(),
-            Instruction::Load(Var::Column(column)) => columns[column].shallow_clone(),
-            Instruction::Load(_) => unreachable!("the point enters through data alone"),
-            Instruction::Unary(function, x) => unary(function, &values[x])?,
-            Instruction::Binary(operator, a, b) => binary(operator, &values[a], &values[b], place)?,
-            Instruction::Select { test, then, otherwise } => {
-                values[then].f_where_self(&values[test].f_ne(0.0)?, &values[otherwise])?
-            }
-        });
+/// Whether two programs differ at most in their constants.
+pub(super) fn alike(this: &Program, that: &Program) -> bool {
+    let same = |a: &Instruction, b: &Instruction| a == b || (constant(a).is_some() && constant(b).is_some());
+    this.outputs() == that.outputs() && all_alike(this.instructions(), that.instructions(), same)
+}
+
+fn constant(instruction: &Instruction) -> Option<f64> {
+    if let Instruction::Constant(value) = *instruction { Some(value) } else { None }
+}
+
+/// A stack of programs that are [`alike`].
+pub(super) struct Programs {
+    first: Program,
+    /// In the order of the instructions.
+    constants: Vec<Tensor>,
+}
+
+impl Programs {
+    /// For tensors of `axes` axes.
+    pub(super) fn new(programs: &[&Program], axes: usize, place: Place) -> Result<Self, TchError> {
+        let values = |index: usize| programs.iter().map(|program| constant(&program.instructions()[index])).collect();
+        let constants = (0..programs[0].instructions().len()).filter_map(values);
+        let constants = constants.map(|values: Vec<f64>| place.upload_constants(&values, axes));
+        Ok(Self { first: programs[0].clone(), constants: constants.collect::<Result<_, _>>()? })
     }
-    let shaped = |&output: &usize| match values[output].dim() {
-        0 => Ok(values[output].f_expand_as(&columns[0])?),
-        _ => Ok(values[output].shallow_clone()),
-    };
-    program.outputs().iter().map(shaped).collect()
+
+    /// The outputs. Each has the shape of the first column, even if it is a constant.
+    pub(super) fn run(
+        &self,
+        inputs: &[Tensor],
+        columns: &[Tensor],
+        selection: &Selection,
+    ) -> Result<Vec<Tensor>, TchError> {
+        let (mut values, mut constants) = (Vec::<Tensor>::new(), self.constants.iter());
+        for &instruction in self.first.instructions() {
+            values.push(match instruction {
+                Instruction::Constant(_) => selection.of(constants.next().expect("each constant was uploaded"))?,
+                Instruction::Load(Var::Field(input)) => inputs[input.index].shallow_clone(),
+                Instruction::Load(Var::Column(column)) => columns[column].shallow_clone(),
+                Instruction::Load(_) => unreachable!("the point enters through data alone"),
+                Instruction::Unary(function, x) => unary(function, &values[x])?,
+                Instruction::Binary(operator, a, b) => binary(operator, &values[a], &values[b])?,
+                Instruction::Select { test, then, otherwise } => {
+                    values[then].f_where_self(&values[test].f_ne(0.0)?, &values[otherwise])?
+                }
+            });
+        }
+        let shaped = |&output: &usize| match self.first.instructions()[output] {
+            Instruction::Constant(_) => values[output].f_expand_as(&columns[0]),
+            _ => Ok(values[output].shallow_clone()),
+        };
+        self.first.outputs().iter().map(shaped).collect()
+    }
 }
 
 fn unary(function: Unary, x: &Tensor) -> Result<Tensor, TchError> {
@@ -56,7 +83,7 @@ fn unary(function: Unary, x: &Tensor) -> Result<Tensor, TchError> {
     }
 }
 
-fn binary(operator: Binary, a: &Tensor, b: &Tensor, place: Place) -> Result<Tensor, TchError> {
+fn binary(operator: Binary, a: &Tensor, b: &Tensor) -> Result<Tensor, TchError> {
     match operator {
         Binary::Add => a.f_add(b),
         Binary::Sub => a.f_sub(b),
@@ -66,7 +93,7 @@ fn binary(operator: Binary, a: &Tensor, b: &Tensor, place: Place) -> Result<Tens
         Binary::Min => a.f_fmin(b),
         Binary::Max => a.f_fmax(b),
         Binary::Atan2 => a.f_atan2(b),
-        Binary::Less => a.f_lt_tensor(b)?.f_to_kind(place.0),
-        Binary::LessEqual => a.f_le_tensor(b)?.f_to_kind(place.0),
+        Binary::Less => a.f_lt_tensor(b)?.f_to_kind(a.f_kind()?),
+        Binary::LessEqual => a.f_le_tensor(b)?.f_to_kind(a.f_kind()?),
     }
 }

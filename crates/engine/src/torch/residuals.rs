@@ -3,74 +3,82 @@
 //! Points do not interact, so the derivative of a residual's sum by a layer's output holds each point's own.
 //! Its outer product with the layer's input is that point's row of the Jacobian.
 
-use seamline_expr::{Expr, Program};
 use seamline_nets::Network;
 use seamline_quasi_newton::least_squares::{Block, Problem, Structure};
-use tch::{Kind, Tensor};
+use tch::{Kind, TchError, Tensor};
 
-use super::body::{Leaves, Trace};
-use super::scattered::Scattered;
-use super::{Place, derivatives, pointwise};
-use crate::plan::{Formulas, Piece};
-use crate::{Device, Error, Objective};
+use super::batch::{Batch, Batches, Form, Pass};
+use super::body::Trace;
+use super::copies::derivatives;
+use super::place::{Place, download};
+use super::stack::Selection;
+use crate::{Device, Error, Gradients, Objective, Patch};
 
-struct Rows {
-    inputs: Scattered,
-    columns: Vec<Tensor>,
-    residuals: Program,
-}
-
-/// A block's rows are one residual of its patch at some of its points, then the next residual at the same points.
+/// A block is a patch. Its rows are one residual at its points, then the next residual at the same points.
+///
+/// Neither their order nor their number shows how patches are batched, since ranks that share a patch batch it apart.
 pub(crate) struct Residuals {
-    place: Place,
-    networks: Vec<Network>,
-    structure: Structure,
-    blocks: Vec<Rows>,
+    pub(super) batches: Batches,
+    pub(super) structure: Structure,
+    /// The points of each patch.
+    points: Vec<usize>,
+    /// Where each row lies among those of the batches, padding included.
+    places: Tensor,
+    padded_rows: usize,
 }
 
 impl Residuals {
     pub(crate) fn new(objective: &Objective, device: Device) -> Result<Self, Error> {
-        let (place, networks) = (Place::new(Kind::Double, device)?, objective.networks.clone());
-        let mut structure =
-            Structure { groups: networks.iter().map(Network::parameters).collect(), blocks: Vec::new() };
-        let mut blocks = Vec::new();
-        for (index, patch) in objective.patches.iter().enumerate() {
-            let formulas = Formulas::new(&patch.residuals);
-            let weighted: Vec<Expr> = formulas.outputs.iter().map(|output| output * formulas.weight()).collect();
-            for piece in Piece::blocks(patch, &formulas).map_err(|error| error.in_patch(index))? {
-                let inputs = Scattered::new(objective, patch, &piece.cloud, &formulas, place)?;
-                blocks.push(Rows {
-                    inputs,
-                    columns: place.upload_each(&piece.columns)?,
-                    residuals: Program::new(&weighted),
-                });
-                structure
-                    .blocks
-                    .push(Block { rows: weighted.len() * piece.cloud.len(), groups: patch.networks.clone() });
+        let batches = Batches::new(objective, Gradients::Total, Form::Residuals, Place::new(Kind::Double, device)?)?;
+        let points = Vec::from_iter(objective.patches.iter().map(|patch| patch.points.count()));
+        let (mut places, mut padded_rows) = (vec![Vec::new(); points.len()], 0);
+        for batch in &batches.list {
+            for &patch in &batch.patches {
+                for _ in &objective.patches[patch].residuals {
+                    places[patch].extend(padded_rows..padded_rows + points[patch]);
+                    padded_rows += batch.points;
+                }
             }
         }
-        Ok(Self { place, networks, structure, blocks })
+        let block = |(patch, places): (&Patch, &Vec<_>)| Block { rows: places.len(), groups: patch.networks.clone() };
+        let structure = Structure {
+            groups: objective.networks.iter().map(Network::parameters).collect(),
+            blocks: objective.patches.iter().zip(&places).map(block).collect(),
+        };
+        Ok(Self { places: batches.place.upload_indices(places.concat())?, batches, structure, points, padded_rows })
+    }
+
+    /// The structure's rows, from those of each batch along the first axis.
+    pub(super) fn unpadded(&self, batches: &[Tensor]) -> Result<Tensor, TchError> {
+        Tensor::f_cat(batches, 0)?.f_index_select(0, &self.places)
+    }
+
+    /// A value for each of the structure's rows, in the order of the batches and with zeros for their padding.
+    pub(super) fn upload_padded(&self, values: &[f64]) -> Result<Tensor, TchError> {
+        let place = self.batches.place;
+        place.zeros(&[self.padded_rows as i64])?.f_index_copy_(0, &self.places, &place.upload(values)?)
     }
 }
 
-impl Rows {
-    fn residuals(&self, leaves: &Leaves, trace: Option<&mut Trace>, place: Place) -> Result<Vec<Tensor>, Error> {
-        pointwise::run(&self.residuals, &self.inputs.inputs(leaves, trace)?, &self.columns, place)
-    }
+/// A batch's blocks of the Jacobian, as `[patch][row][parameter]`.
+pub(super) fn jacobian_of(batch: &Batch, pass: &Pass) -> Result<Tensor, TchError> {
+    let mut trace = Trace::new();
+    let residuals = batch.outputs(pass, &Selection::ALL, Some(&mut trace))?;
+    let mut rows: Vec<Tensor> = residuals.iter().map(|residual| rows_of(residual, &trace)).collect::<Result<_, _>>()?;
+    if rows.len() == 1 { Ok(rows.remove(0)) } else { Tensor::f_cat(&rows, 1) }
 }
 
-/// The transposed Jacobian of one residual, `[parameter][point]`.
-fn rows_of(residual: &Tensor, trace: &Trace) -> Result<Tensor, Error> {
+fn rows_of(residual: &Tensor, trace: &Trace) -> Result<Tensor, TchError> {
     let outputs: Vec<&Tensor> = trace.iter().flatten().map(|(_, output)| output).collect();
-    let mut adjoints = derivatives(Some(&residual.f_sum(None)?), &outputs)?.into_iter();
+    let mut adjoints = derivatives(&residual.f_sum(None)?, &outputs, true)?.into_iter();
     let (_guard, mut parts) = (tch::no_grad_guard(), Vec::new());
     for layer in trace {
         let adjoints: Vec<Tensor> = adjoints.by_ref().take(layer.len()).collect();
-        let inputs = Tensor::f_stack(&Vec::from_iter(layer.iter().map(|(input, _)| input)), 1)?;
-        parts.push(Tensor::f_stack(&adjoints, 2)?.f_bmm(&inputs)?.f_flatten(1, 2)?);
+        let inputs = Tensor::f_stack(&Vec::from_iter(layer.iter().map(|(input, _)| input)), 2)?;
+        parts.push(Tensor::f_stack(&adjoints, 3)?.f_matmul(&inputs)?.f_flatten(2, 3)?);
         parts.push(adjoints[0].shallow_clone());
     }
-    Ok(Tensor::f_cat(&parts, 1)?.f_transpose(0, 1)?)
+    Tensor::f_cat(&parts, 2)
 }
 
 impl Problem for Residuals {
@@ -81,22 +89,20 @@ impl Problem for Residuals {
     }
 
     fn residuals(&mut self, parameters: &[f64], out: &mut [f64]) -> Result<(), Error> {
-        let leaves = Leaves::new(&self.networks, &self.place.upload(parameters)?)?;
-        let (_guard, mut residuals) = (tch::no_grad_guard(), Vec::new());
-        for block in &self.blocks {
-            residuals.extend(block.residuals(&leaves, None, self.place)?);
+        let (pass, _guard, mut residuals) = (self.batches.begin(parameters)?, tch::no_grad_guard(), Vec::new());
+        for batch in &self.batches.list {
+            residuals.push(Tensor::f_cat(&batch.outputs(&pass, &Selection::ALL, None)?, 1)?.f_view([-1])?);
         }
-        Ok(Tensor::f_cat(&residuals, 0)?.f_copy_data(out, out.len())?)
+        Ok(download(&self.unpadded(&residuals)?, out)?)
     }
 
     fn jacobian(&mut self, parameters: &[f64], blocks: &mut [&mut [f64]]) -> Result<(), Error> {
-        let leaves = Leaves::new(&self.networks, &self.place.upload(parameters)?)?;
-        for (block, out) in self.blocks.iter().zip(blocks) {
-            let mut trace = Trace::new();
-            let residuals = block.residuals(&leaves, Some(&mut trace), self.place)?;
-            let rows: Vec<Tensor> =
-                residuals.iter().map(|residual| rows_of(residual, &trace)).collect::<Result<_, _>>()?;
-            Tensor::f_cat(&rows, 1)?.f_contiguous()?.f_copy_data(out, out.len())?;
+        let pass = self.batches.begin(parameters)?;
+        for batch in &self.batches.list {
+            let by_residual = jacobian_of(batch, &pass)?.f_unflatten(1, [-1, batch.points as i64])?;
+            for (block, &patch) in by_residual.f_unbind(0)?.iter().zip(&batch.patches) {
+                download(&block.f_narrow(1, 0, self.points[patch] as i64)?.f_permute([2, 0, 1])?, blocks[patch])?;
+            }
         }
         Ok(())
     }

@@ -1,65 +1,94 @@
-//! A patch's inputs at scattered points.
+//! The inputs of a stack of patches at scattered points.
+
+use std::collections::BTreeMap;
 
 use seamline_expr::Program;
 use seamline_sampling::Cloud;
-use tch::Tensor;
+use tch::{TchError, Tensor};
 
-use super::body::{Body, Leaves, Trace};
-use super::{Place, scaled, sum};
+use super::Place;
+use super::body::{self, Bodies, Trace};
+use super::copies::{Layout, Requests};
+use super::stack::{Factors, Selection, all_alike};
+use crate::Patch;
 use crate::plan::{Formulas, Reading, evaluate_data};
-use crate::{Error, Objective, Patch};
 
-struct Side {
-    network: usize,
-    rank: i64,
-    reading: Reading,
-    /// Each body with its inputs.
-    bodies: Vec<(Body, Tensor)>,
+/// Which input a product adds to, the first of its field's rows and their number, and its channel in each body.
+#[derive(Clone, PartialEq)]
+struct Product {
+    input: usize,
+    rows: (i64, i64),
+    channels: Vec<usize>,
 }
 
-pub(super) struct Scattered {
-    sides: Vec<Side>,
-    inputs: usize,
+/// One network of one patch, before it joins a stack.
+pub(super) struct Plan<'a> {
+    bodies: Vec<body::Plan<'a>>,
+    products: Vec<Product>,
+    coefficients: Vec<f64>,
 }
 
-impl Scattered {
-    pub(super) fn new(
-        objective: &Objective,
-        patch: &Patch,
-        cloud: &Cloud,
-        formulas: &Formulas,
-        place: Place,
-    ) -> Result<Self, Error> {
-        let mut sides = Vec::new();
-        for (side, network) in objective.sides(patch).into_iter().enumerate() {
-            let (reading, mut bodies) = (Reading::new(network, side, &formulas.inputs), Vec::new());
-            for (body, jet) in reading.jets.iter().enumerate() {
-                let seeds = evaluate_data(&Program::new(&jet.of(&network.inputs(body))), cloud);
-                bodies.push((Body::new(network, jet), place.upload_seeds(&seeds, jet)?));
-            }
-            sides.push(Side { network: patch.networks[side], rank: network.rank() as i64, reading, bodies });
-        }
-        Ok(Self { sides, inputs: formulas.inputs.len() })
+impl<'a> Plan<'a> {
+    pub(super) fn new(layout: &Layout<'a>, patch: &Patch, side: usize, cloud: &Cloud, formulas: &Formulas) -> Self {
+        let network = &layout.objective.networks[patch.networks[side]];
+        let (Reading { jets, products }, rank) = (Reading::new(network, side, &formulas.inputs), network.rank() as i64);
+        let bodies = jets.iter().enumerate().map(|(body, jet)| {
+            let seeds = evaluate_data(&Program::new(&jet.of(&network.inputs(body))), cloud);
+            body::Plan::new(network, layout.origin(patch.networks[side], body, patch.term), jet, seeds)
+        });
+        let products = products.into_iter().map(|product| {
+            let rows = (product.field as i64 * rank, rank);
+            (Product { input: product.input, rows, channels: product.channels }, product.coefficient)
+        });
+        let (products, coefficients) = products.unzip();
+        Self { bodies: bodies.collect(), products, coefficients }
     }
 
-    /// One value a point for each input.
-    pub(super) fn inputs(&self, leaves: &Leaves, mut trace: Option<&mut Trace>) -> Result<Vec<Tensor>, Error> {
-        let mut inputs: Vec<Vec<_>> = (0..self.inputs).map(|_| Vec::new()).collect();
-        for side in &self.sides {
-            let mut outputs = Vec::new();
-            for (index, (body, seeds)) in side.bodies.iter().enumerate() {
-                outputs.push(body.forward(leaves.body(side.network, index), seeds, trace.as_deref_mut())?);
-            }
-            for product in &side.reading.products {
-                let mut factors = outputs.iter().zip(&product.channels).map(|(output, &channel)| &output[channel]);
-                let first = factors.next().expect("a network has a body").shallow_clone();
-                let terms = factors.try_fold(first, |so_far, factor| so_far.f_mul(factor))?;
-                let value = terms
-                    .f_narrow(1, product.field as i64 * side.rank, side.rank)?
-                    .f_sum_dim_intlist(1, false, None)?;
-                inputs[product.input].push(scaled(value, product.coefficient));
-            }
-        }
-        inputs.into_iter().map(|products| Ok(sum(products)?.expect("an input has a product"))).collect()
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.products == other.products && all_alike(&self.bodies, &other.bodies, body::Plan::is_like)
     }
+}
+
+/// One side of a stack of patches.
+pub(super) struct Side {
+    bodies: Vec<Bodies>,
+    products: Vec<(Product, Factors)>,
+}
+
+impl Side {
+    pub(super) fn new(plans: &[&Plan], requests: &mut Requests, place: Place) -> Result<Self, TchError> {
+        let (mut bodies, mut products) = (Vec::new(), Vec::new());
+        for body in 0..plans[0].bodies.len() {
+            bodies.push(Bodies::new(&Vec::from_iter(plans.iter().map(|plan| &plan.bodies[body])), requests, place)?);
+        }
+        for (index, product) in plans[0].products.iter().enumerate() {
+            let coefficients = Vec::from_iter(plans.iter().map(|plan| plan.coefficients[index]));
+            products.push((product.clone(), Factors::new(&coefficients, 2, place)?));
+        }
+        Ok(Self { bodies, products })
+    }
+}
+
+/// Each input, as `[patch][point]`.
+pub(super) fn inputs(
+    sides: &[Side],
+    leaves: &[Tensor],
+    selection: &Selection,
+    mut trace: Option<&mut Trace>,
+) -> Result<Vec<Tensor>, TchError> {
+    let mut inputs = BTreeMap::<usize, Tensor>::new();
+    for side in sides {
+        let forward = |bodies: &Bodies| bodies.forward(leaves, selection, trace.as_deref_mut());
+        let outputs: Vec<Vec<Tensor>> = side.bodies.iter().map(forward).collect::<Result<_, _>>()?;
+        for (Product { input, rows: (first_row, rank), channels }, coefficients) in &side.products {
+            let mut factors = outputs.iter().zip(channels).map(|(output, &channel)| &output[channel]);
+            let first = factors.next().expect("a network has a body").shallow_clone();
+            let terms = factors.try_fold(first, |so_far, factor| so_far.f_mul(factor))?;
+            let value = terms.f_narrow(2, *first_row, *rank)?.f_sum_dim_intlist(2, false, None)?;
+            let value = coefficients.times(&value, selection)?;
+            let sum = if let Some(so_far) = inputs.get(input) { so_far.f_add(&value)? } else { value };
+            inputs.insert(*input, sum);
+        }
+    }
+    Ok(inputs.into_values().collect())
 }

@@ -1,5 +1,7 @@
 //! The engines against finite differences, against each other, and against their own other paths.
 
+#[cfg(feature = "torch")]
+mod optimizers;
 mod random;
 
 use rand::prelude::*;
@@ -138,7 +140,7 @@ fn each_terms_gradient_agrees_with_finite_differences() {
 #[test]
 fn all_backends_agree_on_every_loss_and_gradient() {
     for seed in SEEDS {
-        let (objective, parameters) = random::objective(seed);
+        let (objective, parameters) = random::repeated_objective(seed);
         let per_term = evaluate::<f64>(ON_GRIDS, &objective, Gradients::PerTerm, &parameters);
         let summed =
             |rows: &Vec<Vec<f64>>| vec![(0..rows[0].len()).map(|i| rows.iter().map(|row| row[i]).sum()).collect()];
@@ -156,7 +158,7 @@ fn all_backends_agree_on_every_loss_and_gradient() {
 #[test]
 fn the_jacobian_gives_the_gradient() {
     for (seed, backend) in SEEDS.step_by(2).flat_map(|seed| backends().into_iter().skip(1).map(move |b| (seed, b))) {
-        let (objective, parameters) = random::objective(seed);
+        let (objective, parameters) = random::repeated_objective(seed);
         let mut problem = backend.least_squares(&objective).unwrap();
         let (blocks, layout) = (problem.structure().blocks.clone(), objective.layout());
         let columns = |groups: &[usize]| groups.iter().flat_map(|&group| layout[group].clone()).collect::<Vec<_>>();
@@ -182,7 +184,7 @@ fn the_jacobian_gives_the_gradient() {
 #[test]
 fn an_inactive_patch_is_as_good_as_absent() {
     for (seed, backend) in SEEDS.step_by(4).flat_map(|seed| backends().into_iter().map(move |b| (seed, b))) {
-        let (mut objective, parameters) = random::objective(seed);
+        let (mut objective, parameters) = random::repeated_objective(seed);
         let mut engine = backend.engine::<f64>(&objective, Gradients::PerTerm).unwrap();
         let whole = engine.evaluate(&parameters).unwrap().clone();
         engine.set_active(1, false);

@@ -95,3 +95,33 @@ pub(crate) fn objective(seed: u64) -> (Objective, Vec<f64>) {
     }
     (Objective { networks, terms: 4, patches }, parameters.concat())
 }
+
+/// One to three of an [`objective`] side by side. They have the same shapes, and other parameters, points and constants.
+pub(crate) fn repeated_objective(seed: u64) -> (Objective, Vec<f64>) {
+    let (one, own) = objective(seed);
+    let (mut all, mut parameters) = (one.clone(), own.clone());
+    for copy in 1..=seed as usize % 3 {
+        let factor = 1.0 - 0.1 * copy as f64;
+        let stretched = |var| match var {
+            Var::Field(field) => Some(Expr::var(var) * factor.powi(1 + i32::from(field.partial.0[0]))),
+            _ => None,
+        };
+        let fewer = |cloud: &Cloud| cloud.select(&Vec::from_iter(copy.min(cloud.len() - 1)..cloud.len()));
+        all.patches.extend(one.patches.iter().map(|patch| Patch {
+            term: all.terms + patch.term,
+            networks: patch.networks.iter().map(|network| all.networks.len() + network).collect(),
+            points: match &patch.points {
+                Points::Grid(Grid { axes }) => Points::Grid(Grid {
+                    axes: axes.iter().map(|axis| axis.iter().map(|x| x * factor).collect()).collect(),
+                }),
+                Points::Scattered(cloud) | Points::Weighted(cloud, _) => Points::Scattered(fewer(cloud)),
+            },
+            residuals: patch.residuals.iter().map(|residual| residual.substitute(stretched)).collect(),
+            weight: patch.weight * factor,
+        }));
+        all.terms += one.terms;
+        all.networks.extend_from_slice(&one.networks);
+        parameters.extend(own.iter().map(|value| value * factor));
+    }
+    (all, parameters)
+}

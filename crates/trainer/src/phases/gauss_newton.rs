@@ -2,7 +2,7 @@
 
 use seamline_engine::LeastSquares;
 use seamline_quasi_newton::State;
-use seamline_quasi_newton::least_squares::{LevenbergMarquardt, Options, StopReason};
+use seamline_quasi_newton::least_squares::{Algebra, Cholesky, LevenbergMarquardt, Options, StopReason};
 
 use super::{Stepper, Stop};
 use crate::loss::Loss;
@@ -11,7 +11,7 @@ use crate::{Error, Model};
 
 pub(crate) struct GaussNewton {
     residuals: Box<LeastSquares>,
-    solver: LevenbergMarquardt,
+    solver: LevenbergMarquardt<dyn Algebra<LeastSquares> + Send>,
     parameters: Vec<f64>,
 }
 
@@ -21,7 +21,11 @@ impl GaussNewton {
         let residuals =
             trainer.options.backend.least_squares(&loss.objective).map_err(|e| loss.explain(trainer.problem, e))?;
         let options = damping.map_or_else(Options::default, |damping| Options { damping, ..Options::default() });
-        let solver = LevenbergMarquardt::new(residuals.structure(), options)?;
+        let algebra = match trainer.options.backend.algebra(&loss.objective)? {
+            Some(on_device) => on_device,
+            None => Box::new(Cholesky::new(residuals.structure())?),
+        };
+        let solver = LevenbergMarquardt::with_algebra(residuals.structure(), options, algebra)?;
         Ok(Self { residuals, solver, parameters: model.parameters.clone() })
     }
 

@@ -29,7 +29,9 @@ impl QuasiNewton {
         };
         // A loss has no natural scale, so no size of the gradient counts as small; the phase counts the steps.
         let options = Options { gradient_tolerance: 0.0, max_iterations: usize::MAX, ..Options::default() };
-        let minimizer = Minimizer::new(method, model.parameters.len(), options)?;
+        let (count, is_dense) = (model.parameters.len(), !matches!(method, Method::Lbfgs { .. }));
+        let matrix = if is_dense { trainer.options.backend.matrix(count)? } else { None };
+        let minimizer = Minimizer::with_matrix(method, count, options, matrix)?;
         Ok(Self {
             name,
             engine: trainer.engine(loss, Gradients::Total)?,
@@ -50,7 +52,9 @@ impl Stepper for QuasiNewton {
             gradient.iter_mut().zip(evaluation.gradients.iter().flatten().flatten()).for_each(|(to, from)| *to = *from);
             Ok::<_, Error>(evaluation.losses.iter().sum())
         };
-        Ok(self.minimizer.step(&mut self.parameters, objective)?.map(|reason| match reason {
+        let reason = self.minimizer.step(&mut self.parameters, objective)?;
+        self.minimizer.check_matrix()?;
+        Ok(reason.map(|reason| match reason {
             StopReason::GradientTolerance => Stop::Converged,
             StopReason::NonFiniteStart => Stop::NotFinite,
             _ => Stop::Stalled,

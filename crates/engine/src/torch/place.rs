@@ -1,0 +1,48 @@
+//! Where tensors live, and the transfers to and from there.
+
+use tch::kind::Element;
+use tch::{Kind, TchError, Tensor};
+
+use crate::{Device, Error};
+
+/// The precision and device of every tensor.
+#[derive(Clone, Copy)]
+pub(super) struct Place(Kind, tch::Device);
+
+/// libtorch's name for a device, if there is such a device.
+pub(crate) fn locate(device: Device) -> Result<tch::Device, Error> {
+    let count = || usize::try_from(tch::Cuda::device_count()).unwrap_or(0);
+    Ok(device.cuda_index(count, |name| std::env::var(name).ok())?.map_or(tch::Device::Cpu, tch::Device::Cuda))
+}
+
+pub(super) fn download<T: Element>(tensor: &Tensor, out: &mut [T]) -> Result<(), TchError> {
+    tensor.f_contiguous()?.f_copy_data(out, out.len())
+}
+
+impl Place {
+    pub(super) fn new(kind: Kind, device: Device) -> Result<Self, Error> {
+        tch::set_num_threads(rayon::current_num_threads().try_into().unwrap_or(i32::MAX));
+        Ok(Self(kind, locate(device)?))
+    }
+
+    pub(super) fn zeros(self, shape: &[i64]) -> Result<Tensor, TchError> {
+        Tensor::f_zeros(shape, (self.0, self.1))
+    }
+
+    pub(super) fn upload<T: Element>(self, values: &[T]) -> Result<Tensor, TchError> {
+        Tensor::f_from_slice(values)?.f_to_kind(self.0)?.f_to_device(self.1)
+    }
+
+    pub(super) fn upload_indices(self, indices: impl IntoIterator<Item = usize>) -> Result<Tensor, TchError> {
+        Tensor::f_from_slice(&Vec::from_iter(indices.into_iter().map(|index| index as i64)))?.f_to_device(self.1)
+    }
+
+    /// One number for each member of a stack, shaped to broadcast over tensors of `axes` axes. It is a scalar if they
+    /// all have the same.
+    pub(super) fn upload_constants(self, values: &[f64], axes: usize) -> Result<Tensor, TchError> {
+        if values.iter().all(|&value| value == values[0]) {
+            return Tensor::f_scalar_tensor(values[0], (self.0, self.1));
+        }
+        self.upload(values)?.f_view(&[-1, 1, 1][..axes])
+    }
+}
