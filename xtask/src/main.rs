@@ -5,6 +5,7 @@ mod bench;
 mod bench_optimizers;
 mod bench_surgery;
 mod cache;
+mod gpu_check;
 mod libtorch;
 mod python;
 mod regress;
@@ -38,6 +39,8 @@ enum Task {
     BenchSurgery(bench_surgery::Args),
     /// Measure the default solver, also against DeepXDE, and update docs/accuracy.md.
     Accuracy(accuracy::Args),
+    /// Compare CUDA with the CPU and time it beside JAX, here or from a bundle on another host.
+    GpuCheck(gpu_check::Args),
     /// Run cargo with libtorch, which is installed if it is missing.
     Torch(libtorch::Args),
 }
@@ -66,6 +69,7 @@ fn run(task: Task) -> Result<()> {
         Task::BenchOptimizers(args) => bench_optimizers::run(&shell, args),
         Task::BenchSurgery(args) => bench_surgery::run(&shell, args),
         Task::Accuracy(args) => accuracy::run(&shell, args),
+        Task::GpuCheck(args) => gpu_check::run(&shell, args),
         Task::Torch(args) => libtorch::run(&shell, args),
     }
 }
