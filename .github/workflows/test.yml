@@ -29,4 +29,6 @@ jobs:
         with:
           path: ~/.cache/seamline
           key: downloads-${{ hashFiles('xtask/src/libtorch.rs', 'benchmarks/requirements/*.txt') }}
+      - name: Install Open MPI and libclang
+        run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends libopenmpi-dev openmpi-bin libclang-dev
       - run: .ci/run

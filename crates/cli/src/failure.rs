@@ -36,9 +36,13 @@ impl Failure {
     /// Tells the user, and gives the exit status.
     pub(crate) fn report(self) -> ExitCode {
         output::note(&self);
+        self.status().into()
+    }
+
+    pub(crate) fn status(&self) -> u8 {
         match self {
-            Self::Annotated(_) | Self::BadInput(_) => BAD_INPUT.into(),
-            Self::Other(_) => ExitCode::FAILURE,
+            Self::Annotated(_) | Self::BadInput(_) => BAD_INPUT,
+            Self::Other(_) => 1,
         }
     }
 }

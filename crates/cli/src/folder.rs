@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use seamline_trainer::{Run, RunError, RunFolder};
+use seamline_trainer::{Ranks, Run, RunError, RunFolder};
 
 use crate::failure::Failure;
 
@@ -62,6 +62,16 @@ impl Folder {
             Some(name) => refuse(name, "choose another `--out`, or replace it with `--force`"),
             None => Ok(folder),
         }
+    }
+
+    /// The same folder, for the leader of several ranks.
+    pub(crate) fn lead(self, ranks: &Ranks) -> Self {
+        Self { held: self.held.lead(ranks), ..self }
+    }
+
+    /// What stands for it on the other ranks, which write nothing.
+    pub(crate) fn follow(ranks: &Ranks) -> Self {
+        Self { held: RunFolder::follow(Path::new(RUNS), ranks), _made: Made(Vec::new()) }
     }
 
     fn hold(path: &Path, made: Made) -> Result<Self, Failure> {

@@ -4,6 +4,7 @@ mod commands;
 mod comparison;
 mod failure;
 mod folder;
+mod job;
 mod options;
 mod output;
 mod progress;
@@ -13,6 +14,7 @@ mod training;
 use std::process::ExitCode;
 
 use clap::Parser;
+use seamline_trainer::Ranks;
 
 use crate::commands::Command;
 use crate::failure::Failure;
@@ -30,11 +32,15 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    run(Cli::parse()).unwrap_or_else(Failure::report)
+    let cli = Cli::parse();
+    match job::launched_size().filter(|_| cli.command.shares_subdomains()) {
+        Some(size) => job::run(size, |ranks| run(cli, ranks)),
+        None => run(cli, &Ranks::default()).unwrap_or_else(Failure::report),
+    }
 }
 
-fn run(Cli { command, machine }: Cli) -> Result<ExitCode, Failure> {
+fn run(Cli { command, machine }: Cli, ranks: &Ranks) -> Result<ExitCode, Failure> {
     let backend = machine.backend()?;
     // Work handed to the pool from outside it would wake a worker, and sleep, at every step.
-    machine.pool()?.install(|| command.run(backend))
+    machine.pool(ranks)?.install(|| command.run(backend, ranks))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum, value_parser};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use seamline_pde_zoo::{Diagnostics, Problem, Source};
-use seamline_trainer::{Backend, Device, GridFree};
+use seamline_trainer::{Backend, Device, GridFree, Ranks};
 
 use crate::failure::Failure;
 
@@ -18,7 +18,7 @@ const STACK_BYTES: usize = 8 << 20;
 #[derive(Args)]
 #[command(next_help_heading = "Machine")]
 pub(crate) struct Machine {
-    /// Worker threads [default: one a core]
+    /// Worker threads [default: one a core, or under MPI one a rank]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
     threads: Option<u16>,
     /// What trains; auto is torch where it finds a CUDA device, and native otherwise
@@ -54,8 +54,9 @@ impl Machine {
         Ok(backend)
     }
 
-    pub(crate) fn pool(&self) -> Result<ThreadPool, Failure> {
-        let builder = ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).stack_size(STACK_BYTES);
+    pub(crate) fn pool(&self, ranks: &Ranks) -> Result<ThreadPool, Failure> {
+        let threads = self.threads.map_or(if ranks.is_alone() { 0 } else { 1 }, usize::from);
+        let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
         builder.build().map_err(|error| Failure::Other(format!("cannot start the worker threads: {error}")))
     }
 }

@@ -34,8 +34,12 @@ impl TrainingArgs {
         folder: &RunFolder,
         train: impl FnOnce(&mut dyn Observer) -> Result<Run, Error>,
     ) -> Result<ExitCode, Failure> {
-        let meter = (!self.quiet).then(|| Meter::new(self.time_limit));
+        let is_leader = folder.ranks().is_leader();
+        let meter = (is_leader && !self.quiet).then(|| Meter::new(self.time_limit));
         let run = train(&mut Watcher { meter, signalled: listen()? })?;
+        if !is_leader {
+            return Ok(ExitCode::SUCCESS);
+        }
         let (summary, path) = (&run.solution.summary, folder.path());
         if self.json {
             output::print(summary::json(&run.solution, path))?;

@@ -15,7 +15,7 @@ pub(crate) const DATA_TABLES: usize = 64;
 /// In all tables of `data`.
 pub(crate) const DATA_ROWS: usize = 100_000;
 pub(crate) const PARAMETERS: usize = 1000;
-pub(crate) const SUBDOMAINS: usize = 256;
+pub(crate) const SUBDOMAINS: usize = 4096;
 /// Of `boundary`, of `points` and of `jumps`, each.
 pub(crate) const RULES: usize = 1000;
 /// In one list of equations or couplings.

@@ -111,7 +111,7 @@ fn faults_in_an_override_point_at_the_argument() {
         ["reference=known.csv", "known.csv", "`{file: path}`"],
         ["points={at: {x: 0}, condition: u = 0}", "{x: 0}", "in the order `[x, y]`"],
         ["reference.file=absent.csv", "absent.csv", "`absent.csv`"],
-        ["split={x: 100, y: 100}", "{x: 100, y: 100}", "at most 256 subdomains"],
+        ["split={x: 100, y: 100}", "{x: 100, y: 100}", "at most 4096 subdomains"],
         ["net.rank", "net.rank", "`key.path=value`"],
     ];
     for [argument, underlined, phrase] in cases {

@@ -35,6 +35,20 @@ pub enum Error {
         /// The count and the limit.
         source: seamline_engine::Error,
     },
+    /// Some rank would have no subdomain.
+    #[error("{ranks} ranks need at least as many subdomains, and the problem has {subdomains}; `split` makes more")]
+    TooManyRanks {
+        /// How many there are.
+        ranks: usize,
+        /// How many the problem has.
+        subdomains: usize,
+    },
+    /// The ranks were not given the same problem and options.
+    #[error("the ranks have different problems, seeds, engines or time limits; they must all read the same files")]
+    UnlikeRanks,
+    /// The optimizer keeps a matrix of all parameters, which is not shared out.
+    #[error("`{0}` keeps a dense matrix and runs on one rank only; use `lbfgs` or `gauss-newton`")]
+    DenseOnRanks(&'static str),
     /// The run to start from is too unlike the problem.
     #[error("cannot start from that run: {0}")]
     UnlikeRun(String),

@@ -10,7 +10,7 @@ use seamline_pde_zoo::{Problem, Source};
 use crate::checkpoint::{Checkpoint, Keeper};
 use crate::run::{self, PROBLEM};
 use crate::trainer::Trainer;
-use crate::{Backend, Error, Observer, Options, Run, RunError};
+use crate::{Backend, Error, Observer, Options, Ranks, Run, RunError};
 
 const LOCK: &str = ".lock";
 
@@ -21,7 +21,9 @@ const STAGING: &str = ".staging";
 #[derive(Debug)]
 pub struct RunFolder {
     path: PathBuf,
-    lock: File,
+    /// `None` on a rank that leaves the writing to the leader.
+    lock: Option<File>,
+    ranks: Ranks,
 }
 
 impl RunFolder {
@@ -37,7 +39,24 @@ impl RunFolder {
             Ok(()) | Err(TryLockError::WouldBlock) => return Err(RunError::Busy { path: path.to_owned() }),
             Err(TryLockError::Error(source)) => return Err(unwritable(source)),
         }
-        Ok(Self { path: path.to_owned(), lock })
+        Ok(Self { path: path.to_owned(), lock: Some(lock), ranks: Ranks::default() })
+    }
+
+    /// Makes the leader's training one part of that of several ranks. The others must [`follow`](Self::follow), and
+    /// make the same calls. A rank that gets an error leaves the others waiting, so it must end the job.
+    pub fn lead(mut self, ranks: &Ranks) -> Self {
+        self.ranks = ranks.clone();
+        self
+    }
+
+    /// The folder for any other rank, which reads it only to resume, and never writes.
+    pub fn follow(path: &Path, ranks: &Ranks) -> Self {
+        Self { path: path.to_owned(), lock: None, ranks: ranks.clone() }
+    }
+
+    /// The ranks that train together.
+    pub fn ranks(&self) -> &Ranks {
+        &self.ranks
     }
 
     /// The folder.
@@ -96,7 +115,7 @@ impl RunFolder {
         observer: &mut dyn Observer,
         prepare: impl FnOnce(&mut Trainer) -> Result<bool, Error>,
     ) -> Result<Run, Error> {
-        let mut trainer = Trainer::new(&problem, options, observer)?;
+        let mut trainer = Trainer::new(&problem, options, observer)?.among(&self.ranks)?;
         trainer.keeper = Some(Keeper::new(self, prepare(&mut trainer)?));
         let solution = trainer.run()?;
         let has_halted = trainer.keeper.take().is_some_and(|keeper| keeper.is_closed());
@@ -160,7 +179,7 @@ impl RunFolder {
         let path = self.path.join(STAGING).join(name);
         fs::create_dir_all(path.with_file_name(""))?;
         write(&path)?;
-        fs::set_permissions(&path, self.lock.metadata()?.permissions())?;
+        self.lock.iter().try_for_each(|lock| fs::set_permissions(&path, lock.metadata()?.permissions()))?;
         File::options().append(true).open(path)?.sync_all()
     }
 
@@ -172,6 +191,9 @@ impl RunFolder {
 
     /// Does some writing, and then clears away whatever it, or a process that was killed, left aside.
     fn attempt(&self, write: impl FnOnce() -> io::Result<()>) -> Result<(), RunError> {
+        if self.lock.is_none() {
+            return Ok(());
+        }
         let outcome = write();
         let _ = fs::remove_dir_all(self.path.join(STAGING));
         outcome.map_err(|source| RunError::Write { path: self.path.clone(), source })
@@ -180,7 +202,9 @@ impl RunFolder {
 
 impl Drop for RunFolder {
     fn drop(&mut self) {
-        let _ = fs::remove_file(self.path.join(LOCK));
+        if self.lock.is_some() {
+            let _ = fs::remove_file(self.path.join(LOCK));
+        }
     }
 }
 

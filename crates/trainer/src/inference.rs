@@ -82,13 +82,13 @@ fn constrained_loss(trainer: &Trainer, model: &Model) -> Result<(Loss, Option<f6
     let counts = Vec::from_iter(model.networks.iter().map(count));
     let sites = loss::draw(&trainer.stage, &counts, trainer.couplings(), &mut trainer.rng(Stream::Verdict))?;
     let weights = seamline_pde_zoo::Weights { data: Some(DATA_WEIGHT), ..Default::default() };
-    let loss = Loss::new(&sites, model, Some(&trainer.scales), &weights);
+    let loss = Loss::new(&sites, model, Some(&trainer.scales), &weights, trainer.share(&sites, model));
     let observed = sites.iter().flat_map(|site| site.misfits.iter().map(move |misfit| (site, misfit.role)));
     let count: usize =
         observed.filter(|(_, role)| *role == Role::Observation).map(|(site, _)| site.points.count()).sum();
     let mut engine = trainer.engine::<f64>(&loss, Gradients::Total)?;
-    let losses = loss.terms.iter().zip(&engine.evaluate(&model.parameters)?.losses);
+    let losses = loss.terms.iter().zip(&engine.evaluate(&loss.share.own(&model.parameters))?.losses);
     let squares: f64 = losses.filter(|(term, _)| matches!(term, Term::Data(_))).map(|(_, loss)| loss).sum();
     let freedom = count.saturating_sub(model.unknowns.len());
-    Ok((loss, (freedom > 0).then(|| squares / freedom as f64)))
+    Ok((loss, (freedom > 0).then(|| trainer.ranks.total(squares) / freedom as f64)))
 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod auto;
+mod bench;
 mod checkpoint;
 mod configured;
 mod corners;
@@ -16,6 +17,7 @@ mod phases;
 mod run;
 mod scales;
 mod score;
+mod share;
 mod stage;
 mod trainer;
 mod verdict;
@@ -24,6 +26,7 @@ mod warm;
 use std::time::Duration;
 
 pub use auto::with_default_split;
+pub use bench::{Bench, Iterations, LinearSolver, StepTraffic, Timing, bench};
 pub use error::Error;
 pub use folder::RunFolder;
 pub use history::{Conflict, History, Record};
@@ -33,6 +36,7 @@ pub use model::{FieldScale, Model, Sampler, UnknownScale};
 pub use phases::Stop;
 pub use run::{Run, RunError};
 pub use score::{Oracle, Scores};
+pub use seamline_communicator::Ranks;
 pub use seamline_engine::{Backend, Device, GridFree};
 pub use seamline_pde_zoo::{Form, Problem, Source, Statement};
 use seamline_sampling::Cloud;
@@ -125,30 +129,6 @@ pub struct Summary {
 /// Trains the problem's `phases`, or runs the default solver if it names none.
 pub fn solve(problem: &Problem, options: &Options, observer: &mut dyn Observer) -> Result<Solution, Error> {
     Trainer::new(problem, options, observer)?.run()
-}
-
-/// What [`bench`] measured.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Timing {
-    /// The median, over ten equal stretches of steps, of the mean time of a step.
-    pub ms_per_step: f64,
-    /// The parameters of all networks.
-    pub parameters: usize,
-    /// The steps timed; fewer than were asked for if the optimizer stopped.
-    pub steps: usize,
-    /// The operations in the matrix products of a step, in billions, where the engine counts them.
-    pub gflop_per_step: Option<f64>,
-}
-
-/// Times real steps of a phase, by default the last, from the initial parameters.
-/// Without a number of steps, it takes about two seconds' worth.
-pub fn bench(
-    problem: &Problem,
-    options: &Options,
-    phase: Option<usize>,
-    steps: Option<usize>,
-) -> Result<Timing, Error> {
-    phases::bench(&mut Trainer::new(problem, options, &mut ())?, phase, steps)
 }
 
 /// The collocation points of each loss term, as the problem's own `sampling` settings give them.

@@ -97,8 +97,8 @@ impl Model {
     /// The model of one slab alone.
     pub(crate) fn slab(&self, slab: usize) -> Self {
         let (count, fields) = (self.networks.len() / self.slabs(), self.networks[0].fields);
-        let networks = slab * count..(slab + 1) * count;
-        let own = networks.map(|index| (self.networks[index].clone(), self.parameters[self.range(index)].to_vec()));
+        let networks = self.networks.iter().zip(self.ranges()).skip(slab * count).take(count);
+        let own = networks.map(|(network, range)| (network.clone(), self.parameters[range].to_vec()));
         Self::new(own, self.scales[slab * fields..][..fields].to_vec(), Vec::new())
     }
 
@@ -111,6 +111,17 @@ impl Model {
     pub fn range(&self, network: usize) -> Range<usize> {
         let start = self.networks[..network].iter().map(Network::parameters).sum();
         start..self.networks.get(network).map_or(self.parameters.len(), |network| start + network.parameters())
+    }
+
+    /// The [range](Self::range) of every network, and last that of the unknowns.
+    pub(crate) fn ranges(&self) -> Vec<Range<usize>> {
+        let mut end = 0;
+        let mut ranges = Vec::from_iter(self.networks.iter().map(|network| {
+            end += network.parameters();
+            end - network.parameters()..end
+        }));
+        ranges.push(end..self.parameters.len());
+        ranges
     }
 
     /// All that is trained: the networks and, if there are unknowns, one more whose fields are their parameters.

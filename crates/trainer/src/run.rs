@@ -95,8 +95,8 @@ impl Run {
             unknowns,
             summary: summary.clone(),
         })?;
-        let tensors =
-            (0..model.trained_networks().len()).map(|q| (tensor_name(q), tensor(&model.parameters[model.range(q)])));
+        let ranges = model.ranges().into_iter().take(model.trained_networks().len());
+        let tensors = ranges.enumerate().map(|(q, range)| (tensor_name(q), tensor(&model.parameters[range])));
         let weights = safetensors::serialize(tensors, None).map_err(io::Error::other)?;
         Ok([self.problem.text.clone().into_bytes(), weights, history.to_csv(&self.problem).into_bytes(), manifest])
     }

@@ -1,10 +1,13 @@
 //! The state that every phase shares, and the one loop that steps them all.
 
 use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
+use bytemuck::Pod;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use seamline_communicator::Ranks;
 use seamline_engine::{Engine, Gradients, Real};
 use seamline_nets::{Frame, Network};
 use seamline_pde_zoo::{Coupling, Problem, Scaling, Weights};
@@ -17,9 +20,11 @@ use crate::march::March;
 use crate::phases::Stepper;
 use crate::scales::Scales;
 use crate::score::{Oracle, Target};
+use crate::share::{Share, SharedEngine};
 use crate::stage::Stage;
 use crate::{
-    Conflict, Error, FieldScale, History, Model, Observer, Options, Progress, Record, Scores, Solution, Stop, Summary,
+    Conflict, Error, FieldScale, History, LinearSolver, Model, Observer, Options, Progress, Record, Scores, Solution,
+    Stop, Summary,
 };
 
 /// The points on which each record scores a subdomain.
@@ -37,6 +42,8 @@ pub(crate) enum Stream {
 pub(crate) struct Trainer<'a> {
     pub(crate) problem: &'a Problem,
     pub(crate) options: Options,
+    pub(crate) ranks: Ranks,
+    pub(crate) linear_solver: LinearSolver,
     pub(crate) stage: Stage<'a>,
     pub(crate) scales: Scales,
     /// The share of their weight that the observations have; less than one once they are found to be noisy.
@@ -75,6 +82,8 @@ impl<'a> Trainer<'a> {
         Ok(Self {
             problem,
             options: *options,
+            ranks: Ranks::default(),
+            linear_solver: LinearSolver::default(),
             corners: Corners::find(&stage, &scales)?,
             stage,
             scales,
@@ -94,6 +103,22 @@ impl<'a> Trainer<'a> {
             oracle: None,
             targets: Vec::new(),
         })
+    }
+
+    /// Makes it one of several that train together.
+    pub(crate) fn among(self, ranks: &Ranks) -> Result<Self, Error> {
+        let (subdomains, mut hasher) = (self.problem.subdomains.len(), DefaultHasher::new());
+        let Options { seed, backend, time_limit } = self.options;
+        (&self.problem.text, seed, std::mem::discriminant(&backend), time_limit).hash(&mut hasher);
+        self.problem.files.iter().filter(|_| !ranks.is_alone()).for_each(|file| file.bytes.hash(&mut hasher));
+        let digest = hasher.finish() as f64;
+        if ranks.any(ranks.of_leader(digest) != digest) {
+            return Err(Error::UnlikeRanks);
+        }
+        if ranks.size() > subdomains {
+            return Err(Error::TooManyRanks { ranks: ranks.size(), subdomains });
+        }
+        Ok(Self { ranks: ranks.clone(), ..self })
     }
 
     /// Scores what follows. That is no part of solving, so the clock does not count the time to prepare a reference.
@@ -146,23 +171,32 @@ impl<'a> Trainer<'a> {
     }
 
     pub(crate) fn loss(&self, sites: &[Site], model: &Model) -> Loss {
-        Loss::new(sites, model, self.is_scaled().then_some(&self.scales), &self.weights())
+        Loss::new(sites, model, self.is_scaled().then_some(&self.scales), &self.weights(), self.share(sites, model))
     }
 
-    pub(crate) fn engine<T: Real>(&self, loss: &Loss, gradients: Gradients) -> Result<Box<dyn Engine<T>>, Error> {
-        self.options.backend.engine(&loss.objective, gradients).map_err(|error| loss.explain(self.problem, error))
+    pub(crate) fn share(&self, sites: &[Site], model: &Model) -> Share {
+        Share::new(&self.ranks, self.problem, sites, model)
     }
 
-    /// The time spent on the run, before any interruption too.
+    /// It takes the parameters of this rank's own networks, and gives their gradients and the terms that count here.
+    pub(crate) fn engine<T: Real + Pod>(&self, loss: &Loss, gradients: Gradients) -> Result<Box<dyn Engine<T>>, Error> {
+        let engine = match self.ranks.is_alone() {
+            true => self.options.backend.engine(&loss.objective, gradients),
+            false => SharedEngine::new(self.options.backend, loss, gradients).map(|engine| Box::new(engine) as _),
+        };
+        engine.map_err(|error| loss.explain(self.problem, error))
+    }
+
+    /// The time spent on the run, before any interruption too. It is the leader's, so all ranks must ask.
     pub(crate) fn seconds(&self) -> f64 {
-        self.clock.1 + self.clock.0.elapsed().as_secs_f64()
+        self.ranks.of_leader(self.clock.1 + self.clock.0.elapsed().as_secs_f64())
     }
 
-    /// Why training must end now, if it must.
+    /// Why training must end now, if it must. All ranks must ask.
     pub(crate) fn halt(&self) -> Option<Stop> {
         let is_late = |limit: Duration| self.seconds() >= limit.as_secs_f64();
         let late = || self.options.time_limit.is_some_and(is_late).then_some(Stop::TimeLimit);
-        self.observer.is_interrupted().then_some(Stop::Interrupted).or_else(late)
+        self.ranks.any(self.observer.is_interrupted()).then_some(Stop::Interrupted).or_else(late)
     }
 
     /// Takes `steps` steps, or says why it took fewer.
@@ -257,25 +291,32 @@ impl<'a> Trainer<'a> {
         model: &Model,
         surgery: Method,
     ) -> Result<bool, Error> {
-        let evaluation = monitor.evaluate(&model.parameters)?;
-        let conflicts: Option<Vec<_>> =
-            evaluation.gradients[..model.networks.len()].iter().map(|rows| conflict(rows, surgery)).collect();
-        let Some(conflicts) = conflicts.filter(|_| evaluation.losses.iter().all(|loss| loss.is_finite())) else {
+        let (evaluation, count) = (monitor.evaluate(&loss.share.own(&model.parameters))?, model.networks.len());
+        // By subdomain, the two cosines of its conflict and its error.
+        let (mut losses, mut rows) = (evaluation.losses.clone(), vec![[0.0; 3]; count]);
+        for (&subdomain, gradients) in
+            loss.share.own_networks().iter().zip(&evaluation.gradients).filter(|(q, _)| **q < count)
+        {
+            let [between, with] = conflict(gradients, surgery).unwrap_or([f64::NAN; 2]);
+            let error = self.targets.get(subdomain).map_or(0.0, |target| target.error(model, subdomain));
+            rows[subdomain] = [between, with, error];
+        }
+        self.ranks.sum(&mut losses);
+        self.ranks.sum(rows.as_flattened_mut());
+        if !losses.iter().chain(rows.iter().map(|[between, ..]| between)).all(|value| value.is_finite()) {
             return Ok(false);
-        };
+        }
         self.history.terms = loss.terms.iter().map(|term| term.name(self.problem)).collect();
         self.history.records.push(Record {
             step: self.steps,
             seconds: self.seconds(),
             phase: self.pace.0.clone(),
-            losses: evaluation.losses.clone(),
-            conflicts,
-            relative_l2: self
-                .targets
+            losses,
+            conflicts: rows
                 .iter()
-                .enumerate()
-                .map(|(subdomain, target)| target.error(model, subdomain))
+                .map(|&[between_terms, with_update, _]| Conflict { between_terms, with_update })
                 .collect(),
+            relative_l2: rows[..self.targets.len()].iter().map(|&[.., error]| error).collect(),
         });
         Ok(true)
     }
@@ -298,10 +339,10 @@ impl<'a> Trainer<'a> {
     }
 }
 
-/// `None` if a gradient is not finite.
-fn conflict(rows: &[Vec<f64>], surgery: Method) -> Option<Conflict> {
+/// The cosines of a [`Conflict`]; `None` if a gradient is not finite.
+fn conflict(rows: &[Vec<f64>], surgery: Method) -> Option<[f64; 2]> {
     let mut surgeon = Surgeon::with_fixed_order(surgery);
     surgeon.combine(rows, &mut vec![0.0; rows[0].len()]).ok()?;
     let conflict = surgeon.conflict();
-    Some(Conflict { between_terms: conflict.mean_pair_cosine, with_update: conflict.mean_update_cosine })
+    Some([conflict.mean_pair_cosine, conflict.mean_update_cosine])
 }

@@ -3,8 +3,8 @@
 use std::fs;
 use std::num::NonZeroUsize;
 
-use clap::Args;
-use seamline_trainer::{Backend, GridFree, Options, Timing};
+use clap::{Args, ValueEnum};
+use seamline_trainer::{Backend, GridFree, Iterations, LinearSolver, Options, Ranks, StepTraffic, Timing};
 use serde_json::json;
 
 use crate::failure::Failure;
@@ -27,29 +27,62 @@ pub(crate) struct Bench {
     /// Forms the whole grid of a separable network, even for a linear residual
     #[arg(long)]
     no_grid_free: bool,
+    /// Makes Gauss-Newton solve by conjugate gradients, with or without their coarse level
+    #[arg(long, value_enum, value_name = "LEVELS")]
+    iterate: Option<Levels>,
     /// Prints one JSON object
     #[arg(long)]
     json: bool,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Levels {
+    TwoLevel,
+    OneLevel,
+}
+
 impl Bench {
-    pub(crate) fn run(self, backend: Backend) -> Result<(), Failure> {
+    pub(crate) fn run(self, backend: Backend, ranks: &Ranks) -> Result<(), Failure> {
         let backend = match backend {
             Backend::Native(_) if self.no_grid_free => Backend::Native(GridFree::Never),
             other => other,
         };
         let options = Options { seed: self.seed, backend, time_limit: None };
-        let timing = seamline_trainer::bench(&self.problem.load()?, &options, self.phase, self.steps.map(usize::from))?;
+        let linear_solver = match self.iterate {
+            None => LinearSolver::Cheapest,
+            Some(Levels::TwoLevel) => LinearSolver::TwoLevel,
+            Some(Levels::OneLevel) => LinearSolver::OneLevel,
+        };
+        let (phase, steps) = (self.phase, self.steps.map(usize::from));
+        let bench = seamline_trainer::Bench { phase, steps, ranks: ranks.clone(), linear_solver };
+        let timing = bench.run(&self.problem.load()?, &options)?;
+        if !ranks.is_leader() {
+            return Ok(());
+        }
         let memory = peak_memory_mb();
         if self.json {
             let mut object = json!(timing);
             object["peak_memory_mb"] = json!(memory);
             return output::print(object);
         }
-        let Timing { ms_per_step, parameters, steps, gflop_per_step, .. } = timing;
+        let Timing { ms_per_step, parameters, steps, gflop_per_step, conjugate_gradients, traffic } = timing;
         let mut lines =
             vec![format!("{ms_per_step:.4} ms a step, over {steps} steps"), format!("{parameters} parameters")];
         lines.extend(gflop_per_step.map(|gflop| format!("{gflop:.4} GFLOP a step in matrix products")));
+        lines.extend(conjugate_gradients.map(
+            |Iterations { solves_per_step, iterations_per_solve, coarse_unknowns }| {
+                format!(
+                    "{solves_per_step:.1} solves a step, of {iterations_per_solve:.1} iterations each, \
+                 with {coarse_unknowns} coarse unknowns"
+                )
+            },
+        ));
+        lines.extend(traffic.map(|StepTraffic { exchanges, sent_bytes, sums, summed_bytes }| {
+            format!(
+                "a rank sends {sent_bytes:.0} bytes a step in {exchanges:.1} exchanges, \
+                 and sums {summed_bytes:.0} in {sums:.1} sums"
+            )
+        }));
         lines.extend(memory.map(|memory| format!("{memory:.1} MiB of memory at the peak")));
         output::print(lines.join("\n"))
     }

@@ -15,7 +15,7 @@ mod zoo;
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use seamline_trainer::Backend;
+use seamline_trainer::{Backend, Ranks};
 
 use crate::failure::Failure;
 
@@ -46,22 +46,24 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, backend: Backend) -> Result<ExitCode, Failure> {
-        if matches!(
-            self,
-            Self::Solve(_) | Self::Resume(_) | Self::Bench(_) | Self::Sweep(sweep::Sweep { merge: false, .. })
-        ) {
+    /// Whether several ranks work on it together. Any other command runs on each by itself.
+    pub(crate) fn shares_subdomains(&self) -> bool {
+        matches!(self, Self::Solve(_) | Self::Resume(_) | Self::Bench(_))
+    }
+
+    pub(crate) fn run(self, backend: Backend, ranks: &Ranks) -> Result<ExitCode, Failure> {
+        if self.shares_subdomains() || matches!(self, Self::Sweep(sweep::Sweep { merge: false, .. })) {
             backend.check().map_err(seamline_trainer::Error::from)?;
         }
         match self {
-            Self::Solve(solve) => return solve.run(backend),
-            Self::Resume(resume) => return resume.run(backend),
+            Self::Solve(solve) => return solve.run(backend, ranks),
+            Self::Resume(resume) => return resume.run(backend, ranks),
             Self::Check(check) => check.run()?,
             Self::Eval(eval) => eval.run()?,
             Self::Export(export) => export.run()?,
             Self::Report(report) => report.run()?,
             Self::Sweep(sweep) => sweep.run(backend)?,
-            Self::Bench(bench) => bench.run(backend)?,
+            Self::Bench(bench) => bench.run(backend, ranks)?,
             Self::Zoo(zoo) => zoo.run()?,
             Self::Schema => schema::run()?,
             Self::Completions(completions) => completions.run()?,

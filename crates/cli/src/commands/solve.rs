@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use seamline_trainer::{Backend, Options, Run};
+use seamline_trainer::{Backend, Options, Ranks, Run};
 
 use crate::failure::Failure;
 use crate::folder::Folder;
@@ -33,14 +33,15 @@ pub(crate) struct Solve {
 }
 
 impl Solve {
-    pub(crate) fn run(self, backend: Backend) -> Result<ExitCode, Failure> {
+    pub(crate) fn run(self, backend: Backend, ranks: &Ranks) -> Result<ExitCode, Failure> {
         let (problem, from) = (self.problem.load()?, self.from.as_deref().map(Run::open).transpose()?);
         if !self.training.quiet {
             problem.warnings.iter().for_each(|warning| output::note(format_args!("warning: {warning}")));
         }
         let folder = match &self.out {
-            Some(path) => Folder::at(path, self.force, &self.problem.path)?,
-            None => Folder::named_after(&problem.name)?,
+            _ if !ranks.is_leader() => Folder::follow(ranks),
+            Some(path) => Folder::at(path, self.force, &self.problem.path)?.lead(ranks),
+            None => Folder::named_after(&problem.name)?.lead(ranks),
         };
         let options = Options { seed: self.seed, backend, time_limit: self.training.time_limit };
         self.training.watch(&folder.held, |observer| folder.held.solve(problem, from.as_ref(), &options, observer))

@@ -50,3 +50,11 @@ fn a_build_without_torch_does_not_fall_back() {
     }
     assert_eq!(desk.list("."), ["rod.yaml"]);
 }
+
+#[test]
+#[cfg(not(feature = "mpi"))]
+fn a_build_without_mpi_refuses_to_be_one_of_several_ranks() {
+    let desk = Desk::new();
+    assert_refused(desk.command("solve rod.yaml").env("OMPI_COMM_WORLD_SIZE", "4").assert(), &["4 ranks", "`mpi`"]);
+    assert_eq!(desk.list("."), ["rod.yaml"]);
+}

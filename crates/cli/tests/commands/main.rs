@@ -7,6 +7,8 @@ mod eval;
 mod export;
 mod folders;
 mod machine;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod report;
 mod resume;
 mod solve;

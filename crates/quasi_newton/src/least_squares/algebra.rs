@@ -2,6 +2,7 @@
 
 use faer::ColRef;
 
+use super::iterative::Effort;
 use super::problem::Problem;
 
 /// Where JJᵀ is singular, a refinement gains only about two digits.
@@ -24,6 +25,11 @@ pub enum Space {
 pub trait Algebra<P: Problem + ?Sized> {
     /// Which normal matrix it solves with.
     fn space(&self) -> Space;
+
+    /// The work of its iterations so far, if it iterates.
+    fn effort(&self) -> Option<Effort> {
+        None
+    }
 
     /// Makes J the Jacobian at `x`.
     fn evaluate(&mut self, x: &[f64], problem: &mut P) -> Result<(), P::Error>;

@@ -8,6 +8,9 @@ use crate::{Error, memory};
 /// A bound on the solver's vectors with an entry for each parameter, and on those with one for each residual.
 const VECTORS: u128 = 8;
 
+/// About what conjugate gradients hold for a group, in squares of its size: a block, its factor, modes and couplings.
+const SQUARES_A_GROUP: u128 = 4;
+
 pub(super) fn options(options: &Options) -> Result<(), Error> {
     if !(options.damping > 0.0 && options.damping.is_finite()) {
         return Err(Error::Setting { name: "damping", expected: "positive and finite", found: options.damping });
@@ -31,6 +34,13 @@ pub(super) fn plan(structure: &Structure) -> Result<Plan, Error> {
     Ok(plan)
 }
 
+/// Whether the structure is sound, and conjugate gradients on its first `own` groups fit in memory.
+pub(super) fn iterative(structure: &Structure, own: usize) -> Result<(), Error> {
+    blocks(structure)?;
+    let squares = structure.groups[..own].iter().map(|&size| SQUARES_A_GROUP.saturating_mul((size as u128).pow(2)));
+    fits("the Jacobian with its normal equations", squares.fold(jacobian_and_vectors(structure), u128::saturating_add))
+}
+
 /// Checks the arguments of a solve against the solver's `own` structure.
 pub(super) fn shapes(own: &Structure, given: &Structure, x: &[f64], right_sides: &[Vec<f64>]) -> Result<(), Error> {
     let expected = own.parameters();
@@ -47,6 +57,11 @@ fn groups(structure: &Structure) -> Result<(), Error> {
     if groups > Structure::MAX_GROUPS {
         return Err(Error::Setting { name: "the number of groups", expected: "at most 1024", found: groups as f64 });
     }
+    blocks(structure)
+}
+
+pub(super) fn blocks(structure: &Structure) -> Result<(), Error> {
+    let groups = structure.groups.len();
     for (index, block) in structure.blocks.iter().enumerate() {
         let unsound = |(position, group): (usize, &usize)| *group >= groups || block.groups[..position].contains(group);
         if block.groups.iter().enumerate().any(unsound) {

@@ -18,7 +18,7 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn new(structure: &Structure) -> Self {
-        // Ordering is cubic in the nodes, so blocks serve as nodes only up to the limit on groups.
+        // Ordering grows faster than the nodes do, so blocks serve as nodes only up to the limit on groups.
         if structure.residuals() < structure.parameters() && structure.blocks.len() <= Structure::MAX_GROUPS {
             let mut cliques = vec![Vec::new(); structure.groups.len()];
             for (index, block) in structure.blocks.iter().enumerate() {
@@ -31,6 +31,11 @@ impl Plan {
             let cliques: Vec<_> = blocks.map(|block| block.groups.clone()).collect();
             Self { space: Space::Parameters, pattern: Pattern::new(&structure.groups, &cliques) }
         }
+    }
+
+    /// Those of one factorisation.
+    pub(super) fn operations(&self) -> f64 {
+        self.pattern.operations()
     }
 
     /// The numbers that the system will hold.

@@ -40,6 +40,14 @@ impl Jacobian {
         });
     }
 
+    /// The derivatives of a block by a group that it involves.
+    pub(super) fn piece(&self, index: usize, group: usize) -> Option<MatRef<'_, f64>> {
+        let (Block { rows, groups }, sizes) = (&self.structure.blocks[index], &self.structure.groups);
+        let before: usize = groups[..groups.iter().position(|&own| own == group)?].iter().map(|&own| sizes[own]).sum();
+        let entries = &self.matrices[index][rows * before..][..rows * sizes[group]];
+        Some(MatRef::from_column_major_slice(entries, *rows, sizes[group]))
+    }
+
     /// J, whose nodes are the blocks.
     pub(super) fn direct(&self) -> Operator<'_> {
         let mut operator = Operator::new(self.structure.block_sizes(), 512);

@@ -2,7 +2,8 @@
 //!
 //! A step forms JᵀJ for the pairs of parameter groups that share a [`Block`], or JJᵀ when there are fewer residuals
 //! than parameters, and factorises it by a tiled sparse Cholesky. The work runs on rayon's current pool and gives the
-//! same bits on any number of threads. Another [`Algebra`] can take the place of that [`Cholesky`].
+//! same bits on any number of threads. Another [`Algebra`] can take the place of that [`Cholesky`], as
+//! [`ConjugateGradients`] does for many groups and for several ranks.
 //!
 //! ```
 //! use seamline_quasi_newton::least_squares::{Block, LevenbergMarquardt, Options, Problem, Structure};
@@ -39,16 +40,19 @@ mod algebra;
 mod checks;
 mod cholesky;
 mod damping;
+mod iterative;
 mod jacobian;
 mod options;
 mod problem;
 mod scales;
 mod solver;
+mod tally;
 mod tiled;
 mod tiling;
 
 pub use algebra::{Algebra, Space};
 pub use cholesky::Cholesky;
+pub use iterative::{ConjugateGradients, Effort};
 pub use options::{Options, Scaling};
 pub use problem::{Block, Problem, Structure};
 pub use solver::{LevenbergMarquardt, StopReason};

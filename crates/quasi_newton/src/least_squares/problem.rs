@@ -1,5 +1,11 @@
 //! What a caller supplies: residuals, their Jacobian, and which parameters each residual depends on.
 
+use std::ops::Range;
+
+use seamline_communicator::Partition;
+
+use super::tiling::starts;
+
 /// Consecutive residuals that depend on the same few parameter groups: a subdomain, or two on an interface.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
@@ -19,7 +25,7 @@ pub struct Structure {
 }
 
 impl Structure {
-    /// The most groups that a solver accepts.
+    /// The most groups that [`Cholesky`](super::Cholesky) accepts.
     pub const MAX_GROUPS: usize = 1024;
 
     /// The number of parameters.
@@ -42,6 +48,13 @@ impl Structure {
 
     pub(super) fn width(&self, block: &Block) -> usize {
         block.groups.iter().map(|&group| self.groups[group]).sum()
+    }
+
+    /// The blocks that a rank answers for, with their rows. One between two ranks goes with its first group.
+    pub(super) fn counted_blocks(&self, partition: &Partition) -> Vec<(usize, Range<usize>)> {
+        let blocks = self.blocks.iter().zip(starts(&self.block_sizes())).enumerate();
+        let counted = blocks.filter(|(_, (block, _))| block.groups.first().is_none_or(|&g| g < partition.counted()));
+        counted.map(|(index, (block, start))| (index, start..start + block.rows)).collect()
     }
 
     pub(super) fn block_sizes(&self) -> Vec<usize> {

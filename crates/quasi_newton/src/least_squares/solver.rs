@@ -1,5 +1,7 @@
 //! The iteration: one Jacobian, then damping trials until the loss falls.
 
+use seamline_communicator::Partition;
+
 use super::algebra::{self, Algebra};
 use super::checks;
 use super::cholesky::Cholesky;
@@ -7,6 +9,7 @@ use super::damping::Damping;
 use super::options::{Options, Scaling};
 use super::problem::{Problem, Structure};
 use super::scales::Scales;
+use super::tally::Tally;
 use crate::{Error, State};
 
 /// The finite-difference step for the second directional derivative, as a fraction of the velocity.
@@ -38,6 +41,7 @@ pub struct LevenbergMarquardt<A: ?Sized = Cholesky> {
     operations: u64,
     structure: Structure,
     scales: Scales,
+    tally: Tally,
     algebra: Box<A>,
     current: Point,
     trial: Point,
@@ -59,10 +63,10 @@ struct Point {
 }
 
 impl Point {
-    fn evaluate<P: Problem + ?Sized>(&mut self, problem: &mut P) -> Result<(), P::Error> {
+    fn evaluate<P: Problem + ?Sized>(&mut self, problem: &mut P, tally: &Tally) -> Result<(), P::Error> {
         self.loss = f64::NAN;
         problem.residuals(&self.x, &mut self.residuals)?;
-        self.loss = sum_of_squares(&self.residuals);
+        self.loss = tally.over_residuals(|row| self.residuals[row] * self.residuals[row]);
         Ok(())
     }
 }
@@ -95,6 +99,7 @@ impl<A: ?Sized> LevenbergMarquardt<A> {
             operations: 0,
             structure: structure.clone(),
             scales: Scales(vec![1.0; parameters]),
+            tally: Tally::whole(structure),
             algebra,
             current: point.clone(),
             trial: point.clone(),
@@ -103,6 +108,27 @@ impl<A: ?Sized> LevenbergMarquardt<A> {
             acceleration: vec![0.0; parameters],
             reduction: vec![0.0; residuals],
         })
+    }
+
+    /// Makes it one rank's part of a solver, with an algebra made
+    /// [`among`](super::ConjugateGradients::among) the same ranks. They must all make the same calls, with the same
+    /// values for the groups that several hold, and those stay the same.
+    ///
+    /// # Errors
+    ///
+    /// For [`Scaling::Marquardt`] on more than one rank.
+    pub fn among(self, partition: &Partition) -> Result<Self, Error> {
+        match (self.options.scaling, partition.ranks().size()) {
+            (Scaling::Identity, _) | (_, 1) => Ok(Self { tally: Tally::new(&self.structure, partition), ..self }),
+            (_, ranks) => {
+                Err(Error::Setting { name: "the ranks for this scaling", expected: "1", found: ranks as f64 })
+            }
+        }
+    }
+
+    /// Its linear algebra.
+    pub fn algebra(&self) -> &A {
+        &self.algebra
     }
 
     /// Moves `x` to a point of lower loss, or leaves it as it is and says why.
@@ -122,7 +148,7 @@ impl<A: ?Sized> LevenbergMarquardt<A> {
         }
         if self.current.loss.is_nan() || self.current.x != x {
             self.current.x.copy_from_slice(x);
-            self.current.evaluate(problem)?;
+            self.current.evaluate(problem, &self.tally)?;
         }
         if !self.current.loss.is_finite() {
             return Ok(Some(StopReason::NonFinite));
@@ -135,7 +161,7 @@ impl<A: ?Sized> LevenbergMarquardt<A> {
         if !trace.is_finite() {
             return Ok(Some(StopReason::NonFinite));
         }
-        if trace == 0.0 || !self.search(trace / x.len() as f64, problem)? {
+        if trace == 0.0 || !self.search(trace / self.tally.all_parameters, problem)? {
             return Ok(Some(StopReason::NoDecrease));
         }
         std::mem::swap(&mut self.current, &mut self.trial);
@@ -188,7 +214,7 @@ impl<A: ?Sized> LevenbergMarquardt<A> {
             return Ok(Err(error));
         }
         let (trace, _) = self.linearise(x, problem)?;
-        let Some(lambda) = self.factorise_barely(trace / x.len() as f64)? else {
+        let Some(lambda) = self.factorise_barely(trace / self.tally.all_parameters)? else {
             return Ok(Err(Error::Setting {
                 name: "the trace of JᵀJ", expected: "positive and finite", found: trace
             }));
@@ -287,10 +313,10 @@ impl<A: ?Sized> LevenbergMarquardt<A> {
         let bent = self.options.geodesic && self.accelerate(problem)?;
         self.place_trial(1.0);
         if !bent {
-            return self.trial.evaluate(problem);
+            return self.trial.evaluate(problem, &self.tally);
         }
         self.scales.subtract(0.5, &self.acceleration, &mut self.trial.x);
-        self.trial.evaluate(problem)?;
+        self.trial.evaluate(problem, &self.tally)?;
         for _ in 0..self.options.corrections {
             if !self.trial.loss.is_finite() || self.gain() > GOOD_GAIN || !self.correct(problem)? {
                 break;
@@ -305,10 +331,11 @@ impl<A: ?Sized> LevenbergMarquardt<A> {
         A: Algebra<P>,
     {
         self.place_trial(PROBE);
-        self.trial.evaluate(problem)?;
+        self.trial.evaluate(problem, &self.tally)?;
         // The second directional derivative is about 2 (r(x + hv) - r - hJv) / h².
         self.solve_for_defect(PROBE, 2.0 / (PROBE * PROBE))?;
-        Ok(0.5 * sum_of_squares(&self.acceleration).sqrt() < LARGEST_BEND * sum_of_squares(&self.velocity).sqrt())
+        let [acceleration, velocity] = self.tally.norms([&self.acceleration, &self.velocity]);
+        Ok(0.5 * acceleration < LARGEST_BEND * velocity)
     }
 
     /// One chord iteration on r(trial) = r + Jv, which the acceleration satisfies only to second order. Following the
@@ -320,7 +347,7 @@ impl<A: ?Sized> LevenbergMarquardt<A> {
         self.solve_for_defect(1.0, 1.0)?;
         self.corrected.x.copy_from_slice(&self.trial.x);
         self.scales.subtract(1.0, &self.acceleration, &mut self.corrected.x);
-        self.corrected.evaluate(problem)?;
+        self.corrected.evaluate(problem, &self.tally)?;
         let improved = self.corrected.loss < self.trial.loss;
         if improved {
             std::mem::swap(&mut self.trial, &mut self.corrected);
@@ -347,12 +374,8 @@ impl<A: ?Sized> LevenbergMarquardt<A> {
 
     /// The decrease of the loss at `trial` over the predicted |r|² - |r + Jv|², which only rounding can make negative.
     fn gain(&self) -> f64 {
-        let pairs = self.current.residuals.iter().zip(&self.reduction);
-        let predicted: f64 = pairs.map(|(residual, reduction)| reduction * (2.0 * residual - reduction)).sum();
+        let (residuals, reduction) = (&self.current.residuals, &self.reduction);
+        let predicted = self.tally.over_residuals(|row| reduction[row] * (2.0 * residuals[row] - reduction[row]));
         (self.current.loss - self.trial.loss) / predicted.max(f64::MIN_POSITIVE)
     }
-}
-
-fn sum_of_squares(values: &[f64]) -> f64 {
-    values.iter().map(|value| value * value).sum()
 }

@@ -2,12 +2,14 @@
 //!
 //! Each tile is written by one task at a time, in a fixed order of updates, so no result depends on scheduling.
 
+use std::collections::BTreeSet;
+
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
-use faer::{Accum, ColMut, ColRef, Mat, MatRef, Par};
+use faer::{Accum, ColMut, ColRef, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
 use super::tiling::Strip;
@@ -16,7 +18,7 @@ use super::tiling::Strip;
 pub(super) struct Tile {
     pub(super) row: usize,
     pub(super) column: usize,
-    values: Mat<f64>,
+    pub(super) values: Mat<f64>,
 }
 
 impl Tile {
@@ -56,11 +58,14 @@ pub(super) struct Tiled {
 
 impl Tiled {
     /// Zeros, stored for the pairs of nodes that are `present`.
-    pub(super) fn new(strips: &[Strip], present: &[Vec<bool>]) -> Self {
+    pub(super) fn new(strips: &[Strip], present: &[BTreeSet<usize>]) -> Self {
+        let mut of_node = vec![Vec::new(); present.len()];
+        strips.iter().enumerate().for_each(|(index, strip)| of_node[strip.node].push(index));
         let column = |(column, strip): (usize, &Strip)| {
             let tile =
                 |row: usize| Tile { row, column, values: Mat::zeros(strips[row].range.len(), strip.range.len()) };
-            (column..strips.len()).filter(|&row| present[strips[row].node][strip.node]).map(tile).collect()
+            let rows = present[strip.node].iter().flat_map(|&node| &of_node[node]).filter(|&&row| row >= column);
+            BTreeSet::from_iter(rows.copied()).into_iter().map(tile).collect()
         };
         Self { columns: strips.par_iter().enumerate().map(column).collect() }
     }
@@ -77,6 +82,11 @@ impl Tiled {
     /// definite. Either way the work done is added to `operations`.
     pub(super) fn factorise(&mut self, matrix: &Self, shift: f64, operations: &mut u64) -> bool {
         self.copy_shifted(matrix, shift);
+        self.factorise_in_place(operations)
+    }
+
+    /// The same for the matrix that it holds.
+    pub(super) fn factorise_in_place(&mut self, operations: &mut u64) -> bool {
         let mut finished: &[Tile] = &[];
         let mut rest = self.columns.as_mut_slice();
         while let Some((next, trailing)) = rest.split_first_mut() {
@@ -144,26 +154,32 @@ fn find(column: &[Tile], row: usize) -> Option<MatRef<'_, f64>> {
 fn eliminate(finished: &[Tile], later: &mut [Vec<Tile>]) -> u64 {
     let update =
         |tile: &mut Tile| Some(tile.add_product(-1.0, find(finished, tile.row)?, find(finished, tile.column)?));
-    later
-        .par_iter_mut()
-        .with_max_len(1)
-        .filter(|column| find(finished, column[0].column).is_some())
-        .flat_map(|column| column.par_iter_mut().with_max_len(1).filter_map(update))
-        .sum()
+    let Some(first) = later.first().map(|column| column[0].column) else { return 0 };
+    let rows = finished.iter().filter_map(|tile| tile.row.checked_sub(first));
+    let (mut columns, mut next) = (later.iter_mut(), 0);
+    let touched = Vec::from_iter(rows.map_while(|row| columns.nth(row - std::mem::replace(&mut next, row + 1))));
+    let columns = touched.into_par_iter().with_max_len(1);
+    columns.flat_map(|column| column.par_iter_mut().with_max_len(1).filter_map(update)).sum()
 }
 
 /// Finishes a column that has had all its updates. Returns the operations, or nothing if a pivot is not positive.
 fn factorise_column(column: &mut [Tile]) -> Option<u64> {
     let (diagonal, below) = column.split_first_mut()?;
     let width = diagonal.values.ncols();
-    let mut scratch = MemBuffer::new(cholesky_in_place_scratch::<f64>(width, Par::Seq, Default::default()));
-    let stack = MemStack::new(&mut scratch);
-    cholesky_in_place(diagonal.values.as_mut(), Default::default(), Par::Seq, stack, Default::default()).ok()?;
+    factorise_dense(diagonal.values.as_mut())?;
     below.par_iter_mut().with_max_len(1).for_each(|tile| {
         solve_lower_triangular_in_place(diagonal.values.as_ref(), tile.values.as_mut().transpose_mut(), Par::Seq);
     });
     let rows: usize = below.iter().map(|tile| tile.values.nrows()).sum();
     Some((width.pow(3) / 3 + rows * width.pow(2)) as u64)
+}
+
+/// Replaces a lower triangle by its Cholesky factor, unless a pivot is not positive.
+pub(super) fn factorise_dense(matrix: MatMut<f64>) -> Option<()> {
+    let mut scratch = MemBuffer::new(cholesky_in_place_scratch::<f64>(matrix.ncols(), Par::Seq, Default::default()));
+    cholesky_in_place(matrix, Default::default(), Par::Seq, MemStack::new(&mut scratch), Default::default())
+        .ok()
+        .map(drop)
 }
 
 fn part<'a>(x: &'a mut [f64], strip: &Strip) -> ColMut<'a, f64> {

@@ -3,6 +3,7 @@
 //! A *node* is a run of unknowns with one sparsity pattern: a parameter group for JᵀJ, a block of residuals for JJᵀ.
 //! Nodes are cut into *strips*, and a pair of strips is a *tile*. None of this depends on the number of threads.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// The height of faer's AVX-512 kernel, and a multiple of that of its AVX2 kernel.
@@ -21,29 +22,32 @@ pub(super) struct Strip {
 pub(super) struct Pattern {
     sizes: Vec<usize>,
     order: Vec<usize>,
-    /// Whether a pair of nodes has entries in the matrix.
-    pub(super) coupled: Vec<Vec<bool>>,
-    /// Whether a pair of nodes has entries in the factor.
-    pub(super) filled: Vec<Vec<bool>>,
+    /// For each node, those with which it has entries in the matrix, itself included.
+    pub(super) coupled: Vec<BTreeSet<usize>>,
+    /// For each node, those with which it has entries in the factor.
+    pub(super) filled: Vec<BTreeSet<usize>>,
 }
 
 impl Pattern {
     /// Nodes of these `sizes`, where all the nodes of each clique are coupled.
     pub(super) fn new(sizes: &[usize], cliques: &[Vec<usize>]) -> Self {
-        let count = sizes.len();
-        let mut coupled: Vec<Vec<_>> = (0..count).map(|a| (0..count).map(|b| a == b).collect()).collect();
-        cliques.iter().for_each(|clique| connect(&mut coupled, clique));
+        let mut coupled = Vec::from_iter((0..sizes.len()).map(|node| BTreeSet::from([node])));
+        for clique in cliques {
+            clique.iter().for_each(|&node| coupled[node].extend(clique.iter().filter(|&&other| sizes[other] > 0)));
+        }
 
         // Minimum degree: eliminate next the node that is coupled to the fewest remaining unknowns.
-        let mut filled = coupled.clone();
-        let mut remaining: Vec<_> = (0..count).filter(|&node| sizes[node] > 0).collect();
-        let mut order = Vec::new();
-        let degree =
-            |row: &[bool], nodes: &[usize]| nodes.iter().filter(|&&b| row[b]).map(|&b| sizes[b]).sum::<usize>();
-        while let Some(next) = (0..remaining.len()).min_by_key(|&i| degree(&filled[remaining[i]], &remaining)) {
-            let node = remaining.remove(next);
-            let neighbours: Vec<_> = remaining.iter().copied().filter(|&other| filled[node][other]).collect();
-            connect(&mut filled, &neighbours);
+        let (mut filled, mut order) = (coupled.clone(), Vec::new());
+        let mut degrees = Vec::from_iter(coupled.iter().map(|nodes| nodes.iter().map(|&b| sizes[b]).sum::<usize>()));
+        let mut remaining = BTreeSet::from_iter(degrees.iter().copied().zip(0..).filter(|&(_, node)| sizes[node] > 0));
+        while let Some((_, node)) = remaining.pop_first() {
+            let neighbours =
+                Vec::from_iter(filled[node].iter().copied().filter(|&b| remaining.remove(&(degrees[b], b))));
+            for &a in &neighbours {
+                let gained: usize = neighbours.iter().filter(|&&b| filled[a].insert(b)).map(|&b| sizes[b]).sum();
+                degrees[a] = degrees[a] + gained - sizes[node];
+                remaining.insert((degrees[a], a));
+            }
             order.push(node);
         }
         Self { sizes: sizes.to_vec(), order, coupled, filled }
@@ -52,16 +56,23 @@ impl Pattern {
     /// The numbers that the tiles of the matrix and its factor hold together, or a few more.
     pub(super) fn entries(&self) -> u128 {
         let width = self.strip_width() as u128;
-        let mut entries = 0;
-        for (position, &a) in self.order.iter().enumerate() {
+        let of_node = |&a: &usize| {
+            let earlier = self.coupled[a].range(..a).chain(self.filled[a].range(..a));
             let size = self.sizes[a] as u128;
-            entries += size * (size + size.min(width));
-            for &b in &self.order[..position] {
-                entries +=
-                    size * self.sizes[b] as u128 * (u128::from(self.coupled[a][b]) + u128::from(self.filled[a][b]));
-            }
-        }
-        entries
+            size * (size + size.min(width) + earlier.map(|&b| self.sizes[b] as u128).sum::<u128>())
+        };
+        self.order.iter().map(of_node).sum()
+    }
+
+    /// The floating-point operations of a factorisation.
+    pub(super) fn operations(&self) -> f64 {
+        let mut left = Vec::from_iter(self.sizes.iter().map(|&size| size as f64));
+        let eliminate = |&node: &usize| {
+            let size = std::mem::take(&mut left[node]);
+            let below: f64 = self.filled[node].iter().map(|&other| left[other]).sum();
+            size * (size * size / 3.0 + size * below + below * below)
+        };
+        self.order.iter().map(eliminate).sum()
     }
 
     /// The strips, in order of elimination.
@@ -82,12 +93,6 @@ impl Pattern {
     fn strip_width(&self) -> usize {
         let unknowns: usize = self.sizes.iter().sum();
         (unknowns / 4).next_multiple_of(KERNEL_ROWS).clamp(2 * KERNEL_ROWS, 10 * KERNEL_ROWS)
-    }
-}
-
-fn connect(adjacent: &mut [Vec<bool>], clique: &[usize]) {
-    for &a in clique {
-        clique.iter().for_each(|&b| adjacent[a][b] = true);
     }
 }
 

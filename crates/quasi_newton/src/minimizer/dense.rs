@@ -125,7 +125,7 @@ mod tests {
             let s = &direction * alpha;
             x += &s;
             let y = gradient_at(&x) - &g;
-            let secant = Secant::new(s.as_slice(), y.as_slice(), alpha, g.as_slice()).unwrap();
+            let secant = Secant::new(s.as_slice(), y.as_slice(), alpha, g.as_slice(), &Default::default()).unwrap();
             g += &y;
             dense.update(&secant, g.as_slice(), direction.as_mut_slice());
 

@@ -2,6 +2,8 @@
 
 use std::{fmt, mem};
 
+use seamline_communicator::Ranks;
+
 use super::broyden::{self, Member};
 use super::dense::Dense;
 use super::inverse_hessian::{InverseHessian, Secant};
@@ -9,8 +11,9 @@ use super::lbfgs::Lbfgs;
 use super::line_search::{self, Line, Outcome, Sample};
 use super::storage::{Matrix, Storage};
 use super::triangle::Triangle;
-use super::vector::{dot, norm, set_combination, set_scaled};
-use super::{Method, Options, StopReason};
+use super::vector::{dot, set_combination, set_scaled};
+use super::{Method, Options, StopReason, history};
+use crate::state::mismatch;
 use crate::{Error, State, memory};
 
 /// A quasi-Newton method, one iteration at a time. It allocates only when it is made.
@@ -34,6 +37,7 @@ use crate::{Error, State, memory};
 pub struct Minimizer {
     method: Method,
     options: Options,
+    ranks: Ranks,
     inverse_hessian: Box<dyn InverseHessian>,
     /// Whether `H` is still the identity.
     fresh: bool,
@@ -78,13 +82,35 @@ impl Minimizer {
         options: Options,
         matrix: Option<Box<dyn Matrix>>,
     ) -> Result<Self, Error> {
+        Self::build(method, n, options, matrix, &Ranks::default())
+    }
+
+    /// One rank's part of a minimizer, for its own `n` parameters. All ranks must make the same calls, and their
+    /// objectives must return the same value: that of the whole.
+    ///
+    /// # Errors
+    /// Those of [`new`](Self::new), and for a dense method on more than one rank.
+    pub fn among(ranks: &Ranks, method: Method, n: usize, options: Options) -> Result<Self, Error> {
+        let can_share = ranks.is_alone() || matches!(method, Method::Lbfgs { .. });
+        require("the ranks of a dense method", "1", ranks.size() as f64, can_share)?;
+        Self::build(method, n, options, None, ranks)
+    }
+
+    fn build(
+        method: Method,
+        n: usize,
+        options: Options,
+        matrix: Option<Box<dyn Matrix>>,
+        ranks: &Ranks,
+    ) -> Result<Self, Error> {
         require("the number of parameters", "at least 1", n as f64, n > 0)?;
         require("the gradient tolerance", "0 or more", options.gradient_tolerance, options.gradient_tolerance >= 0.0)?;
-        let inverse_hessian = inverse_hessian(method, n, options.memory_limit, matrix)?;
+        let inverse_hessian = inverse_hessian(method, n, options.memory_limit, matrix, ranks)?;
         let point = Point { x: vec![0.0; n], gradient: vec![0.0; n], loss: f64::NAN };
         Ok(Self {
             method,
             options,
+            ranks: ranks.clone(),
             inverse_hessian,
             fresh: true,
             evaluated: false,
@@ -124,7 +150,7 @@ impl Minimizer {
             return Ok(Some(reason));
         }
 
-        let start = self.current.sample(0.0, &self.direction);
+        let start = self.current.sample(0.0, &self.direction, &self.ranks);
         let alpha = self.first_step_length(start.slope);
         let outcome = line_search::search(&mut Ray { minimizer: self, objective }, start, alpha)?;
         let stuck = self.advance(outcome);
@@ -193,6 +219,22 @@ impl Minimizer {
         Ok(())
     }
 
+    /// Replaces each vector of `n` parameters in a state of L-BFGS by what `recut` makes of it. That joins the ranks'
+    /// states into one, or takes a rank's part out of it.
+    ///
+    /// # Errors
+    /// If the state is not one for `n` parameters.
+    pub fn recut(state: &mut State, n: usize, mut recut: impl FnMut(&[f64]) -> Vec<f64>) -> Result<(), Error> {
+        for (name, array) in state.arrays.iter_mut().filter(|(name, _)| *name != "gram") {
+            *array = match array.len() {
+                length if name == "history" && n > 0 && length % n == 0 => history::recut(array, n, &mut recut).into(),
+                length if length == n => recut(array).into(),
+                length => return Err(mismatch(&format!("the length of `{name}`"), n, length)),
+            };
+        }
+        Ok(())
+    }
+
     /// Where the latest step left `x`.
     #[cfg(feature = "tch")]
     pub(super) fn point(&self) -> &[f64] {
@@ -216,7 +258,7 @@ impl Minimizer {
         mem::swap(&mut self.current, &mut self.trial);
         self.decrease = 0.0;
         let Point { x, gradient, loss } = &self.current;
-        self.evaluated = loss.is_finite() && x.iter().chain(gradient).all(|entry| entry.is_finite());
+        self.evaluated = loss.is_finite() && !self.ranks.any(x.iter().chain(gradient).any(|entry| !entry.is_finite()));
         if self.evaluated {
             self.inverse_hessian.descend(gradient, &mut self.direction);
         }
@@ -226,7 +268,7 @@ impl Minimizer {
     fn first_step_length(&self, slope: f64) -> f64 {
         if self.fresh {
             // The identity knows nothing of the loss's scale, so its step starts at unit length.
-            norm(&self.direction).recip()
+            self.ranks.total(dot(&self.direction, &self.direction)).sqrt().recip()
         } else if self.decrease > 0.0 {
             // Expect as much as the last step gained (Nocedal and Wright, equation 3.60). Self-scaling keeps `H` on the
             // large side, so that always trying 1 first would take nearly two evaluations an iteration.
@@ -262,7 +304,7 @@ impl Minimizer {
         let Point { x: s, gradient: y, .. } = &mut self.trial;
         set_scaled(s, alpha, &self.direction);
         set_combination(y, 1.0, new, -1.0, old);
-        match Secant::new(s, y, alpha, old) {
+        match Secant::new(s, y, alpha, old, &self.ranks) {
             Some(secant) => {
                 self.inverse_hessian.update(&secant, new, &mut self.direction);
                 self.fresh = false;
@@ -272,7 +314,7 @@ impl Minimizer {
     }
 
     fn reason_to_stop(&self) -> Option<StopReason> {
-        if self.current.gradient.iter().all(|entry| entry.abs() <= self.options.gradient_tolerance) {
+        if !self.ranks.any(!self.current.gradient.iter().all(|entry| entry.abs() <= self.options.gradient_tolerance)) {
             return Some(StopReason::GradientTolerance);
         }
         (self.iterations >= self.options.max_iterations).then_some(StopReason::IterationCap)
@@ -292,8 +334,8 @@ impl fmt::Debug for Minimizer {
 
 impl Point {
     /// The slope is not finite if any entry of the gradient is not.
-    fn sample(&self, alpha: f64, direction: &[f64]) -> Sample {
-        Sample { alpha, loss: self.loss, slope: dot(&self.gradient, direction) }
+    fn sample(&self, alpha: f64, direction: &[f64], ranks: &Ranks) -> Sample {
+        Sample { alpha, loss: self.loss, slope: ranks.total(dot(&self.gradient, direction)) }
     }
 }
 
@@ -310,7 +352,7 @@ impl<E, F: FnMut(&[f64], &mut [f64]) -> Result<f64, E>> Line for Ray<'_, F> {
         let minimizer = &mut *self.minimizer;
         set_combination(&mut minimizer.trial.x, 1.0, &minimizer.current.x, alpha, &minimizer.direction);
         minimizer.evaluate_trial(&mut self.objective)?;
-        Ok(minimizer.trial.sample(alpha, &minimizer.direction))
+        Ok(minimizer.trial.sample(alpha, &minimizer.direction, &minimizer.ranks))
     }
 
     fn keep(&mut self) {
@@ -327,6 +369,7 @@ fn inverse_hessian(
     n: usize,
     limit: Option<u64>,
     matrix: Option<Box<dyn Matrix>>,
+    ranks: &Ranks,
 ) -> Result<Box<dyn InverseHessian>, Error> {
     let member: Member = match method {
         Method::SsBroyden => broyden::ss_broyden,
@@ -335,7 +378,7 @@ fn inverse_hessian(
         Method::Lbfgs { memory } => {
             require("the memory of L-BFGS", "at least 1", memory as f64, memory > 0)?;
             memory::check("the history of L-BFGS", Lbfgs::bytes(memory, n), limit, "remember fewer steps")?;
-            return Ok(Box::new(Lbfgs::new(memory, n)));
+            return Ok(Box::new(Lbfgs::new(memory, n, ranks.clone())));
         }
     };
     if let Some(matrix) = matrix {

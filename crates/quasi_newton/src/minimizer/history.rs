@@ -75,6 +75,18 @@ impl History {
     }
 }
 
+/// The `entries` of a history of `n` rows, with each vector replaced by what `recut` makes of it.
+pub(super) fn recut(entries: &[f64], n: usize, mut recut: impl FnMut(&[f64]) -> Vec<f64>) -> Vec<f64> {
+    let count = entries.len() / n;
+    let vector = |index: usize| {
+        let blocks = entries.chunks(count * BLOCK_ROWS);
+        Vec::from_iter(blocks.flat_map(|block| &block[index * block.len() / count..][..block.len() / count]).copied())
+    };
+    let vectors = Vec::from_iter((0..count).map(|index| recut(&vector(index))));
+    let firsts = (0..vectors.first().map_or(0, Vec::len)).step_by(BLOCK_ROWS);
+    firsts.flat_map(|first| vectors.iter().flat_map(move |v| v[first..].iter().take(BLOCK_ROWS))).copied().collect()
+}
+
 struct Block<'a> {
     first_row: usize,
     rows: usize,

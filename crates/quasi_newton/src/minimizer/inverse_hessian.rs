@@ -1,6 +1,8 @@
 //! What the driver needs of an update rule.
 
-use super::vector::{dot, norm};
+use seamline_communicator::Ranks;
+
+use super::vector::dot;
 use crate::{Error, State};
 
 /// An approximation `H` of the inverse Hessian, which starts as the identity.
@@ -40,8 +42,8 @@ pub(super) struct Secant<'a> {
 impl<'a> Secant<'a> {
     /// `s` is `-alpha H gradient`. `None` if the curvature is too small to learn from; the test is relative, because an
     /// absolute one would skip every step of a small loss.
-    pub(super) fn new(s: &'a [f64], y: &'a [f64], alpha: f64, gradient: &[f64]) -> Option<Self> {
-        let curvature = dot(y, s);
-        (curvature > 1e-14 * norm(y) * norm(s)).then(|| Self { s, y, curvature, predicted: -alpha * dot(s, gradient) })
+    pub(super) fn new(s: &'a [f64], y: &'a [f64], alpha: f64, gradient: &[f64], ranks: &Ranks) -> Option<Self> {
+        let [curvature, yy, ss, slope] = ranks.totals([dot(y, s), dot(y, y), dot(s, s), dot(s, gradient)]);
+        (curvature > 1e-14 * yy.sqrt() * ss.sqrt()).then(|| Self { s, y, curvature, predicted: -alpha * slope })
     }
 }

@@ -3,12 +3,15 @@
 //! The two-loop recursion runs on the dot products of the pairs, not on the vectors. That leaves two passes over the
 //! history, which threads can share: one for the new dot products, and one to combine the pairs into the direction.
 
+use seamline_communicator::Ranks;
+
 use super::history::{History, Products};
 use super::inverse_hessian::{InverseHessian, Secant};
 use crate::{Error, State};
 
 /// The latest pairs of `s` and `y`, in a ring of slots.
 pub(super) struct Lbfgs {
+    ranks: Ranks,
     memory: usize,
     /// The pairs since the last reset, forgotten ones included.
     updates: usize,
@@ -27,8 +30,9 @@ impl Lbfgs {
         (n.saturating_add(memory) as u64).saturating_mul(size_of::<[f64; 2]>() as u64).saturating_mul(memory as u64)
     }
 
-    pub(super) fn new(memory: usize, n: usize) -> Self {
+    pub(super) fn new(memory: usize, n: usize, ranks: Ranks) -> Self {
         Self {
+            ranks,
             memory,
             updates: 0,
             history: History::new(memory, n),
@@ -40,6 +44,12 @@ impl Lbfgs {
 
     fn filled(&self) -> usize {
         self.updates.min(self.memory)
+    }
+
+    fn multiply(&mut self, a: &[f64], b: &[f64]) {
+        let filled = self.filled();
+        self.history.multiply(a, b, &mut self.products[..filled]);
+        self.ranks.sum(self.products[..filled].as_flattened_mut().as_flattened_mut());
     }
 
     /// Sets `direction` to `-H gradient`, from the gradient's `products`.
@@ -75,8 +85,7 @@ impl InverseHessian for Lbfgs {
     }
 
     fn descend(&mut self, gradient: &[f64], direction: &mut [f64]) {
-        let filled = self.filled();
-        self.history.multiply(gradient, gradient, &mut self.products[..filled]);
+        self.multiply(gradient, gradient);
         self.recurse(gradient, direction);
     }
 
@@ -85,7 +94,7 @@ impl InverseHessian for Lbfgs {
         self.updates += 1;
         let filled = self.filled();
         self.history.store(newest, secant.s, secant.y);
-        self.history.multiply(gradient, secant.y, &mut self.products[..filled]);
+        self.multiply(gradient, secant.y);
         for (slot, &[_, [sy, yy]]) in self.products[..filled].iter().enumerate() {
             self.gram[newest * memory + slot] = [sy, yy];
             self.gram[slot * memory + newest] = [0.0, yy];
@@ -128,7 +137,7 @@ mod tests {
     #[test]
     fn the_direction_is_that_of_bfgs_on_the_latest_pairs() {
         for (n, memory) in [(2, 3), (43, 1), (43, 3), (45_001, 3)] {
-            let mut lbfgs = Lbfgs::new(memory, n);
+            let mut lbfgs = Lbfgs::new(memory, n, Ranks::default());
             let gradient = DVector::from_fn(n, |i, _| (i as f64).cos());
             let (mut direction, mut again) = (DVector::zeros(n), DVector::zeros(n));
             let mut pairs = Vec::new();
@@ -139,7 +148,8 @@ mod tests {
                 }
                 let s = DVector::from_fn(n, |i, _| (((i + 1) * step) as f64 * 0.1).sin());
                 let y = DVector::from_fn(n, |i, _| (1 + (i + step) % 7) as f64 * s[i]);
-                let secant = Secant::new(s.as_slice(), y.as_slice(), 1.0, gradient.as_slice()).unwrap();
+                let secant =
+                    Secant::new(s.as_slice(), y.as_slice(), 1.0, gradient.as_slice(), &Ranks::default()).unwrap();
                 lbfgs.update(&secant, gradient.as_slice(), direction.as_mut_slice());
                 lbfgs.descend(gradient.as_slice(), again.as_mut_slice());
                 assert_eq!(direction, again);

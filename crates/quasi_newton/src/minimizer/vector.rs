@@ -19,10 +19,6 @@ pub(super) fn dot(x: &[f64], y: &[f64]) -> f64 {
     })
 }
 
-pub(super) fn norm(x: &[f64]) -> f64 {
-    dot(x, x).sqrt()
-}
-
 /// `y += a x`.
 pub(super) fn add_scaled(y: &mut [f64], a: f64, x: &[f64]) {
     dispatch!(Level::new(), _ => for (y, x) in y.iter_mut().zip(x) {

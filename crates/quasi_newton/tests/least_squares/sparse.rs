@@ -6,7 +6,9 @@ use faer::linalg::solvers::Solve;
 use faer::{Col, ColRef, Mat};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use seamline_quasi_newton::least_squares::{Block, LevenbergMarquardt, Options, Problem, Scaling, Structure};
+use seamline_quasi_newton::least_squares::{
+    Block, ConjugateGradients, LevenbergMarquardt, Options, Problem, Scaling, Structure,
+};
 
 use crate::{dense, on_threads};
 
@@ -128,6 +130,43 @@ fn residual_space_gives_the_step_of_parameter_space() {
         assert!(structure.residuals() < structure.parameters());
         matches_dense(structure);
     }
+}
+
+/// With few rows a group, its own block is singular and only its neighbours hold it.
+#[test]
+fn conjugate_gradients_give_the_step_of_a_dense_solve_on_any_number_of_threads() {
+    for (rows, has_common) in [(18, false), (18, true), (90, true)] {
+        let mut structure = grid(4, 5, rows);
+        structure.blocks.push(Block { rows: 7, groups: vec![9, 2, 14] });
+        if has_common {
+            structure.blocks.iter_mut().step_by(2).for_each(|block| block.groups.push(16));
+            structure.groups.push(3);
+        }
+        let (mut problem, options) = (Linear::new(structure), Options { damping: 1e-6, ..Options::default() });
+        let [x, again] = [1, 3].map(|threads| {
+            on_threads(threads, || {
+                let algebra = Box::new(ConjugateGradients::new(&problem.structure, has_common).unwrap());
+                let mut solver = LevenbergMarquardt::with_algebra(&problem.structure, options, algebra).unwrap();
+                let mut x = vec![0.0; problem.matrix.ncols()];
+                assert_eq!(solver.step(&mut x, &mut problem), Ok(None));
+                x
+            })
+        });
+        let expected = problem.dense_step(options);
+        let error = (ColRef::from_slice(&x) - &expected).norm_l2() / expected.norm_l2();
+        assert!(error < 5e-3 && x == again, "{rows} rows are off by {error:e}");
+    }
+}
+
+#[test]
+fn conjugate_gradients_are_cheaper_only_where_the_factor_fills_in() {
+    let is_cheaper = |side| {
+        let mut structure = grid(side, 0, 300);
+        structure.groups.fill(200);
+        ConjugateGradients::is_cheaper(&structure)
+    };
+    assert_eq!([2, 3, 6, 40].map(is_cheaper), [false, false, true, true]);
+    assert!(!ConjugateGradients::is_cheaper(&ring(100, 200, 600)));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::family::{Family, Pedigree};
-use super::points;
+use super::{FEW_SUBDOMAINS, points};
 use crate::loss::Loss;
 use crate::phases::{GaussNewton, Stepper};
 use crate::trainer::Trainer;
@@ -56,6 +56,7 @@ pub(super) struct Round {
     damping: f64,
     /// The misfit at the points that were trained on.
     misfit: f64,
+    /// Its operations, or with many subdomains those of as many as count as few.
     pub(super) work: f64,
 }
 
@@ -143,12 +144,15 @@ impl Contender {
     pub(super) fn train(&mut self, trainer: &mut Trainer) -> Result<Round, Error> {
         let mut stepper = self.stepper(trainer)?;
         trainer.advance(&mut stepper, STEPS_A_ROUND)?;
-        let points: usize = self.loss(trainer)?.objective.patches.iter().map(|patch| patch.points.count()).sum();
+        let Loss { objective, terms, share, .. } = self.loss(trainer)?;
+        let counted = objective.patches.iter().filter(|patch| share.counts(terms[patch.term]));
+        let points = trainer.ranks.total(counted.map(|patch| patch.points.count() as f64).sum());
+        let allowance = (trainer.problem.subdomains.len() as f64 / FEW_SUBDOMAINS as f64).max(1.0);
         Ok(Round {
             parameters: stepper.parameters(),
             damping: stepper.damping().min(1.0),
             misfit: stepper.loss().sqrt(),
-            work: stepper.operations().unwrap_or(0.0) + POINT_COST * points as f64,
+            work: (stepper.operations().unwrap_or(0.0) + POINT_COST * points) / allowance,
         })
     }
 
@@ -188,17 +192,20 @@ impl Contender {
         }
         let Some(Pedigree { family, levels }) = &mut self.pedigree else { return Ok(false) };
         let (largest, mut has_grown) = (shares.iter().copied().fold(0.0, f64::max), false);
+        let (ranges, mut all) = (self.model.ranges(), Vec::new());
         for (subdomain, level) in levels.iter_mut().enumerate() {
+            let (old, mut own) =
+                (&self.model.networks[subdomain], self.model.parameters[ranges[subdomain].clone()].to_vec());
             if shares[subdomain] >= 0.2 * largest && Family::can_grow(trainer.problem, subdomain, *level) {
-                let (old, range) = (&self.model.networks[subdomain], self.model.range(subdomain));
                 let (mut network, mut parameters) = family.build(trainer, subdomain, *level + 1, rng);
                 if network.follow(old) {
-                    network.imitate(&mut parameters, old, &self.model.parameters[range.clone()]);
-                    self.model.parameters.splice(range, parameters);
-                    (self.model.networks[subdomain], *level, has_grown) = (network, *level + 1, true);
+                    network.imitate(&mut parameters, old, &own);
+                    (self.model.networks[subdomain], own, *level, has_grown) = (network, parameters, *level + 1, true);
                 }
             }
+            all.extend(own);
         }
+        self.model.parameters.splice(..ranges[levels.len()].start, all);
         Ok(has_grown)
     }
 }

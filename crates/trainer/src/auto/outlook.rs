@@ -79,10 +79,13 @@ impl Outlook {
     /// Moves the offset of each field that has settled far from it, and says whether any had. That happens where a body
     /// is only weakly tied to its surroundings. A network that has strained to reach such a level is best begun again.
     fn recentre(&mut self, trainer: &Trainer, contender: &mut Contender) -> Result<bool, Error> {
-        let points = contender.loss(trainer)?.objective.patches[0].points.cloud().into_owned();
-        let (values, mut has_moved) = (contender.model.fields(0).at(&points), false);
-        for ((offset, scale), values) in self.offsets.iter_mut().zip(&trainer.scales.fields).zip(values) {
-            let (mean, deviation) = mean_and_deviation(&values);
+        let first = contender.loss(trainer)?.objective.patches.first().filter(|patch| patch.term == 0);
+        let points = first.map(|patch| patch.points.cloud().into_owned());
+        let (values, mut has_moved) = (points.map(|points| contender.model.fields(0).at(&points)), false);
+        for (field, (offset, scale)) in self.offsets.iter_mut().zip(&trainer.scales.fields).enumerate() {
+            // One rank has the points.
+            let own = values.as_ref().map_or([0.0; 2], |values| mean_and_deviation(&values[field]).into());
+            let [mean, deviation] = trainer.ranks.totals(own);
             if (mean - *offset).abs() > 20.0 * scale.size.max(deviation) {
                 (*offset, has_moved) = (mean, true);
             }

@@ -1,11 +1,13 @@
 //! Fresh points for each round. A large pool scores the model, and is then thinned to where the misfits are.
 
 use rand::{Rng, RngExt};
-use seamline_engine::{Patch, Points, Probe};
+use rayon::prelude::*;
+use seamline_engine::{Patch, Points};
 use seamline_nets::Network;
 use seamline_pde_zoo::Subdomain;
 
-use crate::loss::{self, Counts, Loss};
+use super::FEW_SUBDOMAINS;
+use crate::loss::{self, Counts, Loss, Site};
 use crate::trainer::Trainer;
 use crate::{Error, Model, Term};
 
@@ -25,7 +27,11 @@ pub(super) fn draw(
     let problem = trainer.problem;
     let counts = |(network, subdomain): (&Network, &Subdomain)| {
         let interior = (density * network.parameters() as f64) as usize / problem.fields.len();
-        Counts::scattered(trainer.stage.axes(), interior).unless(&subdomain.sampling).times(POOL)
+        let counts = Counts::scattered(trainer.stage.axes(), interior);
+        // Among many subdomains a boundary or an interface is one face, and interfaces would take most of the work.
+        let is_many = problem.subdomains.len() > FEW_SUBDOMAINS;
+        let counts = if is_many { counts.for_single_faces(trainer.stage.axes()) } else { counts };
+        counts.unless(&subdomain.sampling).times(POOL)
     };
     let counts = Vec::from_iter(model.networks.iter().zip(&problem.subdomains).map(counts));
     let mut sites = loss::draw(&trainer.stage, &counts, trainer.couplings(), rng)?;
@@ -38,41 +44,46 @@ pub(super) fn draw(
         }
     }
     let mut loss = trainer.loss(&sites, model);
-    let terms = thin(&mut loss, model, rng);
+    // Each rank draws for every site, so that two thin their interface alike.
+    let mut level = |site: &Site| if let Points::Weighted(..) = site.points { rng.random() } else { 0.0 };
+    let levels = sites.iter().map(|site| (site.term, level(site))).filter(|&(term, _)| loss.share.holds(term));
+    let levels = Vec::from_iter(levels.map(|(_, level)| level));
+    let (mut patches, mut terms) = (std::mem::take(&mut loss.objective.patches), vec![0.0; loss.terms.len()]);
+    let values: Vec<_> =
+        patches.par_iter_mut().zip(levels).map(|(patch, level)| thin(patch, &loss, model, level)).collect();
+    for (patch, value) in patches.iter().zip(values).filter(|(patch, _)| loss.share.counts(loss.terms[patch.term])) {
+        terms[patch.term] += value;
+    }
+    trainer.ranks.sum(&mut terms);
+    loss.objective.patches = patches;
     Ok((loss, terms))
 }
 
-/// Gives each term's value on the pool, and thins the pool. The weights make up for the uneven choice, so the loss
-/// that is left estimates the same integral.
-fn thin(loss: &mut Loss, model: &Model, rng: &mut impl Rng) -> Vec<f64> {
-    let mut losses = vec![0.0; loss.terms.len()];
-    for patch in &mut loss.objective.patches {
-        // A grid that the problem asks for is used whole, and so scores itself.
-        let (cloud, squares) = (patch.points.cloud().into_owned(), squares(patch, &loss.objective.networks, model));
-        losses[patch.term] += patch.weight * squares.iter().sum::<f64>() / squares.len() as f64;
-        let Points::Weighted(_, weights) = &patch.points else { continue };
-        let chances = chances(&squares, (cloud.len() / POOL).max(FEW));
-        // Systematic sampling along a space-filling curve spreads the choice evenly.
-        let mut level: f64 = rng.random();
-        let mut chosen = cloud.z_order(model.networks[0].frames.len());
-        chosen.retain(|&point| {
-            level += chances[point];
-            let is_chosen = level >= 1.0;
-            level -= f64::from(is_chosen);
-            is_chosen
-        });
-        let share = chosen.len() as f64 / cloud.len() as f64;
-        let weights = chosen.iter().map(|&point| weights[point] * share / chances[point]).collect();
-        patch.points = Points::Weighted(cloud.select(&chosen), weights);
-    }
-    losses
+/// Gives a patch's value on the pool, and thins the pool from a random `level` below one. The weights make up for the
+/// uneven choice, so the loss that is left estimates the same integral.
+fn thin(patch: &mut Patch, loss: &Loss, model: &Model, mut level: f64) -> f64 {
+    let squares = squares(patch, loss, model);
+    let value = patch.weight * squares.iter().sum::<f64>() / squares.len() as f64;
+    // A grid that the problem asks for is used whole, and so scores itself.
+    let Points::Weighted(cloud, weights) = &patch.points else { return value };
+    let chances = chances(&squares, (cloud.len() / POOL).max(FEW));
+    // Systematic sampling along a space-filling curve spreads the choice evenly.
+    let mut chosen = cloud.z_order(model.networks[0].frames.len());
+    chosen.retain(|&point| {
+        level += chances[point];
+        let is_chosen = level >= 1.0;
+        level -= f64::from(is_chosen);
+        is_chosen
+    });
+    let share = chosen.len() as f64 / cloud.len() as f64;
+    let weights = chosen.iter().map(|&point| weights[point] * share / chances[point]).collect();
+    patch.points = Points::Weighted(cloud.select(&chosen), weights);
+    value
 }
 
 /// Each point's weighted sum of squared residuals.
-fn squares(patch: &Patch, networks: &[Network], model: &Model) -> Vec<f64> {
-    let networks = Vec::from_iter(patch.networks.iter().map(|&q| &networks[q]));
-    let parameters = Vec::from_iter(patch.networks.iter().map(|&q| &model.parameters[model.range(q)]));
-    let residuals = Probe::new(&networks, &patch.residuals).evaluate(&parameters, &patch.points.cloud());
+fn squares(patch: &Patch, loss: &Loss, model: &Model) -> Vec<f64> {
+    let residuals = loss.probe(patch, &patch.residuals, model);
     let weight = |point: usize| if let Points::Weighted(_, weights) = &patch.points { weights[point] } else { 1.0 };
     (0..patch.points.count())
         .map(|point| weight(point) * residuals.iter().map(|r| r[point] * r[point]).sum::<f64>())

@@ -91,8 +91,10 @@ impl<'a> Keeper<'a> {
         self.last.is_some()
     }
 
+    /// By the leader's clock, so all ranks must ask.
     pub(crate) fn is_due(&self) -> bool {
-        !self.is_closed && self.last.is_none_or(|(time, wait)| time.elapsed() >= wait)
+        let has_waited = self.last.is_none_or(|(time, wait)| time.elapsed() >= wait);
+        !self.is_closed && self.folder.ranks().of_leader(has_waited.into()) > 0.0
     }
 
     /// Whether enough time has passed for a checkpoint of this size. If not, the next is due when it has.
@@ -116,8 +118,8 @@ impl<'a> Keeper<'a> {
         if self.is_closed {
             return Ok(());
         }
-        let (began, checkpoint) = (Instant::now(), make());
-        self.folder.put_checkpoint(problem, !self.has_written(), |path| checkpoint.write(path))?;
+        let began = Instant::now();
+        self.folder.put_checkpoint(problem, !self.has_written(), |path| make().write(path))?;
         // The first also writes the problem's files, and so says nothing of the rest.
         let wait = if self.has_written() { INTERVAL.max(THRIFT * began.elapsed()) } else { INTERVAL };
         self.last = Some((Instant::now(), wait));

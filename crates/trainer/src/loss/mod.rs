@@ -9,12 +9,14 @@ use std::ops::Range;
 
 pub(crate) use coupling::default_couplings;
 pub(crate) use given::state_site;
-use seamline_engine::{Objective, Patch, Points};
+use rayon::prelude::*;
+use seamline_engine::{Objective, Patch, Points, Probe};
 use seamline_expr::{Expr, Field, Var};
 use seamline_pde_zoo::{Problem, Weights};
 pub(crate) use sites::{Counts, draw};
 
 use crate::scales::Scales;
+use crate::share::Share;
 use crate::{Error, Model};
 
 /// A term of the loss. Surgery on a subdomain's parameters combines the terms that involve it (Table 1).
@@ -109,55 +111,63 @@ pub(crate) struct Site {
     pub(crate) batch: Option<usize>,
 }
 
-/// Patches of which each Adam step uses `batch`, drawn at random (Algorithm 2).
+/// Grids of which each Adam step uses `batch`, drawn at random (Algorithm 2).
 #[derive(Clone, Debug)]
 pub(crate) struct Pool {
-    pub(crate) patches: Range<usize>,
+    pub(crate) grids: usize,
     pub(crate) batch: usize,
+    /// None on a rank that does not hold them.
+    pub(crate) patches: Range<usize>,
 }
 
 /// Sites in the form that engines take.
 #[derive(Clone)]
 pub(crate) struct Loss {
+    /// All terms, but only the networks that this rank holds, by place, and the patches of its own subdomains.
     pub(crate) objective: Objective,
     pub(crate) terms: Vec<Term>,
     pub(crate) pools: Vec<Pool>,
+    pub(crate) share: Share,
 }
 
 impl Loss {
     /// Each term is a mean over all its points, except that all observations count alike. `sites` are in the order of
     /// their terms; without `scales`, misfits stay in the problem's units.
-    pub(crate) fn new(sites: &[Site], model: &Model, scales: Option<&Scales>, weights: &Weights) -> Self {
-        let (mut terms, mut patches, mut pools) = (Vec::new(), Vec::new(), Vec::new());
+    pub(crate) fn new(sites: &[Site], model: &Model, scales: Option<&Scales>, weights: &Weights, share: Share) -> Self {
+        let (mut terms, mut held, mut pools) = (Vec::new(), Vec::new(), Vec::new());
         let is_data = |site: &&Site| matches!(site.term, Term::Data(_));
         let observations: usize = sites.iter().filter(is_data).map(|site| site.points.count()).sum();
         for sites in sites.chunk_by(|a, b| a.term == b.term) {
             let points = if is_data(&&sites[0]) { observations } else { sites.iter().map(|s| s.points.count()).sum() };
-            if let Some(batch) = sites[0].batch {
-                pools.push(Pool { patches: patches.len()..patches.len() + sites.len(), batch });
-            }
-            for site in sites {
-                let mut networks = site.term.subdomains().to_vec();
-                let constants = networks.len();
-                let mut vars = site.misfits.iter().flat_map(|misfit| misfit.formula.vars());
-                if !model.unknowns.is_empty() && vars.any(|var| matches!(var, Var::Unknown(_))) {
-                    networks.push(model.networks.len());
-                }
-                let residual = |misfit: &Misfit| {
-                    let unit = scales.map_or(1.0, |scales| scales.unit(site, &misfit.formula));
-                    model.in_outputs(&misfit.formula, 0, constants) * (misfit.role.weight(weights).sqrt() / unit)
-                };
-                patches.push(Patch {
-                    term: terms.len(),
-                    networks,
-                    points: site.points.clone(),
-                    residuals: site.misfits.iter().map(residual).collect(),
-                    weight: site.points.count() as f64 / points as f64,
-                });
-            }
+            let first = held.len();
+            held.extend(sites.iter().filter(|site| share.holds(site.term)).map(|site| (site, terms.len(), points)));
+            pools.extend(sites[0].batch.map(|batch| Pool { grids: sites.len(), batch, patches: first..held.len() }));
             terms.push(sites[0].term);
         }
-        Self { objective: Objective { networks: model.trained_networks(), terms: terms.len(), patches }, terms, pools }
+        let patch = |(site, term, points): (&Site, usize, usize)| {
+            let mut networks = Vec::from_iter(site.term.subdomains().iter().filter_map(|&q| share.partition.place(q)));
+            let constants = networks.len();
+            let mut vars = site.misfits.iter().flat_map(|misfit| misfit.formula.vars());
+            networks.extend(share.partition.common().filter(|_| vars.any(|var| matches!(var, Var::Unknown(_)))));
+            let residual = |misfit: &Misfit| {
+                let unit = scales.map_or(1.0, |scales| scales.unit(site, &misfit.formula));
+                model.in_outputs(&misfit.formula, 0, constants) * (misfit.role.weight(weights).sqrt() / unit)
+            };
+            let (residuals, weight) =
+                (site.misfits.iter().map(residual).collect(), site.points.count() as f64 / points as f64);
+            Patch { term, networks, points: site.points.clone(), residuals, weight }
+        };
+        let (patches, all) = (held.into_par_iter().map(patch).collect(), model.trained_networks());
+        let networks = share.partition.items().iter().map(|&network| all[network].clone()).collect();
+        Self { objective: Objective { networks, terms: terms.len(), patches }, terms, pools, share }
+    }
+
+    /// Formulas of a patch's networks at its points, one column each.
+    pub(crate) fn probe(&self, patch: &Patch, formulas: &[Expr], model: &Model) -> Vec<Vec<f64>> {
+        let side =
+            |&place: &usize| (&self.objective.networks[place], &model.parameters[self.share.ranges[place].clone()]);
+        let (networks, parameters): (Vec<_>, Vec<_>) = patch.networks.iter().map(side).unzip();
+        Probe::new(&networks, formulas).evaluate(&parameters, &patch.points.cloud())
     }
 
     /// Restates an engine's complaint about a patch in the problem's words.

@@ -64,6 +64,16 @@ impl Counts {
         Self { fewest: self.fewest * factor, ..self }
     }
 
+    /// The same, with scattered points for one face of a box where there were enough for all.
+    pub(crate) fn for_single_faces(mut self, dimension: usize) -> Self {
+        for sampling in [&mut self.boundary, &mut self.interface] {
+            if let SurfaceSampling::Scattered(count) = sampling {
+                *count = count.div_ceil(2 * dimension);
+            }
+        }
+        self
+    }
+
     /// These counts, except where the settings say otherwise.
     pub(crate) fn unless(self, settings: &SamplingSettings) -> Self {
         Self {

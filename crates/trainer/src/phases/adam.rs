@@ -1,5 +1,6 @@
 //! Adam, with gradient surgery on each subdomain's terms.
 
+use bytemuck::Pod;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -10,6 +11,7 @@ use seamline_surgery::{Error as SurgeryError, Method, Surgeon};
 
 use super::{Stepper, Stop};
 use crate::loss::{Loss, Pool};
+use crate::share::{Share, collect_state};
 use crate::trainer::{Stream, Trainer};
 use crate::{Error, Model};
 
@@ -33,6 +35,8 @@ impl<T: seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Part<T> {
 
 pub(super) struct Adam<T> {
     engine: Box<dyn Engine<T>>,
+    share: Share,
+    /// Those of this rank's own networks, as are the parts.
     parameters: Vec<T>,
     parts: Vec<Part<T>>,
     surgery: Method,
@@ -45,7 +49,7 @@ pub(super) struct Adam<T> {
     operations: Option<f64>,
 }
 
-impl<T: Real + seamline_quasi_newton::Scalar> Adam<T> {
+impl<T: Real + Pod + seamline_quasi_newton::Scalar> Adam<T> {
     pub(super) fn new(
         trainer: &Trainer,
         settings: &AdamSettings,
@@ -56,8 +60,9 @@ impl<T: Real + seamline_quasi_newton::Scalar> Adam<T> {
         let (surgery, learning_rate) =
             (settings.surgery.unwrap_or(Method::NormPcGrad), settings.learning_rate.unwrap_or(5e-4));
         let mut rng = trainer.rng(Stream::Batches);
-        let part = |network: &seamline_nets::Network| Part {
-            surgeon: Surgeon::new(surgery, rng.random()),
+        let seeds: Vec<u64> = (0..loss.share.partition.total()).map(|_| rng.random()).collect();
+        let part = |(&index, network): (&usize, &seamline_nets::Network)| Part {
+            surgeon: Surgeon::new(surgery, seeds[index]),
             update: vec![T::of(0.0); network.parameters()],
             adam: seamline_quasi_newton::Adam::new(network.parameters(), learning_rate),
         };
@@ -65,13 +70,14 @@ impl<T: Real + seamline_quasi_newton::Scalar> Adam<T> {
         let mut batched = loss.clone();
         for pool in &loss.pools {
             let patches = &mut batched.objective.patches[pool.patches.clone()];
-            patches.iter_mut().for_each(|patch| patch.weight *= pool.patches.len() as f64 / pool.batch as f64);
+            patches.iter_mut().for_each(|patch| patch.weight *= pool.grids as f64 / pool.batch as f64);
         }
         Ok(Self {
             engine: trainer
                 .engine(&batched, if surgery == Method::Sum { Gradients::Total } else { Gradients::PerTerm })?,
-            parameters: model.parameters.iter().map(|&value| T::of(value)).collect(),
-            parts: loss.objective.networks.iter().map(part).collect(),
+            share: loss.share.clone(),
+            parameters: loss.share.own(&model.parameters).into_iter().map(T::of).collect(),
+            parts: loss.share.own_networks().iter().zip(&loss.objective.networks).map(part).collect(),
             surgery,
             learning_rate,
             decay: settings
@@ -84,20 +90,22 @@ impl<T: Real + seamline_quasi_newton::Scalar> Adam<T> {
         })
     }
 
-    /// Activates a uniform choice of `batch` grids from each pool, by selection sampling.
+    /// Activates a uniform choice of `batch` grids from each pool, by selection sampling. Every rank draws for all.
     fn draw_batches(&mut self) {
         for pool in &self.pools {
             let mut wanted = pool.batch;
-            for patch in pool.patches.clone() {
-                let chosen = self.rng.random_range(patch..pool.patches.end) < patch + wanted;
-                self.engine.set_active(patch, chosen);
+            for grid in 0..pool.grids {
+                let chosen = self.rng.random_range(grid..pool.grids) < grid + wanted;
+                if let Some(patch) = pool.patches.clone().nth(grid) {
+                    self.engine.set_active(patch, chosen);
+                }
                 wanted -= usize::from(chosen);
             }
         }
     }
 }
 
-impl<T: Real + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Stepper for Adam<T> {
+impl<T: Real + Pod + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Stepper for Adam<T> {
     fn name(&self) -> &'static str {
         "adam"
     }
@@ -105,7 +113,7 @@ impl<T: Real + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Stepper
     fn step(&mut self) -> Result<Option<Stop>, Error> {
         self.draw_batches();
         let evaluation = self.engine.evaluate(&self.parameters)?;
-        self.loss = evaluation.losses.iter().sum();
+        self.loss = self.share.ranks().total(evaluation.losses.iter().sum());
         if !self.loss.is_finite() {
             return Ok(Some(Stop::NotFinite));
         }
@@ -118,11 +126,12 @@ impl<T: Real + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Stepper
         let step = |(part, rows, own): (&mut Part<T>, &Vec<_>, _)| part.step(rows, own, self.learning_rate);
         let outcome =
             if is_large { Vec::from_iter(jobs).into_par_iter().try_for_each(step) } else { jobs.try_for_each(step) };
-        match outcome {
-            Err(Error::Surgery(SurgeryError::NonFinite { .. } | SurgeryError::Overflow { .. })) => {
-                return Ok(Some(Stop::NotFinite));
-            }
-            other => other?,
+        let has_overflowed = match outcome {
+            Err(Error::Surgery(SurgeryError::NonFinite { .. } | SurgeryError::Overflow { .. })) => true,
+            other => other.map(|()| false)?,
+        };
+        if self.share.ranks().any(has_overflowed) {
+            return Ok(Some(Stop::NotFinite));
         }
         self.learning_rate *= self.decay;
         self.operations = self.operations.zip(self.engine.operations()).map(|(before, now)| before + now);
@@ -134,7 +143,7 @@ impl<T: Real + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Stepper
     }
 
     fn parameters(&self) -> Vec<f64> {
-        self.parameters.iter().map(|&value| Real::wide(value)).collect()
+        self.share.whole(&Vec::from_iter(self.parameters.iter().map(|&value| Real::wide(value))))
     }
 
     /// Each part's entries are named `3.mean` and so on, and its surgeon's `3.surgeon.0`.
@@ -142,7 +151,7 @@ impl<T: Real + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Stepper
         let own = [("learning_rate", self.learning_rate.to_bits()), ("draws", self.rng.get_word_pos() as u64)];
         let scalars = own.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
         let mut all = State { optimizer: self.name().to_owned(), scalars, arrays: Default::default() };
-        for (index, Part { surgeon, adam, .. }) in self.parts.iter().enumerate() {
+        for (index, Part { surgeon, adam, .. }) in self.share.own_networks().iter().zip(&self.parts) {
             let State { scalars, arrays, .. } = adam.state();
             let words = surgeon.state().into_iter().enumerate().map(|(i, word)| (format!("surgeon.{i}"), word));
             all.scalars
@@ -151,16 +160,16 @@ impl<T: Real + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Stepper
                 all.arrays.insert(format!("{index}.{name}"), array.iter().map(|&value| Real::wide(value)).collect());
             }
         }
-        all
+        collect_state(self.share.ranks(), all)
     }
 
     fn restore(&mut self, parameters: &[f64], all: &State) -> Result<(), Error> {
         let missing = |name: &str| Error::Checkpoint(format!("Adam's `{name}` is missing"));
         let scalar = |name: &str| all.scalars.get(name).copied().ok_or_else(|| missing(name));
-        self.parameters = parameters.iter().map(|&value| T::of(value)).collect();
+        self.parameters = self.share.own(parameters).into_iter().map(T::of).collect();
         self.learning_rate = f64::from_bits(scalar("learning_rate")?);
         self.rng.set_word_pos(scalar("draws")?.into());
-        for (index, Part { surgeon, adam, .. }) in self.parts.iter_mut().enumerate() {
+        for (index, Part { surgeon, adam, .. }) in self.share.own_networks().iter().zip(&mut self.parts) {
             let mut state = adam.state().into_owned();
             for (name, value) in &mut state.scalars {
                 *value = scalar(&format!("{index}.{name}"))?;
@@ -180,6 +189,6 @@ impl<T: Real + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Stepper
     }
 
     fn operations(&self) -> Option<f64> {
-        self.operations
+        self.operations.map(|own| self.share.ranks().total(own))
     }
 }

@@ -5,19 +5,19 @@ mod gauss_newton;
 mod quasi_newton;
 
 use std::fmt;
-use std::time::Instant;
 
 pub(crate) use gauss_newton::GaussNewton;
 use seamline_engine::Gradients;
 use seamline_pde_zoo::{Optimizer, Phase, Precision};
 use seamline_quasi_newton::State;
+use seamline_quasi_newton::least_squares::Effort;
 use seamline_surgery::Method;
 use serde::{Deserialize, Serialize};
 
 use crate::checkpoint::{PhasePlace, Place};
 use crate::loss::Loss;
 use crate::trainer::Trainer;
-use crate::{Error, Model, Timing, configured};
+use crate::{Error, Model, configured};
 
 /// About how many records a phase leaves in the history.
 const RECORDS: usize = 200;
@@ -56,7 +56,8 @@ impl fmt::Display for Stop {
     }
 }
 
-/// An optimizer at work on one loss.
+/// An optimizer at work on one loss. All ranks must make the same calls, and get the same answers, except that only
+/// the leader gets the whole state.
 pub(crate) trait Stepper {
     fn name(&self) -> &'static str;
 
@@ -81,6 +82,11 @@ pub(crate) trait Stepper {
 
     /// The operations in the matrix products of all its steps, where they are counted.
     fn operations(&self) -> Option<f64>;
+
+    /// The work of its linear solves, where they iterate.
+    fn effort(&self) -> Option<Effort> {
+        None
+    }
 }
 
 fn steps_of(phase: &Phase) -> usize {
@@ -91,7 +97,7 @@ fn steps_of(phase: &Phase) -> usize {
     })
 }
 
-fn stepper(trainer: &Trainer, phase: &Phase, loss: &Loss, model: &Model) -> Result<Box<dyn Stepper>, Error> {
+pub(crate) fn stepper(trainer: &Trainer, phase: &Phase, loss: &Loss, model: &Model) -> Result<Box<dyn Stepper>, Error> {
     Ok(match phase.optimizer {
         Optimizer::Adam(settings) if settings.precision == Some(Precision::F64) => {
             Box::new(adam::Adam::<f64>::new(trainer, &settings, steps_of(phase), loss, model)?)
@@ -165,38 +171,4 @@ fn drive(
         }
     }
     Ok(Stop::Steps)
-}
-
-pub(crate) fn bench(trainer: &mut Trainer, index: Option<usize>, steps: Option<usize>) -> Result<Timing, Error> {
-    let phases = trainer.problem.training.phases.as_deref();
-    let count = phases.map_or(1, <[Phase]>::len);
-    let index = index.unwrap_or(count - 1);
-    let (phase, (model, loss)) = match phases {
-        _ if index >= count => return Err(Error::NoSuchPhase { asked: index, phases: count }),
-        Some(phases) => (phases[index], configured::start(trainer)?),
-        None => (Phase { steps: None, optimizer: Optimizer::GaussNewton }, crate::auto::first_round(trainer)?),
-    };
-    let mut stepper = stepper(trainer, &phase, &loss, &model)?;
-    let (mut taken, mut paces) = (0, Vec::new());
-    // The first stretch warms the caches and is not counted.
-    let mut stretch = |steps: Option<usize>| {
-        let (began, mut done) = (Instant::now(), 0);
-        while steps.map_or(began.elapsed().as_secs_f64() < 0.2, |steps| done < steps) && stepper.step()?.is_none() {
-            done += 1;
-        }
-        taken += done;
-        Ok::<_, Error>((done, 1e3 * began.elapsed().as_secs_f64() / done.max(1) as f64))
-    };
-    let warm_up = stretch(steps.map(|steps| steps.div_ceil(10)))?;
-    for index in 0..10 {
-        let (done, pace) = stretch(steps.map(|steps| steps / 10 + usize::from(index < steps % 10)))?;
-        paces.extend((done > 0).then_some(pace));
-    }
-    paces.sort_by(f64::total_cmp);
-    Ok(Timing {
-        ms_per_step: paces.get(paces.len() / 2).copied().unwrap_or(warm_up.1),
-        parameters: model.parameters.len(),
-        steps: taken - warm_up.0,
-        gflop_per_step: stepper.operations().map(|operations| operations / 1e9 / taken.max(1) as f64),
-    })
 }

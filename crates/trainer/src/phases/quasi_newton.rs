@@ -1,11 +1,14 @@
 //! The Broyden family and L-BFGS, on the sum of all terms and all networks at once.
 
+use std::borrow::Cow;
+
 use seamline_engine::{Engine, Gradients};
 use seamline_pde_zoo::Optimizer;
 use seamline_quasi_newton::{Method, Minimizer, Options, State, StopReason};
 
 use super::{Stepper, Stop};
 use crate::loss::Loss;
+use crate::share::Share;
 use crate::trainer::Trainer;
 use crate::{Error, Model};
 
@@ -16,6 +19,8 @@ pub(super) struct QuasiNewton {
     name: &'static str,
     engine: Box<dyn Engine<f64>>,
     minimizer: Minimizer,
+    share: Share,
+    /// Those of this rank's own networks.
     parameters: Vec<f64>,
 }
 
@@ -29,14 +34,19 @@ impl QuasiNewton {
         };
         // A loss has no natural scale, so no size of the gradient counts as small; the phase counts the steps.
         let options = Options { gradient_tolerance: 0.0, max_iterations: usize::MAX, ..Options::default() };
-        let (count, is_dense) = (model.parameters.len(), !matches!(method, Method::Lbfgs { .. }));
-        let matrix = if is_dense { trainer.options.backend.matrix(count)? } else { None };
-        let minimizer = Minimizer::with_matrix(method, count, options, matrix)?;
+        let parameters = loss.share.own(&model.parameters);
+        let (count, backend) = (parameters.len(), trainer.options.backend);
+        let minimizer = match method {
+            Method::Lbfgs { .. } => Minimizer::among(&trainer.ranks, method, count, options)?,
+            _ if trainer.ranks.is_alone() => Minimizer::with_matrix(method, count, options, backend.matrix(count)?)?,
+            _ => return Err(Error::DenseOnRanks(name)),
+        };
         Ok(Self {
             name,
             engine: trainer.engine(loss, Gradients::Total)?,
             minimizer,
-            parameters: model.parameters.clone(),
+            share: loss.share.clone(),
+            parameters,
         })
     }
 }
@@ -50,7 +60,7 @@ impl Stepper for QuasiNewton {
         let objective = |parameters: &[f64], gradient: &mut [f64]| {
             let evaluation = self.engine.evaluate(parameters)?;
             gradient.iter_mut().zip(evaluation.gradients.iter().flatten().flatten()).for_each(|(to, from)| *to = *from);
-            Ok::<_, Error>(evaluation.losses.iter().sum())
+            Ok::<_, Error>(self.share.ranks().total(evaluation.losses.iter().sum()))
         };
         let reason = self.minimizer.step(&mut self.parameters, objective)?;
         self.minimizer.check_matrix()?;
@@ -66,19 +76,27 @@ impl Stepper for QuasiNewton {
     }
 
     fn parameters(&self) -> Vec<f64> {
-        self.parameters.clone()
+        self.share.whole(&self.parameters)
     }
 
     fn state(&self) -> State<'_> {
-        self.minimizer.state()
+        let mut state = self.minimizer.state();
+        if !self.share.ranks().is_alone() {
+            Minimizer::recut(&mut state, self.parameters.len(), self.share.collector()).expect("the state is its own");
+        }
+        state
     }
 
     fn restore(&mut self, parameters: &[f64], state: &State) -> Result<(), Error> {
-        self.parameters = parameters.to_vec();
-        Ok(self.minimizer.restore(state)?)
+        self.parameters = self.share.own(parameters);
+        let mut state = Cow::Borrowed(state);
+        if !self.share.ranks().is_alone() {
+            Minimizer::recut(state.to_mut(), parameters.len(), |whole| self.share.own(whole))?;
+        }
+        Ok(self.minimizer.restore(&state)?)
     }
 
     fn operations(&self) -> Option<f64> {
-        self.engine.operations().map(|each| each * self.minimizer.evaluations() as f64)
+        self.engine.operations().map(|each| self.share.ranks().total(each) * self.minimizer.evaluations() as f64)
     }
 }

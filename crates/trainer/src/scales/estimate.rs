@@ -139,21 +139,27 @@ impl Scales {
     /// For one field that flows through materials of different conductivity. The flux is about the same in all, so the
     /// field varies less in the better conductors, and what is fed into one of those drives it across the poorest.
     fn balance_materials(&mut self, problem: &Problem, sites: &[&Site]) {
-        let own = |q: usize| Vec::from_iter(sites.iter().copied().filter(|site| site.term.subdomains() == [q]));
+        let mut own = vec![Vec::new(); self.subdomains.len()];
+        sites.iter().for_each(|&site| {
+            if let &[q] = site.term.subdomains() {
+                own[q].push(site)
+            }
+        });
         let conductivity = |q: usize| {
             let [equation] = &problem.subdomains[q].equations[..] else { return None };
-            let sensitivity = self.sensitivity(own(q)[0], equation.flux.as_ref()?.first()?);
+            let sensitivity = self.sensitivity(own[q][0], equation.flux.as_ref()?.first()?);
             Some(sensitivity.response(0, |_| 1.0, &[1.0; 4])).filter(|k| k.is_normal())
         };
         let Some(conductivities) = (0..self.subdomains.len()).map(conductivity).collect::<Option<Vec<f64>>>() else {
             return;
         };
         let poorest = conductivities.iter().copied().fold(f64::INFINITY, f64::min);
-        let mut own_sizes = Vec::new();
+        let (mut own_sizes, mut alone) = (Vec::new(), self.clone());
         for (subdomain, conductivity) in conductivities.iter().enumerate() {
-            let (mut alone, anchor) = (self.clone(), offset(0, &own(subdomain)));
+            let anchor = offset(0, &own[subdomain]);
+            alone.fields.clone_from(&self.fields);
             alone.fields[0].offset = anchor.unwrap_or(self.fields[0].offset);
-            own_sizes.push(alone.sizes(&own(subdomain)).get(&0).copied().unwrap_or(0.0));
+            own_sizes.push(alone.sizes(&own[subdomain]).get(&0).copied().unwrap_or(0.0));
             if anchor.is_none() {
                 self.fields[0].size = self.fields[0].size.max(own_sizes[subdomain] * conductivity / poorest);
             }

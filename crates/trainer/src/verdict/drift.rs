@@ -80,8 +80,9 @@ impl Drift {
         if starts.iter().any(|site| site.misfits.is_empty()) || starts.len() < model.networks.len() {
             return Ok(None);
         }
-        let mut pull = trainer.engine::<f64>(&trainer.loss(&starts, model), Gradients::Total)?;
-        let mut step = [pull.evaluate(&model.parameters)?.gradients.concat().concat()];
+        let pull = trainer.loss(&starts, model);
+        let (mut engine, own) = (trainer.engine::<f64>(&pull, Gradients::Total)?, pull.share.own(&model.parameters));
+        let mut step = [pull.share.whole(&engine.evaluate(&own)?.gradients.concat().concat())];
         if !GaussNewton::new(trainer, &trainer.loss(&sites, model), model, None)?.solve_normal(&mut step)? {
             return Ok(None);
         }

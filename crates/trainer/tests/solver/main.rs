@@ -2,6 +2,7 @@
 
 mod inverse;
 mod phases;
+mod ranks;
 mod resume;
 mod steady;
 mod time;

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use crate::{error, load, solved};
 
 /// Interrupts after a number of steps in all.
-struct Until(usize, usize);
+pub(crate) struct Until(pub(crate) usize, pub(crate) usize);
 
 impl Observer for Until {
     fn progress(&mut self, progress: Progress) {
