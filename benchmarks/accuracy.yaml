@@ -22,6 +22,15 @@ targets:
   - {name: two-layer-slab, problem: two-layer-slab, offset: 293.15}
   - {name: four-holes, problem: four-holes}
 
+cases:
+  - {name: cantilever, problem: cantilever}
+  - {name: kovasznay, problem: kovasznay}
+  - {name: fast-oscillator, problem: fast-oscillator}
+  - {name: two-mode-wave, problem: two-mode-wave}
+  - {name: cooling-plate, problem: cooling-plate, offset: 300}
+  - {name: burgers, problem: burgers}
+  - {name: inverse-diffusivity, problem: inverse-diffusivity}
+
 further:
   - {name: angle-bar, problem: benchmarks/problems/angle-bar.yaml}
   - {name: checkerboard, problem: benchmarks/problems/checkerboard.yaml}

@@ -6,6 +6,7 @@ mod bench_optimizers;
 mod bench_surgery;
 mod cache;
 mod gpu_check;
+mod gallery;
 mod libtorch;
 mod python;
 mod regress;
@@ -41,6 +42,8 @@ enum Task {
     Accuracy(accuracy::Args),
     /// Compare CUDA with the CPU and time it beside JAX, here or from a bundle on another host.
     GpuCheck(gpu_check::Args),
+    /// Solve each built-in problem briefly, and update docs/gallery.md.
+    Gallery,
     /// Run cargo with libtorch, which is installed if it is missing.
     Torch(libtorch::Args),
 }
@@ -70,6 +73,7 @@ fn run(task: Task) -> Result<()> {
         Task::BenchSurgery(args) => bench_surgery::run(&shell, args),
         Task::Accuracy(args) => accuracy::run(&shell, args),
         Task::GpuCheck(args) => gpu_check::run(&shell, args),
+        Task::Gallery => gallery::run(&shell),
         Task::Torch(args) => libtorch::run(&shell, args),
     }
 }

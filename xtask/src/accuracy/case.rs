@@ -15,17 +15,19 @@ use crate::workspace;
 pub(super) enum Table {
     #[default]
     Targets,
+    Cases,
     Further,
     DeepXde,
 }
 
 impl Table {
-    pub(super) const ALL: [Self; 3] = [Self::Targets, Self::Further, Self::DeepXde];
+    pub(super) const ALL: [Self; 4] = [Self::Targets, Self::Cases, Self::Further, Self::DeepXde];
 
     /// As in the file, in `--only` and in the page's markers.
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Targets => "targets",
+            Self::Cases => "cases",
             Self::Further => "further",
             Self::DeepXde => "deepxde",
         }
@@ -34,7 +36,7 @@ impl Table {
     pub(super) fn seeds(self) -> &'static [u64] {
         match self {
             Self::Targets => &[12, 123, 1234],
-            Self::Further | Self::DeepXde => &[12],
+            Self::Cases | Self::Further | Self::DeepXde => &[12],
         }
     }
 }

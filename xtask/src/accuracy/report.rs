@@ -34,7 +34,7 @@ pub(super) fn publish(shell: &Shell, results: &Results<Measurement>) -> Result<(
 fn header(table: Table) -> &'static [&'static str] {
     match table {
         Table::Targets => &["Problem", "Median error", "Worst error", "Median, s", "Longest, s", "Verdicts"],
-        Table::Further => &["Problem", "Error", "Seconds", "Verdict"],
+        Table::Cases | Table::Further => &["Problem", "Error", "Seconds", "Verdict"],
         Table::DeepXde => &[
             "Problem",
             "Adam + L-BFGS steps",

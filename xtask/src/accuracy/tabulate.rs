@@ -10,7 +10,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_fem::Resolution;
 use seamline_pde_zoo::{Reference, Source};
-use seamline_sampling::{Cloud, Sequence};
+use seamline_sampling::{Cloud, Sequence, Spread};
 use seamline_trainer::Oracle;
 use serde_json::json;
 
@@ -35,9 +35,9 @@ fn main() -> Result<()> {
     let solve = |factor| seamline_fem::solve(&problem, Resolution::default().refined(factor));
 
     let (mut points, rng) = (Cloud::default(), &mut ChaCha8Rng::seed_from_u64(0));
-    let mut clouds = Vec::new();
+    let (mut clouds, spread) = (Vec::new(), Spread { sequence: Sequence::LowDiscrepancy, span: problem.span() });
     for region in problem.geometry.regions() {
-        let cloud = seamline_sampling::interior(region, POINTS_PER_SUBDOMAIN, Sequence::LowDiscrepancy, rng)?;
+        let cloud = seamline_sampling::interior(region, POINTS_PER_SUBDOMAIN, spread, rng)?;
         points.append(cloud.clone());
         clouds.push(cloud);
     }
@@ -62,7 +62,7 @@ fn main() -> Result<()> {
     }
     let table = json!({
         "source": source,
-        "header": Vec::from_iter(problem.coordinates.iter().chain(&problem.fields)),
+        "header": Vec::from_iter(problem.variables().iter().chain(&problem.fields)),
         "points_per_subdomain": POINTS_PER_SUBDOMAIN,
         "coordinates": points.coordinates,
         "values": values,

@@ -3,6 +3,8 @@
 mod bench;
 mod check;
 mod completions;
+#[cfg(unix)]
+mod docs;
 mod eval;
 mod export;
 mod folders;

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use seamline_pde_zoo::Source;
 use seamline_trainer::{Options, Stop, solve, with_default_split};
 
 use crate::{assert_solves, error, load, solved};

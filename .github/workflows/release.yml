@@ -1,0 +1,51 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          - {os: ubuntu-22.04, target: x86_64-unknown-linux-gnu}
+          - {os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu}
+          - {os: macos-14, target: aarch64-apple-darwin}
+    runs-on: ${{ matrix.os }}
+    env:
+      NAME: seamline-${{ github.ref_name }}-${{ matrix.target }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: dtolnay/rust-toolchain@stable
+      - run: cargo build --release --locked --package seamline-cli
+      - name: The tag is the version, and the program solves a problem
+        run: |
+          test "$(target/release/seamline --version)" = "seamline ${GITHUB_REF_NAME#v}"
+          target/release/seamline solve robin --out "$RUNNER_TEMP/run"
+      - name: Pack
+        run: |
+          mkdir "$NAME"
+          cp target/release/seamline README.md CHANGELOG.md LICENSE-MIT LICENSE-APACHE "$NAME"
+          tar czf "$NAME.tar.gz" "$NAME"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: "*.tar.gz"
+
+  publish:
+    needs: build
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: sha256sum ./*.tar.gz > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz SHA256SUMS --repo "$GITHUB_REPOSITORY" --notes "See CHANGELOG.md."
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -1,0 +1,35 @@
+//! `cargo xtask gallery`: solves each built-in problem briefly, and writes the page that shows them.
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::{results, workspace};
+
+const PAGE: &str = "docs/gallery.md";
+
+/// Enough for a picture.
+const SECONDS: &str = "3";
+
+pub(crate) fn run(shell: &Shell) -> Result<()> {
+    let folder = workspace::target(shell)?.join("gallery");
+    let (seamline, mut text) = (workspace::build(shell, None, &folder)?, String::new());
+    let listing = cmd!(shell, "{seamline} zoo").read()?;
+    // The paper's set-ups are of problems that are there already.
+    for (name, summary) in
+        listing.lines().filter_map(|line| line.split_once(' ')).filter(|(name, _)| !name.contains('/'))
+    {
+        let run = folder.join(name);
+        let solve = cmd!(shell, "{seamline} solve {name} --out {run} --force --quiet --time-limit {SECONDS}");
+        let output = solve.arg("--set=reference=null").ignore_status().output()?;
+        ensure!(matches!(output.status.code(), Some(0 | 3)), "{name}: {}", String::from_utf8_lossy(&output.stderr));
+        // A view with a slider has a file for each position.
+        let mut frames = shell.read_dir(run.join("report-figures"))?;
+        frames.retain(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("fields")));
+        ensure!(!frames.is_empty(), "{name}: the report has no figure of the fields");
+        let picture = format!("figures/gallery/{name}.svg");
+        shell.write_file(format!("docs/{picture}"), shell.read_file(&frames[frames.len() / 2])?)?;
+        let (summary, file) = (summary.trim(), format!("../crates/pde_zoo/builtins/{name}.yaml"));
+        text += &format!("## {name}\n\n{summary}. [Its file]({file}).\n\n![The fields of {name}]({picture})\n\n");
+    }
+    results::publish(PAGE, "gallery", text.trim_end_matches('\n'))
+}
