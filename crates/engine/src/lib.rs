@@ -3,6 +3,7 @@
 mod device;
 mod native;
 mod objective;
+mod opaque;
 mod plan;
 mod real;
 #[cfg(feature = "torch")]
@@ -15,6 +16,8 @@ pub use plan::evaluate_data;
 pub use real::Real;
 use seamline_quasi_newton::Matrix;
 use seamline_quasi_newton::least_squares::{self, Algebra};
+#[cfg(feature = "torch")]
+pub use torch::tch_module;
 
 /// Computes the losses of one [`Objective`] and their gradients, in precision `T`.
 pub trait Engine<T>: Send {
@@ -77,12 +80,16 @@ impl Backend {
 
     /// An engine for `objective`.
     pub fn engine<T: Real>(self, objective: &Objective, gradients: Gradients) -> Result<Box<dyn Engine<T>>, Error> {
+        if objective.has_modules() {
+            return Ok(Box::new(opaque::WithModules::new(objective, gradients)?));
+        }
         T::engine(self, objective, gradients)
     }
 
     /// `objective` in the form that Gauss-Newton needs. Its residuals' squares sum to the total loss.
     pub fn least_squares(self, objective: &Objective) -> Result<Box<LeastSquares>, Error> {
         match self {
+            _ if objective.has_modules() => Err(Error::NoJacobian),
             Self::Native(_) => Ok(Box::new(native::Residuals::new(objective)?)),
             #[cfg(feature = "torch")]
             Self::Torch(device) => Ok(Box::new(torch::Residuals::new(objective, device)?)),
@@ -138,6 +145,12 @@ pub enum Error {
         /// What is wrong with it.
         source: Box<Error>,
     },
+    /// A network that is a module failed.
+    #[error("a network's module: {0}")]
+    Module(seamline_nets::ModuleError),
+    /// Gauss-Newton was asked of a module.
+    #[error("a module gives no Jacobian, so it needs `training.phases` with Adam or a quasi-Newton method")]
+    NoJacobian,
     /// The torch engine was asked of a build without it.
     #[error("this build has no torch engine; build it with the feature `torch`")]
     NoTorch,

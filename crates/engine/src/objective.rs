@@ -97,6 +97,10 @@ impl Objective {
         terms
     }
 
+    pub(crate) fn has_modules(&self) -> bool {
+        self.networks.iter().any(|network| network.module.is_some())
+    }
+
     pub(crate) fn sides(&self, patch: &Patch) -> Vec<&Network> {
         patch.networks.iter().map(|&network| &self.networks[network]).collect()
     }

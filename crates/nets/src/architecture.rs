@@ -45,8 +45,14 @@ impl Architecture {
 
     /// The network for `fields` functions of one coordinate a frame.
     pub fn network(&self, frames: Vec<Frame>, fields: usize) -> Network {
-        let mut network =
-            Network { kind: self.kind, frames, corners: self.corners.clone(), fields, layers: Vec::new() };
+        let mut network = Network {
+            kind: self.kind,
+            frames,
+            corners: self.corners.clone(),
+            fields,
+            layers: Vec::new(),
+            module: None,
+        };
         network.layers = self.layers(network.inputs(0).len(), fields * network.rank());
         network
     }

@@ -6,6 +6,7 @@ mod frame;
 mod function;
 mod jet;
 mod network;
+mod opaque;
 mod widen;
 
 pub use architecture::{Architecture, Basis};
@@ -14,3 +15,4 @@ pub use frame::{Frame, Repeat};
 pub use function::Function;
 pub use jet::{ChainTerm, Jet, Operator};
 pub use network::{Kind, Layer, Network};
+pub use opaque::{Module, ModuleError, Opaque, Query};

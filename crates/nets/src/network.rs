@@ -5,7 +5,7 @@ use std::ops::Range;
 use seamline_expr::Expr;
 use serde::{Deserialize, Serialize};
 
-use crate::{Corner, Frame, Function};
+use crate::{Corner, Frame, Function, Opaque};
 
 /// One step of a body.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,13 +69,21 @@ pub struct Network {
     pub fields: usize,
     /// The layers of each body.
     pub layers: Vec<Layer>,
+    /// Code that stands in for the layers of a dense network, of which there are then none. It cannot be stored.
+    #[serde(skip)]
+    pub module: Option<Opaque>,
 }
 
 impl Network {
     /// A network that sees no coordinate. Its fields are its last `count` parameters, and the others have no effect.
     pub fn constants(count: usize) -> Self {
         let layers = vec![Layer::Affine { inputs: 1, outputs: count }];
-        Self { kind: Kind::Dense, frames: Vec::new(), corners: Vec::new(), fields: count, layers }
+        Self { kind: Kind::Dense, frames: Vec::new(), corners: Vec::new(), fields: count, layers, module: None }
+    }
+
+    /// A network that feeds a module with the coordinates in their frames, none of which may repeat.
+    pub fn of_module(module: Opaque, frames: Vec<Frame>, fields: usize) -> Self {
+        Self { frames, layers: Vec::new(), module: Some(module), ..Self::constants(fields) }
     }
 
     /// The number of bodies.
@@ -118,7 +126,8 @@ impl Network {
 
     /// Where a body's parameters lie among the network's.
     pub fn body_parameters(&self, body: usize) -> Range<usize> {
-        let each: usize = self.layers.iter().map(Layer::parameters).sum();
+        let of_module = self.module.as_ref().map_or(0, |module| module.initial().len());
+        let each = of_module + self.layers.iter().map(Layer::parameters).sum::<usize>();
         body * each..(body + 1) * each
     }
 

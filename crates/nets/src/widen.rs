@@ -27,7 +27,7 @@ impl Network {
     /// Changes the frame of an axis that does not repeat, and the `parameters` so that the function stays the same.
     /// A network that does not start with an affine layer keeps its frame.
     pub fn reframe(&mut self, parameters: &mut [f64], axis: usize, frame: Frame) {
-        let Layer::Affine { inputs, outputs } = self.layers[0] else { return };
+        let Some(&Layer::Affine { inputs, outputs }) = self.layers.first() else { return };
         let body = if self.bodies() > 1 { axis } else { 0 };
         let column: usize = self.frames[self.axes(body).start..axis].iter().map(Frame::width).sum();
         let (weights, biases) = parameters[self.body_parameters(body)].split_at_mut(inputs * outputs);

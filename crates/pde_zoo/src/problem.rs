@@ -187,6 +187,11 @@ impl Problem {
         locate(&self.geometry, self.span(), point)
     }
 
+    /// Whether any subdomain's network is a module.
+    pub fn has_modules(&self) -> bool {
+        self.subdomains.iter().any(|subdomain| subdomain.net.module.is_some())
+    }
+
     /// Whether there are observations.
     pub fn has_data(&self) -> bool {
         self.subdomains.iter().any(|subdomain| !subdomain.data.is_empty())

@@ -1,7 +1,7 @@
 //! The networks and points that a problem's own settings describe.
 
 use seamline_geometry::Region;
-use seamline_nets::{Architecture, Basis, Frame, Kind};
+use seamline_nets::{Architecture, Basis, Frame, Kind, Network};
 use seamline_pde_zoo::{NetKind, NetSettings, Problem, Subdomain};
 
 use crate::loss::{self, Counts, Loss, Site};
@@ -21,8 +21,15 @@ pub(crate) fn architecture(settings: &NetSettings) -> Architecture {
     Architecture { frequency: settings.frequency, features: settings.features.clone().unwrap_or_default(), ..plain }
 }
 
-/// Refuses networks past the limit before any is allocated.
+/// Refuses networks past the limit before any is allocated, and modules where they cannot serve.
 pub(crate) fn check_size(problem: &Problem) -> Result<(), Error> {
+    match problem.has_modules() {
+        true if problem.training.phases.is_none() => return Err(seamline_engine::Error::NoJacobian.into()),
+        true if !problem.periodic.is_empty() => {
+            return Err(seamline_engine::Error::Module("it cannot be made periodic".into()).into());
+        }
+        _ => {}
+    }
     let frames = vec![Frame::IDENTITY; problem.variables().len()];
     let size =
         |subdomain: &Subdomain| architecture(&subdomain.net).network(frames.clone(), problem.fields.len()).parameters();
@@ -36,7 +43,11 @@ pub(crate) fn check_size(problem: &Problem) -> Result<(), Error> {
 pub(crate) fn start(trainer: &Trainer) -> Result<(Model, Loss), Error> {
     let mut rng = trainer.rng(Stream::Parameters);
     let network = |(index, subdomain): (usize, &Subdomain)| {
-        architecture(&subdomain.net).build(trainer.frames(index), trainer.problem.fields.len(), &mut rng)
+        let (frames, fields) = (trainer.frames(index), trainer.problem.fields.len());
+        match &subdomain.net.module {
+            Some(module) => (Network::of_module(module.clone(), frames, fields), module.initial().to_vec()),
+            None => architecture(&subdomain.net).build(frames, fields, &mut rng),
+        }
     };
     let untrained = || trainer.model(trainer.problem.subdomains.iter().enumerate().map(network));
     let model = crate::warm::start(trainer).unwrap_or_else(untrained);

@@ -165,6 +165,9 @@ impl RunFolder {
         if let Some((name, _)) = problem.closures.first() {
             return Err(io::Error::other(format!("`{name}` is a closure, and a run folder holds only formulas")));
         }
+        if problem.has_modules() {
+            return Err(io::Error::other("a run folder cannot hold a module; save its VarStore instead"));
+        }
         for file in &problem.files {
             if !fs::read(self.path.join(&file.name)).is_ok_and(|bytes| *bytes == *file.bytes) {
                 self.stage(&file.name, |path| fs::write(path, &file.bytes))?;

@@ -40,7 +40,9 @@ pub(crate) fn estimates(trainer: &Trainer, model: &Model, verdict: &mut Verdict)
         value,
         standard_error: None,
     }));
-    if estimates.is_empty() || model.networks.iter().any(|network| network.parameters() > MOST_PARAMETERS) {
+    if estimates.is_empty()
+        || model.networks.iter().any(|network| network.parameters() > MOST_PARAMETERS || network.module.is_some())
+    {
         return Ok(estimates);
     }
     let (loss, noise) = constrained_loss(trainer, model)?;

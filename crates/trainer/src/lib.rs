@@ -37,6 +37,8 @@ pub use phases::Stop;
 pub use run::{Run, RunError};
 pub use score::{Oracle, Scores};
 pub use seamline_communicator::Ranks;
+#[cfg(feature = "torch")]
+pub use seamline_engine::tch_module;
 pub use seamline_engine::{Backend, Device, GridFree};
 pub use seamline_pde_zoo::{Form, Problem, Source, Statement};
 use seamline_sampling::Cloud;

@@ -18,6 +18,7 @@ impl Reader<'_> {
             basis: layers.get("basis").and_then(|node| self.basis(node)),
             frequency: layers.get("frequency").and_then(|node| self.positive(node)),
             features: layers.get("features").and_then(features),
+            module: None,
         };
         if net.kind == Some(NetKind::Dense) && net.rank.take().is_some() {
             self.refuse_clash(layers, "rank", "kind", "a dense network has no `rank`");

@@ -37,7 +37,8 @@ impl Drift {
     pub(crate) fn carry(&mut self, trainer: &Trainer, model: &Model, verdict: &mut Verdict) -> Result<(), Error> {
         let Some([_, last]) = trainer.stage.span.filter(|_| trainer.problem.is_causal()) else { return Ok(()) };
         let own = verdict.checks.first().map_or(0.0, |worst| worst.effect);
-        let is_affordable = model.networks.iter().all(|network| network.parameters() <= MOST_PARAMETERS);
+        let is_affordable =
+            model.networks.iter().all(|network| network.parameters() <= MOST_PARAMETERS && network.module.is_none());
         let growth = if is_affordable && verdict.is_converged() { self.growth(trainer, model)? } else { None };
         if growth.is_none() {
             self.twin = None;
