@@ -3,7 +3,7 @@
 # It needs a Python with PyTorch 2.11 and JAX: python3, or the one that PYTHON names.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
-python=${PYTHON:-python3}
+python=$("${PYTHON:-python3}" -c 'import sys; print(sys.executable)')
 libraries=$("$python" -c '
 import sys, torch
 if not torch.__version__.startswith("2.11."):

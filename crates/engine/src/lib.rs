@@ -109,7 +109,7 @@ impl Backend {
     }
 
     /// Gauss-Newton's matrices on the device, to go with [`least_squares`](Self::least_squares) of the same objective.
-    /// `None` on the CPU, and for more than 16,384 of both parameters and residuals, since its normal matrix is dense.
+    /// `None` on the CPU, and where a dense matrix would have more than 2²⁸ entries, as for 16,385 parameters.
     #[cfg_attr(not(feature = "torch"), expect(unused_variables))]
     pub fn algebra(self, objective: &Objective) -> Result<Option<Box<dyn Algebra<LeastSquares> + Send>>, Error> {
         match self {

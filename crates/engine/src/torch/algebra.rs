@@ -7,8 +7,8 @@ use super::place::{Place, download};
 use super::residuals::{Residuals, jacobian_of};
 use crate::{Device, Error, Objective};
 
-/// The side of the largest normal matrix. With its factor it takes 4.3 GB.
-const MOST_UNKNOWNS: usize = 1 << 14;
+/// The most entries of a dense matrix: JᵀJ, or the J from which JJᵀ is formed. They take 2.1 GB.
+const MOST_ENTRIES: usize = 1 << 28;
 /// The most entries of the blocks' own normal matrices that are formed at once, unless one block has more.
 const CHUNK_ENTRIES: i64 = 1 << 25;
 
@@ -34,12 +34,12 @@ pub(crate) struct DenseAlgebra {
 }
 
 impl DenseAlgebra {
-    /// `None` if the normal matrix would be too large.
+    /// `None` if a dense matrix would be too large.
     pub(crate) fn new(objective: &Objective, device: Device) -> Result<Option<Self>, Error> {
         let residuals = Residuals::new(objective, device)?;
         let (structure, place) = (&residuals.structure, residuals.batches.place);
         let (rows, parameters) = (structure.residuals(), structure.parameters());
-        if rows.min(parameters) > MOST_UNKNOWNS {
+        if rows.min(parameters).saturating_mul(parameters) > MOST_ENTRIES {
             return Ok(None);
         }
         let mut parts = Vec::new();
