@@ -1,14 +1,15 @@
 //! An objective's patches, sorted into batches that differ only in their numbers.
 
-use seamline_expr::{Expr, Program};
+use seamline_expr::Expr;
 use tch::kind::Element;
 use tch::{TchError, Tensor};
 
 use super::Place;
 use super::body::Trace;
+use super::code::Code;
 use super::copies::{Copies, Layout, Requests};
 use super::grid::{self, Axes, Grids, Tables};
-use super::pointwise::{self, Programs};
+use super::pointwise::Programs;
 use super::scattered::{self, Side};
 use super::stack::{self, Selection, all_alike, padded};
 use crate::plan::{self, Formulas, Piece};
@@ -31,7 +32,7 @@ struct Member<'a> {
     sides: Vec<scattered::Plan<'a>>,
     /// The data columns, and then the weights.
     columns: Vec<Vec<f64>>,
-    program: Program,
+    code: Code,
 }
 
 impl<'a> Member<'a> {
@@ -40,18 +41,18 @@ impl<'a> Member<'a> {
         let formulas = Formulas::new(&patch.residuals);
         let Piece { cloud, mut columns } = Piece::whole(patch, &formulas).map_err(|error| error.in_patch(index))?;
         let (outputs, weight) = (formulas.outputs.iter(), formulas.weight());
-        let program = match form {
-            Form::Squares => Program::new(&[outputs.map(|output| output * output).sum::<Expr>() * weight]),
+        let code = match form {
+            Form::Squares => Code::new(&[outputs.map(|output| output * output).sum::<Expr>() * weight]),
             Form::Residuals => {
                 plan::take_roots_of_weights(&mut columns);
-                Program::new(&Vec::from_iter(outputs.map(|output| output * &weight)))
+                Code::new(&Vec::from_iter(outputs.map(|output| output * &weight)))
             }
         };
         let grid = plan::separable_grid(layout.objective, patch).filter(|_| form == Form::Squares);
         let grid = grid.map(|grid| grid::Plan::new(layout, patch, &grid.axes, &formulas, axes));
         let sides = 0..if grid.is_some() { 0 } else { patch.networks.len() };
         let sides = sides.map(|side| scattered::Plan::new(layout, patch, side, &cloud, &formulas)).collect();
-        Ok(Self { patch: index, grid, sides, columns, program })
+        Ok(Self { patch: index, grid, sides, columns, code })
     }
 
     fn points(&self) -> usize {
@@ -60,7 +61,7 @@ impl<'a> Member<'a> {
 
     fn is_like(&self, other: &Self, tables: &Tables) -> bool {
         self.columns.len() == other.columns.len()
-            && pointwise::alike(&self.program, &other.program)
+            && self.code.is_like(&other.code)
             && all_alike(self.grid.as_slice(), other.grid.as_slice(), |this, that| this.is_like(that, tables))
             && all_alike(&self.sides, &other.sides, scattered::Plan::is_like)
     }
@@ -102,7 +103,7 @@ impl Batch {
             points,
             inputs,
             columns: (0..first.columns.len()).map(column).collect::<Result<_, _>>()?,
-            programs: Programs::new(&Vec::from_iter(members.iter().map(|member| &member.program)), 2, place)?,
+            programs: Programs::new(&Vec::from_iter(members.iter().map(|member| &member.code)), 2, place)?,
         })
     }
 

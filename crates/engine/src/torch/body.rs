@@ -1,12 +1,13 @@
 //! The forward pass of a stack of bodies. Each channel of a jet is a tensor `[body][point][row]`.
 
-use seamline_expr::{Expr, Program, Var};
+use seamline_expr::{Expr, Var};
 use seamline_nets::{ChainTerm, Function, Jet, Layer, Network};
 use tch::{TchError, Tensor};
 
 use super::Place;
+use super::code::Code;
 use super::copies::{Origin, Requests};
-use super::pointwise::{self, Programs};
+use super::pointwise::Programs;
 use super::stack::{Selection, all_alike, padded};
 
 /// For each affine layer that forward passes went through, the input and the output in each channel.
@@ -16,9 +17,9 @@ pub(super) type Trace = Vec<Vec<(Tensor, Tensor)>>;
 pub(super) struct Plan<'a> {
     pub(super) origin: Origin,
     layers: &'a [Layer],
-    /// For each layer, a program from the input's channels to the output's, function by function. That of an affine
+    /// For each layer, code from the input's channels to the output's, function by function. That of an affine
     /// layer is empty.
-    lifts: Vec<Program>,
+    lifts: Vec<Code>,
     channels: usize,
     /// The inputs' jets, channel by channel.
     seeds: Vec<Vec<f64>>,
@@ -26,11 +27,11 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub(super) fn new(network: &'a Network, origin: Origin, jet: &Jet, seeds: Vec<Vec<f64>>) -> Self {
-        let program = |layer: &Layer| match layer {
-            Layer::Affine { .. } => Program::new(&[]),
-            Layer::Lift(functions) => Program::new(&Vec::from_iter(functions.iter().flat_map(|&f| lift(f, jet)))),
+        let code = |layer: &Layer| match layer {
+            Layer::Affine { .. } => Code::new(&[]),
+            Layer::Lift(functions) => Code::new(&Vec::from_iter(functions.iter().flat_map(|&f| lift(f, jet)))),
         };
-        let lifts = network.layers.iter().map(program).collect();
+        let lifts = network.layers.iter().map(code).collect();
         Self { origin, layers: &network.layers, lifts, channels: jet.channels().len(), seeds }
     }
 
@@ -40,7 +41,7 @@ impl<'a> Plan<'a> {
 
     pub(super) fn is_like(&self, other: &Self) -> bool {
         (self.layers, self.channels) == (other.layers, other.channels)
-            && all_alike(&self.lifts, &other.lifts, pointwise::alike)
+            && all_alike(&self.lifts, &other.lifts, Code::is_like)
     }
 }
 

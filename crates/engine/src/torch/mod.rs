@@ -7,6 +7,7 @@
 mod algebra;
 mod batch;
 mod body;
+mod code;
 mod copies;
 mod grid;
 mod matrix;

@@ -1,35 +1,24 @@
 //! Runs compiled formulas on tensors.
 
-use seamline_expr::{Binary, Instruction, Program, Unary, Var};
+use seamline_expr::{Binary, Instruction, Unary, Var};
 use tch::{TchError, Tensor};
 
 use super::Place;
-use super::stack::{Selection, all_alike};
+use super::code::Code;
+use super::stack::Selection;
 
-/// Whether two programs differ at most in their constants.
-pub(super) fn alike(this: &Program, that: &Program) -> bool {
-    let same = |a: &Instruction, b: &Instruction| a == b || (constant(a).is_some() && constant(b).is_some());
-    this.outputs() == that.outputs() && all_alike(this.instructions(), that.instructions(), same)
-}
-
-fn constant(instruction: &Instruction) -> Option<f64> {
-    if let Instruction::Constant(value) = *instruction { Some(value) } else { None }
-}
-
-/// A stack of programs that are [`alike`].
+/// A stack of like code.
 pub(super) struct Programs {
-    first: Program,
-    /// In the order of the instructions.
+    first: Code,
     constants: Vec<Tensor>,
 }
 
 impl Programs {
     /// For tensors of `axes` axes.
-    pub(super) fn new(programs: &[&Program], axes: usize, place: Place) -> Result<Self, TchError> {
-        let values = |index: usize| programs.iter().map(|program| constant(&program.instructions()[index])).collect();
-        let constants = (0..programs[0].instructions().len()).filter_map(values);
-        let constants = constants.map(|values: Vec<f64>| place.upload_constants(&values, axes));
-        Ok(Self { first: programs[0].clone(), constants: constants.collect::<Result<_, _>>()? })
+    pub(super) fn new(codes: &[&Code], axes: usize, place: Place) -> Result<Self, TchError> {
+        let values = |index: usize| Vec::from_iter(codes.iter().map(|code| code.constants[index]));
+        let constants = (0..codes[0].constants.len()).map(|index| place.upload_constants(&values(index), axes));
+        Ok(Self { first: codes[0].clone(), constants: constants.collect::<Result<_, _>>()? })
     }
 
     /// The outputs. Each has the shape of the first column, even if it is a constant.
@@ -40,7 +29,7 @@ impl Programs {
         selection: &Selection,
     ) -> Result<Vec<Tensor>, TchError> {
         let (mut values, mut constants) = (Vec::<Tensor>::new(), self.constants.iter());
-        for &instruction in self.first.instructions() {
+        for &instruction in &self.first.instructions {
             values.push(match instruction {
                 Instruction::Constant(_) => selection.of(constants.next().expect("each constant was uploaded"))?,
                 Instruction::Load(Var::Field(input)) => inputs[input.index].shallow_clone(),
@@ -53,11 +42,11 @@ impl Programs {
                 }
             });
         }
-        let shaped = |&output: &usize| match self.first.instructions()[output] {
+        let shaped = |&output: &usize| match self.first.instructions[output] {
             Instruction::Constant(_) => values[output].f_expand_as(&columns[0]),
             _ => Ok(values[output].shallow_clone()),
         };
-        self.first.outputs().iter().map(shaped).collect()
+        self.first.outputs.iter().map(shaped).collect()
     }
 }
 
