@@ -35,8 +35,8 @@ const ROUGH: f64 = 1e-2;
 /// The operations allowed without a time limit: most of a minute on two cores.
 pub(crate) const BUDGET: f64 = 4e12;
 
-/// With more subdomains than this, the operations allowed grow in proportion.
-const FEW_SUBDOMAINS: usize = 16;
+/// With more subdomains than this, the operations allowed grow in proportion, and each face gets fewer points.
+pub(crate) const FEW_SUBDOMAINS: usize = 16;
 
 /// The operations before which slow progress is no reason to stop.
 const PATIENCE: f64 = 4e11;

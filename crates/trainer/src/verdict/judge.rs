@@ -7,10 +7,14 @@
 use std::collections::BTreeMap;
 use std::f64::consts::PI;
 
+use rayon::prelude::*;
 use seamline_expr::Expr;
 use seamline_sampling::Cloud;
 
+use super::buildup::{self, Trend};
 use super::{Check, Verdict, doubts, observations};
+use crate::auto::FEW_SUBDOMAINS;
+use crate::corners::Corners;
 use crate::loss::{self, Counts, Misfit, Role, Site, describe_point};
 use crate::scales::{Scales, Sensitivity, least_positive, mean_and_deviation, rms};
 use crate::stage::Stage;
@@ -29,8 +33,15 @@ impl Verdict {
         for (field, scale) in scales.fields.iter_mut().enumerate() {
             scale.size = scale.size.min(2.0 * sizes.iter().map(|own| own[field]).fold(0.0, f64::max));
         }
-        let judge = Judge { trainer, model, scales, sizes, spans: spans(stage, &sites) };
-        let checks = sites.iter().flat_map(|site| site.misfits.iter().map(|m| judge.check(site, m))).collect();
+        let judge = Judge { stage, corners: &trainer.corners, model, scales, sizes, spans: spans(stage, &sites) };
+        let misfits =
+            Vec::from_iter(sites.iter().flat_map(|site| (0..site.misfits.len()).map(move |index| (site, index))));
+        let (mut checks, trends): (Vec<_>, Vec<_>) =
+            misfits.par_iter().map(|&(site, index)| judge.check(site, index)).unzip();
+        if subdomains > FEW_SUBDOMAINS {
+            checks
+                .extend(buildup::checks(stage, checks.iter().zip(&trends).filter_map(|(c, t)| Some((c, t.as_ref()?)))));
+        }
         let mut verdict = Self::default();
         verdict.merge(Self { checks, ..Self::default() });
         doubts::explain(stage, model, &sites, &mut verdict);
@@ -87,7 +98,8 @@ fn spans(stage: &Stage, sites: &[Site]) -> Vec<Span> {
 }
 
 struct Judge<'a, 'b> {
-    trainer: &'a Trainer<'b>,
+    stage: &'a Stage<'b>,
+    corners: &'a Corners,
     model: &'a Model,
     scales: Scales,
     sizes: Vec<Vec<f64>>,
@@ -96,20 +108,29 @@ struct Judge<'a, 'b> {
 
 impl Judge<'_, '_> {
     /// The misfit from a wave on one side of a site that is as large as the fields, with `2^level` crests an axis.
-    fn response(&self, sensitivity: &Sensitivity, side: usize, subdomain: usize, level: i32) -> f64 {
-        let extents = Vec::from_iter(self.spans[subdomain].iter().copied().map(extent));
+    /// Its box is at least `least_share` of the domain's.
+    fn response(&self, sensitivity: &Sensitivity, side: usize, subdomain: usize, level: i32, least_share: f64) -> f64 {
+        let extents = self.extents(subdomain, least_share);
         let wavenumbers = Vec::from_iter(extents.iter().map(|extent| PI * 2f64.powi(level) / extent));
         let own = &self.scales.subdomains[subdomain].resonances;
-        let along = |axis: usize| {
-            amplification(own[axis], wavenumbers[axis], extents[axis], axis == self.trainer.stage.dimension())
-        };
+        let along =
+            |axis: usize| amplification(own[axis], wavenumbers[axis], extents[axis], axis == self.stage.dimension());
         let amplification = (0..extents.len()).map(along).fold(1.0, f64::max);
         sensitivity.response(side, |field| self.sizes[subdomain][field], &wavenumbers) / amplification
     }
 
-    fn check(&self, site: &Site, misfit: &Misfit) -> Check {
-        let (cloud, sides) = (site.points.cloud(), site.term.subdomains());
-        let (Trainer { problem, stage, corners, .. }, scales) = (self.trainer, &self.scales);
+    fn extents(&self, subdomain: usize, least_share: f64) -> Vec<f64> {
+        let (mut extents, domain) =
+            (Vec::from_iter(self.spans[subdomain].iter().copied().map(extent)), self.stage.problem.geometry.bounds());
+        (0..self.stage.dimension())
+            .for_each(|axis| extents[axis] = extents[axis].max(least_share * domain.extent(axis)));
+        extents
+    }
+
+    /// That of one of a site's misfits. Observations have no trend, since they are judged for noise.
+    fn check(&self, site: &Site, index: usize) -> (Check, Option<Trend>) {
+        let (cloud, sides, misfit) = (site.points.cloud(), site.term.subdomains(), &site.misfits[index]);
+        let (Self { stage, corners, scales, .. }, problem) = (self, self.stage.problem);
         let formulas: Vec<Expr> = [misfit.formula.clone()].into_iter().chain(misfit.formula.addends()).collect();
         let taper = corners.taper(problem, site.term, &cloud, loss::order(&formulas, None, stage.dimension()));
         let tapered =
@@ -119,12 +140,15 @@ impl Judge<'_, '_> {
         // Between several fields, fast reactions may hold an error back or cancel, so the response is taken midway.
         let may_cancel = stage.span.is_some() && problem.fields.len() > 1;
         let slow = if may_cancel { sensitivity.without_reactions(stage.dimension()) } else { sensitivity.clone() };
-        let response = |level| {
+        let response_in = |level, share| {
             let of = |sensitivity| {
-                least_positive(sides.iter().zip(0..).map(|(&q, side)| self.response(sensitivity, side, q, level)))
+                least_positive(
+                    sides.iter().zip(0..).map(|(&q, side)| self.response(sensitivity, side, q, level, share)),
+                )
             };
             of(&sensitivity).sqrt() * of(&slow).sqrt()
         };
+        let response = |level| response_in(level, 0.0);
         // A wave on a surface reaches only as far into the subdomain as it is long.
         let reach = |level: i32| if cloud.normals.is_empty() { 1.0 } else { 0.5f64.powi(level).sqrt() };
         let effects = (0..10)
@@ -138,13 +162,24 @@ impl Judge<'_, '_> {
             Role::Observation => observations::systematic(values, &cloud, stage.axes()) / response(0),
             _ => effects.fold(0.0, f64::max),
         };
-        Check {
+        let mean = mean_and_deviation(values).0;
+        let long_wave = |level: usize| {
+            // A long wave crosses many interfaces, and their jumps add up.
+            let share = 0.5f64.powi(level as i32);
+            let lengths = self.extents(sides[0], share).into_iter().zip(self.extents(sides[0], 0.0));
+            let crossings =
+                if sides.len() > 1 { lengths.map(|(long, own)| long / own / PI).fold(1.0, f64::max) } else { 1.0 };
+            crossings * mean / response_in(0, share)
+        };
+        let trend = || Trend { misfit: index, subdomain: sides[0], effects: std::array::from_fn(long_wave) };
+        let check = Check {
             quantity: quantity(misfit.role).to_owned(),
             term: site.term.name(problem),
             relative_size: (rms(values) / terms).min(f64::MAX),
             effect: if size(&worst).is_finite() { effect.min(f64::MAX) } else { f64::MAX },
             worst_at: describe_point(problem, &cloud.row(worst)),
-        }
+        };
+        (check, (misfit.role != Role::Observation).then(trend))
     }
 }
 
@@ -166,7 +201,7 @@ fn quantity(role: Role) -> &'static str {
 }
 
 /// The root mean square of `values` once each is replaced by the mean in its cell, with `2^level` cells an axis.
-fn coarsened(values: &[f64], cloud: &Cloud, span: &Span, level: i32) -> f64 {
+pub(super) fn coarsened(values: &[f64], cloud: &Cloud, span: &[[f64; 2]], level: i32) -> f64 {
     let (mut cells, across) = (BTreeMap::new(), 2f64.powi(level));
     for (point, value) in values.iter().enumerate() {
         let along = |axis: usize| (cloud.coordinates[axis][point] - span[axis][0]) / extent(span[axis]) * across;

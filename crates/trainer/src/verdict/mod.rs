@@ -1,5 +1,6 @@
 //! Whether a model can be trusted, judged on fresh points and with no reference.
 
+mod buildup;
 mod doubts;
 mod drift;
 mod judge;

@@ -133,6 +133,21 @@ fn the_coarse_level_keeps_the_iterations_flat() {
 }
 
 #[test]
+fn an_error_that_builds_up_across_many_subdomains_is_untrusted() {
+    let after = |steps: usize| {
+        let phases = format!("training.phases=[{{optimizer: gauss-newton, steps: {steps}}}]");
+        solved_on(1, &with(PLATE, &["split={x: 10, y: 10}", "parameters.exact=sin(3*x + 2*y^2)", &phases])).unwrap()
+    };
+    let (early, late) = (after(15), after(45));
+    let failed = Vec::from_iter(early.summary.verdict.checks.iter().filter(|check| !check.passes()));
+    assert!(
+        error(&early) > 0.03 && !failed.is_empty() && failed.iter().all(|check| check.term == "all subdomains"),
+        "{failed:#?}"
+    );
+    assert!(error(&late) < 0.01 && late.summary.verdict.is_converged(), "{:#?}", late.summary.verdict.checks[0]);
+}
+
+#[test]
 fn what_ranks_cannot_share_is_refused_on_all() {
     assert!(matches!(solved_on(5, &load(INVERSE)), Err(Error::TooManyRanks { ranks: 5, subdomains: 4 })));
     let dense = with(INVERSE, &["training.phases=[{optimizer: adam}, {optimizer: bfgs}]"]);
