@@ -27,7 +27,7 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
         frames.retain(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("fields")));
         ensure!(!frames.is_empty(), "{name}: the report has no figure of the fields");
         let picture = format!("figures/gallery/{name}.svg");
-        shell.write_file(format!("docs/{picture}"), shell.read_file(&frames[frames.len() / 2])?)?;
+        shell.write_file(format!("docs/{picture}"), shell.read_file(&frames[frames.len() / 6])?)?;
         let (summary, file) = (summary.trim(), format!("../crates/pde_zoo/builtins/{name}.yaml"));
         text += &format!("## {name}\n\n{summary}. [Its file]({file}).\n\n![The fields of {name}]({picture})\n\n");
     }
