@@ -122,7 +122,7 @@ impl Expr {
         if self.0.tree_size <= SMALL_TREE {
             self.eval_tree(&value)
         } else {
-            self.fold(|_, node| node.map(|&&operand| operand).eval(&value))
+            self.fold(|_, node| node.map(|&&operand| operand).eval(value))
         }
     }
 

@@ -80,7 +80,7 @@ impl RunFolder {
     ) -> Result<Run, Error> {
         let seed = from.map(|run| crate::warm::seed(&mut problem, run)).transpose()?;
         self.train(problem, options, observer, |trainer| {
-            trainer.seed = seed;
+            trainer.start = seed;
             Ok(false)
         })
     }
@@ -118,7 +118,7 @@ impl RunFolder {
         let mut trainer = Trainer::new(&problem, options, observer)?.among(&self.ranks)?;
         trainer.keeper = Some(Keeper::new(self, prepare(&mut trainer)?));
         let solution = trainer.run()?;
-        let has_halted = trainer.keeper.take().is_some_and(|keeper| keeper.is_closed());
+        let has_halted = trainer.has_halted;
         drop(trainer);
         let run = Run { problem, solution };
         self.save(&run)?;

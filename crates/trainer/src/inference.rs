@@ -1,12 +1,10 @@
 //! The unknown constants that a model has found, and how well the observations determine them.
 
 use seamline_engine::Gradients;
-use seamline_expr::Var;
 use seamline_nets::Network;
 use serde::{Deserialize, Serialize};
 
-use crate::loss::{self, Counts, Loss, Role, fields_of};
-use crate::model::field;
+use crate::loss::{self, Counts, Loss, Role};
 use crate::phases::GaussNewton;
 use crate::trainer::{Stream, Trainer};
 use crate::{Error, Model, Term, UnknownScale, Verdict};
@@ -51,31 +49,31 @@ pub(crate) fn estimates(trainer: &Trainer, model: &Model, verdict: &mut Verdict)
     if !GaussNewton::new(trainer, &loss, model, None)?.solve_normal(&mut columns)? {
         return Ok(estimates);
     }
-    let value = Var::Field(fields_of(&field(0)).next().expect("a field has itself"));
-    for (order, (index, Estimate { name, value: found, standard_error })) in
-        model.unknowns_range().zip(&mut estimates).enumerate()
-    {
-        let (scale, given) = (model.unknowns[order], &trainer.problem.unknowns[order]);
-        let slope = scale.of(&field(0)).derivative(value).eval(|_| model.parameters[index]).abs();
+    for (order, (index, estimate)) in model.unknowns_range().zip(&mut estimates).enumerate() {
+        let (parameter, given) = (model.parameters[index], UnknownScale::from(&trainer.problem.unknowns[order]));
+        let slope = model.unknowns[order].slope(parameter);
+        // How far a unit of residual in the observations moves it.
         let spread = slope * columns[order][index].max(0.0).sqrt();
         // One without bounds may well be zero, so it is measured against its first guess too.
-        let unbounded =
-            if given.min.or(given.max).is_some() { 0.0 } else { UnknownScale::from(given).at(1.0) - given.start };
-        let is_at = |bound: &f64| {
-            (*found - bound).abs() < 1e-6 * (given.start - bound).abs()
-                && (*bound != 0.0 || model.parameters[index].abs() > 25.0)
-        };
-        if let Some(bound) = [given.min, given.max].into_iter().flatten().find(is_at) {
+        let size =
+            estimate.value.abs().max(slope).max(if given.min.or(given.max).is_none() { given.slope(0.0) } else { 0.0 });
+        let name = &estimate.name;
+        if let Some(bound) = bound_reached(given, estimate.value, parameter) {
             verdict.doubts.push(format!("{name} ended at its bound {bound}, so the best fit may lie beyond it"));
-        } else if spread * DATA_WEIGHT.sqrt() > MOST_AMPLIFICATION * found.abs().max(slope).max(unbounded) {
-            verdict
-                .doubts
-                .push(format!("the conditions and observations do not determine {name}: other values fit as well"));
+        } else if spread * DATA_WEIGHT.sqrt() > MOST_AMPLIFICATION * size {
+            verdict.doubts.push(format!("the conditions and data do not determine {name}: other values fit as well"));
         } else {
-            *standard_error = noise.map(|variance| spread * variance.sqrt());
+            estimate.standard_error = noise.map(|variance| spread * variance.sqrt());
         }
     }
     Ok(estimates)
+}
+
+/// Being near zero is not being at it, since a constant may be many orders of magnitude below its first guess. There the
+/// parameter must have run away too.
+fn bound_reached(given: UnknownScale, value: f64, parameter: f64) -> Option<f64> {
+    let is_near = |bound: &f64| (value - bound).abs() < 1e-6 * (given.start - bound).abs();
+    [given.min, given.max].into_iter().flatten().find(is_near).filter(|&bound| bound != 0.0 || parameter.abs() > 25.0)
 }
 
 /// A loss on fresh points with weak observations, and the variance of one of their residuals in it.

@@ -112,7 +112,7 @@ fn next_span(trainer: &Trainer, growth: f64) -> Option<[f64; 2]> {
     let ([first, last], [_, end]) = trainer.stage.span.zip(trainer.problem.span())?;
     let is_spent = trainer.options.time_limit.is_none() && trainer.march.work > 3.0 * TOTAL_BUDGET;
     let count = match fixed_slabs(trainer) {
-        _ if trainer.halt().is_some() || trainer.march.stop == Some(Stop::NotFinite) => 1.0,
+        _ if trainer.has_halted || trainer.march.stop == Some(Stop::NotFinite) => 1.0,
         Some(_) => (end - last) / (last - first),
         None if is_spent => 1.0,
         None => (end - last) / (last - first) / growth,
@@ -180,7 +180,7 @@ fn accept(trainer: &mut Trainer, model: Model, stop: Stop) -> Result<(), Error> 
 /// How much each field varies over a slab that is not the last. None is zero or huge, whatever the model does.
 fn deviations(trainer: &Trainer, model: &Model) -> Result<Vec<f64>, Error> {
     let (regions, rng) = (trainer.problem.geometry.regions(), &mut trainer.rng(Stream::Verdict));
-    if trainer.stage.span.map(|[_, last]| last) == trainer.problem.span().map(|[_, end]| end) {
+    if trainer.stage.is_last() {
         return Ok(Vec::new());
     }
     let mut values = vec![Vec::new(); model.scales.len()];

@@ -48,6 +48,11 @@ impl UnknownScale {
         self.of(&field(0)).eval(|_| parameter)
     }
 
+    /// How fast the value changes with the parameter.
+    pub(crate) fn slope(&self, parameter: f64) -> f64 {
+        self.of(&Var::Coordinate(0).into()).diff(0).eval(|_| parameter).abs()
+    }
+
     pub(crate) fn of(&self, parameter: &Expr) -> Expr {
         let (start, decay) = (self.start, (-parameter).apply(Unary::Exp));
         match (self.min, self.max) {

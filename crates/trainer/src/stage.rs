@@ -32,6 +32,11 @@ impl<'a> Stage<'a> {
         }
     }
 
+    /// Whether it reaches the end of time, if there is any.
+    pub(crate) fn is_last(&self) -> bool {
+        self.span.map(|[_, last]| last) == self.problem.span().map(|[_, end]| end)
+    }
+
     /// The axes of space. That of any time has this index.
     pub(crate) fn dimension(&self) -> usize {
         self.problem.coordinates.len()

@@ -1,6 +1,8 @@
 //! The state that every phase shares, and the one loop that steps them all.
 
-use std::borrow::Cow;
+mod keeping;
+mod records;
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
@@ -11,9 +13,8 @@ use seamline_communicator::Ranks;
 use seamline_engine::{Engine, Gradients, Real};
 use seamline_nets::{Frame, Network};
 use seamline_pde_zoo::{Coupling, Problem, Scaling, Weights};
-use seamline_surgery::{Method, Surgeon};
 
-use crate::checkpoint::{Checkpoint, Keeper, Place};
+use crate::checkpoint::{Keeper, Place};
 use crate::corners::Corners;
 use crate::loss::{self, Loss, Role, Site};
 use crate::march::March;
@@ -23,8 +24,7 @@ use crate::score::{Oracle, Target};
 use crate::share::{Share, SharedEngine};
 use crate::stage::Stage;
 use crate::{
-    Conflict, Error, FieldScale, History, LinearSolver, Model, Observer, Options, Progress, Record, Scores, Solution,
-    Stop, Summary,
+    Error, FieldScale, History, LinearSolver, Model, Observer, Options, Progress, Scores, Solution, Stop, Summary,
 };
 
 /// The points on which each record scores a subdomain.
@@ -50,7 +50,7 @@ pub(crate) struct Trainer<'a> {
     pub(crate) data_share: f64,
     pub(crate) corners: Corners,
     /// An earlier run's networks to start from.
-    pub(crate) seed: Option<Model>,
+    pub(crate) start: Option<Model>,
     pub(crate) march: March,
     /// How much of the work on the present slab is done, as far as that is known.
     pub(crate) slab_share: f64,
@@ -61,6 +61,8 @@ pub(crate) struct Trainer<'a> {
     pub(crate) fault: Option<String>,
     /// `None` where no checkpoints are kept.
     pub(crate) keeper: Option<Keeper<'a>>,
+    /// Whether a time limit or an interruption has ended training. What follows only rounds the run off.
+    pub(crate) has_halted: bool,
     /// Where in its slab a resumed run goes on.
     resumed: Option<Place<'static>>,
     observer: &'a mut dyn Observer,
@@ -88,13 +90,14 @@ impl<'a> Trainer<'a> {
             stage,
             scales,
             data_share: 1.0,
-            seed: None,
+            start: None,
             march: March::default(),
             slab_share: 0.0,
             planned_steps: None,
             steps: 0,
             fault: None,
             keeper: None,
+            has_halted: false,
             resumed: None,
             observer,
             clock: (started, 0.0),
@@ -229,98 +232,6 @@ impl<'a> Trainer<'a> {
         Ok(stop)
     }
 
-    /// Goes on from a checkpoint.
-    pub(crate) fn resume(&mut self, checkpoint: Checkpoint<'static>) -> Result<(), Error> {
-        let damaged = |cause: crate::run::Cause| Error::Checkpoint(cause.to_string());
-        self.history = History::from_csv(self.problem, checkpoint.history.as_bytes()).map_err(damaged)?;
-        (self.steps, self.pace, self.clock.1) = (checkpoint.steps, checkpoint.pace, checkpoint.seconds);
-        (self.seed, self.march) = (checkpoint.start.into_owned(), checkpoint.march.into_owned());
-        self.resumed = checkpoint.place;
-        Ok(())
-    }
-
-    /// Where the present slab's training stood at the checkpoint, the first time that this is asked after resuming.
-    pub(crate) fn resumed_place(&mut self) -> Option<Place<'static>> {
-        self.resumed.take()
-    }
-
-    pub(crate) fn checkpoint_if_due<'p>(&mut self, place: impl FnOnce() -> Place<'p>) -> Result<(), Error> {
-        let Some(keeper) = self.keeper.as_mut().filter(|keeper| keeper.is_due()) else { return Ok(()) };
-        // The first marks the folder as this run's, and needs nothing that a new start would not give.
-        let place = keeper.has_written().then(place);
-        match place.as_ref().is_none_or(|place| keeper.can_afford(place)) {
-            true => self.checkpoint(place),
-            false => Ok(()),
-        }
-    }
-
-    /// Keeps the place at which training halts. Whatever is done after it only rounds the run off.
-    pub(crate) fn checkpoint_to_halt(&mut self, place: Place) -> Result<(), Error> {
-        self.checkpoint(Some(place))?;
-        self.keeper.iter_mut().for_each(Keeper::close);
-        Ok(())
-    }
-
-    fn checkpoint(&mut self, place: Option<Place>) -> Result<(), Error> {
-        let seconds = self.seconds();
-        let Some(keeper) = &mut self.keeper else { return Ok(()) };
-        keeper.write(self.problem, || Checkpoint {
-            problem: self.problem.text.clone(),
-            seed: self.options.seed,
-            time_limit: self.options.time_limit.map(|limit| limit.as_secs_f64()),
-            starts: self.problem.unknowns.iter().map(|unknown| unknown.start).collect(),
-            start: Cow::Borrowed(&self.seed),
-            seconds,
-            steps: self.steps,
-            pace: self.pace.clone(),
-            history: self.history.to_csv(self.problem),
-            march: Cow::Borrowed(&self.march),
-            place,
-        })
-    }
-
-    pub(crate) fn record_once(&mut self, loss: &Loss, model: &Model) -> Result<bool, Error> {
-        self.record(self.engine(loss, Gradients::PerTerm)?.as_mut(), loss, model, Method::Sum)
-    }
-
-    /// Adds to the history, unless a loss or a gradient is not finite; says whether it did.
-    pub(crate) fn record(
-        &mut self,
-        monitor: &mut dyn Engine<f64>,
-        loss: &Loss,
-        model: &Model,
-        surgery: Method,
-    ) -> Result<bool, Error> {
-        let (evaluation, count) = (monitor.evaluate(&loss.share.own(&model.parameters))?, model.networks.len());
-        // By subdomain, the two cosines of its conflict and its error.
-        let (mut losses, mut rows) = (evaluation.losses.clone(), vec![[0.0; 3]; count]);
-        for (&subdomain, gradients) in
-            loss.share.own_networks().iter().zip(&evaluation.gradients).filter(|(q, _)| **q < count)
-        {
-            let [between, with] = conflict(gradients, surgery).unwrap_or([f64::NAN; 2]);
-            let error = self.targets.get(subdomain).map_or(0.0, |target| target.error(model, subdomain));
-            rows[subdomain] = [between, with, error];
-        }
-        self.ranks.sum(&mut losses);
-        self.ranks.sum(rows.as_flattened_mut());
-        if !losses.iter().chain(rows.iter().map(|[between, ..]| between)).all(|value| value.is_finite()) {
-            return Ok(false);
-        }
-        self.history.terms = loss.terms.iter().map(|term| term.name(self.problem)).collect();
-        self.history.records.push(Record {
-            step: self.steps,
-            seconds: self.seconds(),
-            phase: self.pace.0.clone(),
-            losses,
-            conflicts: rows
-                .iter()
-                .map(|&[between_terms, with_update, _]| Conflict { between_terms, with_update })
-                .collect(),
-            relative_l2: rows[..self.targets.len()].iter().map(|&[.., error]| error).collect(),
-        });
-        Ok(true)
-    }
-
     /// Trains to the end, or until it must halt.
     pub(crate) fn run(&mut self) -> Result<Solution, Error> {
         self.start_scoring()?;
@@ -337,12 +248,4 @@ impl<'a> Trainer<'a> {
         };
         Ok(Solution { model, summary, history: std::mem::take(&mut self.history) })
     }
-}
-
-/// The cosines of a [`Conflict`]; `None` if a gradient is not finite.
-fn conflict(rows: &[Vec<f64>], surgery: Method) -> Option<[f64; 2]> {
-    let mut surgeon = Surgeon::with_fixed_order(surgery);
-    surgeon.combine(rows, &mut vec![0.0; rows[0].len()]).ok()?;
-    let conflict = surgeon.conflict();
-    Some([conflict.mean_pair_cosine, conflict.mean_update_cosine])
 }

@@ -14,7 +14,7 @@ const PROBES: usize = 64;
 
 /// A model for the trainer's slab, if there is anything to start from.
 pub(crate) fn start(trainer: &Trainer) -> Option<Model> {
-    let mut model = trainer.seed.as_ref().map(|seed| at_stage(trainer, seed)).or(trainer.stage.past.clone())?;
+    let mut model = trainer.start.as_ref().map(|seed| at_stage(trainer, seed)).or(trainer.stage.past.clone())?;
     let time = trainer.stage.dimension();
     for subdomain in (0..model.networks.len()).filter(|_| trainer.problem.is_causal()) {
         let range = model.range(subdomain);

@@ -115,7 +115,7 @@ pub(crate) fn train(trainer: &mut Trainer, goal: &Goal) -> Result<Outcome, Error
         let leader = race.contenders.iter().map(|contender| contender.rounds).max().unwrap_or(0);
         let has_given_up = goal.may_give_up
             && *misfit > GIVING_UP.1
-            && trainer.halt().is_none()
+            && !trainer.has_halted
             && (leader >= GIVING_UP.0 || stop.is_some_and(|stop| stop != Stop::NotFinite));
         if has_given_up || stop.is_some() {
             let (misfit, rounds, stop) = (*misfit, *rounds, stop.unwrap_or(Stop::Stalled));
@@ -179,10 +179,13 @@ impl Race {
         let has_slowed =
             |effort, gain| work >= PATIENCE.min(goal.budget / 2.0) && has_slowed(&self.course, effort, gain);
         match () {
-            () if trainer.halt().is_some() => trainer.halt(),
+            () if trainer.has_halted => trainer.halt(),
             () if least <= TARGET || (least <= GOOD_ENOUGH && has_slowed(2.0, 2.0)) => Some(Stop::Converged),
             () if work >= goal.budget => Some(Stop::Budget),
-            () if goal.deadline.is_some_and(|deadline| trainer.seconds() >= deadline) => Some(Stop::TimeLimit),
+            // The last slab's deadline is the time limit, which halts the next round and so leaves a checkpoint.
+            () if !trainer.stage.is_last() && goal.deadline.is_some_and(|deadline| trainer.seconds() >= deadline) => {
+                Some(Stop::TimeLimit)
+            }
             () if (least <= ROUGH || work >= BUDGET / 2.0) && has_slowed(5.0, 1.25) => Some(Stop::Stalled),
             () => None,
         }

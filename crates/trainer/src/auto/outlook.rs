@@ -50,7 +50,7 @@ impl Outlook {
         best: &Contender,
         rng: &mut ChaCha8Rng,
     ) -> Result<Option<Vec<Contender>>, Error> {
-        if latest.rounds < TRIAL_ROUNDS || latest.misfit > 1.1 * best.misfit || trainer.halt().is_some() {
+        if latest.rounds < TRIAL_ROUNDS || latest.misfit > 1.1 * best.misfit || trainer.has_halted {
             return Ok(None);
         }
         let (mut model, may_restart) = (latest.model.clone(), self.restarts < MOST_RESTARTS);

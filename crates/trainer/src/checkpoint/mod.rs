@@ -79,12 +79,11 @@ pub(crate) struct Keeper<'a> {
     folder: &'a RunFolder,
     /// When the last was finished, and the wait for the next. `None` before the run's first.
     last: Option<(Instant, Duration)>,
-    is_closed: bool,
 }
 
 impl<'a> Keeper<'a> {
     pub(crate) fn new(folder: &'a RunFolder, is_resumed: bool) -> Self {
-        Self { folder, last: is_resumed.then(|| (Instant::now(), INTERVAL)), is_closed: false }
+        Self { folder, last: is_resumed.then(|| (Instant::now(), INTERVAL)) }
     }
 
     pub(crate) fn has_written(&self) -> bool {
@@ -94,7 +93,7 @@ impl<'a> Keeper<'a> {
     /// By the leader's clock, so all ranks must ask.
     pub(crate) fn is_due(&self) -> bool {
         let has_waited = self.last.is_none_or(|(time, wait)| time.elapsed() >= wait);
-        !self.is_closed && self.folder.ranks().of_leader(has_waited.into()) > 0.0
+        self.folder.ranks().of_leader(has_waited.into()) > 0.0
     }
 
     /// Whether enough time has passed for a checkpoint of this size. If not, the next is due when it has.
@@ -105,19 +104,7 @@ impl<'a> Keeper<'a> {
         self.is_due()
     }
 
-    /// Leaves the last checkpoint as the one to resume from.
-    pub(crate) fn close(&mut self) {
-        self.is_closed = true;
-    }
-
-    pub(crate) fn is_closed(&self) -> bool {
-        self.is_closed
-    }
-
     pub(crate) fn write<'c>(&mut self, problem: &Problem, make: impl FnOnce() -> Checkpoint<'c>) -> Result<(), Error> {
-        if self.is_closed {
-            return Ok(());
-        }
         let began = Instant::now();
         self.folder.put_checkpoint(problem, !self.has_written(), |path| make().write(path))?;
         // The first also writes the problem's files, and so says nothing of the rest.
