@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use seamline_expr::{Expr, Field, Partial, Var, names_in};
+use seamline_expr::{Closure, Expr, Field, Partial, Program, Scope, Var, names_in};
 
 use crate::{POINTS, assert_close, assert_same, at, parse, scope, scope_of};
 
@@ -175,4 +175,16 @@ fn time_is_no_part_of_space_and_an_unknown_is_constant() {
         let [found, expected] = pair.map(|text| at(&scope.formula(text).unwrap(), POINTS[0]));
         assert_close(found, expected, pair[0]);
     }
+}
+
+#[test]
+fn a_closure_is_evaluated_at_each_point_and_never_differentiated() {
+    let closure = Closure::new(|point| point[0] - 10.0 * point[1]);
+    let scope = Scope::new(&["x".into()], &[]).with_time("t").with_closures(&[("f".into(), closure)]);
+    let formula = scope.formula("2*f^2 + x").unwrap();
+    let columns = [[3.0, 5.0], [0.1, 0.2]];
+    let column = |var| &columns[usize::from(var == Var::Coordinate(1))][..];
+    assert_eq!(Program::new(std::slice::from_ref(&formula)).evaluate(2, column), [[11.0, 23.0]]);
+    assert_eq!(formula.eval(|var| column(var)[1]), 23.0);
+    assert!(scope.formula("f_x").unwrap_err().message.contains("differentiates a closure"));
 }

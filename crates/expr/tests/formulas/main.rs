@@ -34,7 +34,7 @@ fn value_of(var: Var, point: [f64; 3]) -> f64 {
         Var::Coordinate(axis) => return point[axis],
         Var::Normal(axis) => 1 + axis,
         Var::Field(field) => field.partial.0.iter().fold(1 + field.index, |seed, &n| 5 * seed + usize::from(n)),
-        Var::Unknown(index) => 4 + index,
+        Var::Unknown(index) | Var::Closure(index) => 4 + index,
         Var::Column(_) => panic!("no column was supplied"),
     };
     (seed as f64 + point[0]).sin()
