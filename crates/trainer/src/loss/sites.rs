@@ -64,11 +64,11 @@ impl Counts {
         Self { fewest: self.fewest * factor, ..self }
     }
 
-    /// The same, with scattered points for one face of a box where there were enough for all.
+    /// The same, with nearly one face's share of the scattered points that were meant for all faces of a box.
     pub(crate) fn for_single_faces(mut self, dimension: usize) -> Self {
         for sampling in [&mut self.boundary, &mut self.interface] {
             if let SurfaceSampling::Scattered(count) = sampling {
-                *count = count.div_ceil(2 * dimension);
+                *count = count.div_ceil(2 * dimension + 1);
             }
         }
         self

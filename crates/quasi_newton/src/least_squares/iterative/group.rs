@@ -16,7 +16,7 @@ use crate::least_squares::tiled::factorise_dense;
 
 /// A direction with less of its square in the shared residuals is taken to have none there. The step changes by about
 /// the root of this.
-const LEAST_SHARE: f64 = 1e-6;
+const LEAST_SHARE: f64 = 1e-4;
 
 /// A mode with less of its square in the group's own residuals and the damping is weak.
 const WEAK: f64 = 0.1;

@@ -35,7 +35,7 @@ const CUBES_A_GROUP: f64 = 10.0;
 
 /// An [`Algebra`] for many groups with few neighbours each, on one rank or several.
 ///
-/// Its solves are inexact: the error is about 1e-3 of the solution, in the norm of the matrix.
+/// Its solves are inexact: the error is about 1e-2 of the solution, in the norm of the matrix.
 pub struct ConjugateGradients {
     partition: Partition,
     jacobian: Jacobian,

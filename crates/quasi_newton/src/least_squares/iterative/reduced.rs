@@ -11,7 +11,7 @@ use super::dense::{add_image, add_product, dot, product};
 use super::group::Reduction;
 
 /// The iteration ends when the squared residual is this share of the solution's square, in the norm of the matrix.
-const TOLERANCE: f64 = 1e-7;
+const TOLERANCE: f64 = 1e-5;
 
 /// An unfinished solve still points downhill, and the gain ratio judges it.
 const MOST_ITERATIONS: u64 = 2000;
