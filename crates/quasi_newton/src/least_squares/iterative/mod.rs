@@ -7,7 +7,7 @@
 //! A mode that moves the shared residuals and hardly any others costs next to nothing if the neighbours move with it,
 //! so such *weak* modes make up the slow errors. They form the [coarse] level, which is solved exactly. If every other
 //! mode has a share τ of its square in the group's own residuals, the rest has a condition number of at most 2 / τ,
-//! whatever the damping and the number of groups. This is the GenEO coarse space (Spillane et al., 2014).
+//! whatever the damping and the number of groups. This is a coarse space of the GenEO kind.
 
 mod coarse;
 mod dense;
