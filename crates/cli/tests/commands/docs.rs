@@ -9,6 +9,9 @@ use std::{env, fs};
 
 use crate::Desk;
 
+/// What shows that a command needs a GPU or the checkout.
+const ELSEWHERE: [&str; 2] = ["cuda", "benchmarks/"];
+
 fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
     page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
@@ -26,7 +29,11 @@ fn follow(pages: &[&str]) -> String {
     let is_plain =
         |line: &&str| (line.starts_with("seamline ") || line.starts_with("printf ")) && !line.contains(['$', '~']);
     let mut printed = String::new();
-    for line in blocks(&text, "sh").flat_map(str::lines).filter(is_plain).filter(|line| !line.contains("cuda")) {
+    for line in blocks(&text, "sh")
+        .flat_map(str::lines)
+        .filter(is_plain)
+        .filter(|line| !ELSEWHERE.iter().any(|word| line.contains(word)))
+    {
         let output =
             Command::new("sh").args(["-c", line]).current_dir(desk.path(".")).env("PATH", &path).output().unwrap();
         let may_be_untrusted = ["--time-limit", "steps="].iter().any(|cut| line.contains(cut));
