@@ -1,6 +1,7 @@
 //! Runs that are stopped and go on, or start from another.
 
 use std::fs;
+use std::path::Path;
 
 use seamline_pde_zoo::{Problem, Source};
 use seamline_trainer::{Error, Observer, Options, Progress, Run, RunError, RunFolder, Stop};
@@ -130,4 +131,25 @@ fn a_changed_problem_starts_from_an_old_model() {
     assert!(matches!(from_old(&changed.replace("[12]", "[13]")), Err(Error::UnlikeRun(_))));
     let other = "time: {t: [0, 1]}\nequations: [u_t = u]\ninitial: [u = 1]";
     assert!(matches!(from_old(other), Err(Error::UnlikeRun(_))));
+}
+
+/// Both were stopped by a time limit: one in a race of the default solver, and one in the phases of its second slab.
+#[test]
+fn runs_of_format_2_open_and_resume() {
+    let finished = |name: &str, files: &[&str]| {
+        let (stored, scratch) =
+            (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/runs").join(name), TempDir::new().unwrap());
+        let before = Run::open(&stored).unwrap().solution.summary;
+        fs::create_dir(scratch.path().join("files")).unwrap();
+        for file in files {
+            fs::copy(stored.join(file), scratch.path().join(file)).unwrap();
+        }
+        let run = resume(&RunFolder::lock(scratch.path()).unwrap(), &mut ()).unwrap();
+        assert!(before.stop_reason == Stop::TimeLimit && run.solution.history.records[0].step <= before.steps);
+        run
+    };
+    let decay = finished("format-2-race", &[RunFolder::CHECKPOINT, "files/0-u.csv"]);
+    assert!((decay.solution.summary.unknowns[0].value - 1.0).abs() < 1e-4);
+    let swing = finished("format-2-phase", &[RunFolder::CHECKPOINT]);
+    assert!((swing.evaluate("u", &[[1.5]]).unwrap()[0].unwrap() - 1.5f64.sin()).abs() < 1e-3);
 }
