@@ -1,29 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod builtins;
-mod diagnostics;
-pub mod elliptic;
-mod format;
-mod limits;
-mod problem;
-mod read;
-mod selector;
-mod settings;
 mod source;
-mod statement;
-pub mod table;
-mod yaml;
 
-pub use builtins::{Builtin, builtins};
-pub use diagnostics::{Diagnostic, Diagnostics, Location};
-pub use format::json_schema;
-pub use problem::{
-    Attachment, BoundaryRule, Observations, PointCondition, Problem, Reference, Subdomain, Time, Unknown, describe,
-};
-pub use selector::Selector;
-pub use settings::{
-    AdamSettings, Basis, Coupling, GridSettings, InterfaceSettings, InteriorSampling, Jump, NetKind, NetSettings,
-    Optimizer, Phase, Precision, SamplingSettings, Scaling, Sequence, SurfaceSampling, Training, Weights,
-};
+pub use builtins::builtins;
+pub use seamline_problem::*;
 pub use source::Source;
-pub use statement::{Form, Statement};

@@ -5,12 +5,12 @@ use std::path::Path;
 use seamline_expr::Closure;
 use serde_json::{Map, Value, json};
 
-use crate::{Diagnostics, Problem, Source};
+use crate::{Diagnostics, Loader, Problem};
 
 /// A problem, built up call by call. Each call is a key of the problem file, and all errors wait for [`Self::load`].
 ///
 /// ```
-/// use seamline_pde_zoo::{Form, Statement};
+/// use seamline_problem::{Form, Statement};
 ///
 /// let plate = Form::cuboid(&[[0.0, 2.0], [0.0, 1.0]]).minus(Form::ball(&[1.0, 0.5], 0.2).named("hole"));
 /// let problem = Statement::new(&["x", "y"])
@@ -21,7 +21,7 @@ use crate::{Diagnostics, Problem, Source};
 ///     .elsewhere(&["u = 0"])
 ///     .load()?;
 /// assert_eq!(problem.subdomains.len(), 1);
-/// # Ok::<(), seamline_pde_zoo::Diagnostics>(())
+/// # Ok::<(), seamline_problem::Diagnostics>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
@@ -76,7 +76,7 @@ impl Statement {
         self.set(&["parameters", name], value.to_string())
     }
 
-    /// A name for a function of the coordinates and then any time; see [`Source::closure`].
+    /// A name for a function of the coordinates and then any time; see [`Loader::closure`].
     pub fn closure(mut self, name: &str, function: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Self {
         self.closures.push((name.to_owned(), Closure::new(function)));
         self
@@ -132,7 +132,7 @@ impl Statement {
     /// All the independent faults found.
     pub fn load(&self) -> Result<Problem, Diagnostics> {
         let text = serde_json::to_string_pretty(&self.keys).expect("a map of values is JSON");
-        Source::from_text("statement", &text, "").with_closures(self.closures.clone()).load()
+        Loader::from_text("statement", &text, "").with_closures(self.closures.clone()).load()
     }
 
     fn push(mut self, key: &str, item: Value) -> Self {

@@ -1,0 +1,29 @@
+#![doc = include_str!("../README.md")]
+
+mod builtin;
+mod diagnostics;
+pub mod elliptic;
+mod format;
+mod limits;
+mod loader;
+mod problem;
+mod read;
+mod selector;
+mod settings;
+mod statement;
+pub mod table;
+mod yaml;
+
+pub use builtin::Builtin;
+pub use diagnostics::{Diagnostic, Diagnostics, Location};
+pub use format::json_schema;
+pub use loader::Loader;
+pub use problem::{
+    Attachment, BoundaryRule, Observations, PointCondition, Problem, Reference, Subdomain, Time, Unknown, describe,
+};
+pub use selector::Selector;
+pub use settings::{
+    AdamSettings, Basis, Coupling, GridSettings, InterfaceSettings, InteriorSampling, Jump, NetKind, NetSettings,
+    Optimizer, Phase, Precision, SamplingSettings, Scaling, Sequence, SurfaceSampling, Training, Weights,
+};
+pub use statement::{Form, Statement};
