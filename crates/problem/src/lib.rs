@@ -6,6 +6,7 @@ pub mod elliptic;
 mod format;
 mod limits;
 mod loader;
+mod output;
 mod problem;
 mod read;
 mod selector;
@@ -18,6 +19,7 @@ pub use builtin::Builtin;
 pub use diagnostics::{Diagnostic, Diagnostics, Location};
 pub use format::json_schema;
 pub use loader::Loader;
+pub use output::{Output, OutputKind, Over};
 pub use problem::{
     Attachment, BoundaryRule, Observations, PointCondition, Problem, Reference, Subdomain, Time, Unknown, describe,
 };

@@ -10,6 +10,7 @@ pub(crate) const DIAGNOSTICS: usize = 20;
 
 pub(crate) const FIELDS: usize = 16;
 pub(crate) const UNKNOWNS: usize = 64;
+pub(crate) const OUTPUTS: usize = 256;
 pub(crate) const SLABS: usize = 1024;
 pub(crate) const DATA_TABLES: usize = 64;
 /// In all tables of `data`.
@@ -35,5 +36,7 @@ pub(crate) const GRID_POINTS: usize = 1 << 27;
 /// Blocks along one axis, and grids in a pool.
 pub(crate) const GRIDS: usize = 1024;
 
+/// The tolerance must be above this, which is near the rounding error of `f64`.
+pub(crate) const TOLERANCE: f64 = 1e-14;
 pub(crate) const PHASES: usize = 100;
 pub(crate) const STEPS: usize = 1_000_000_000;

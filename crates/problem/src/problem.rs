@@ -8,6 +8,7 @@ use seamline_expr::{Closure, Equation, Expr, Scope, Var};
 use seamline_geometry::{Decomposition, Point, Surface};
 use seamline_sampling::Cloud;
 
+use crate::output::Output;
 use crate::selector::Selector;
 use crate::settings::{InterfaceSettings, NetSettings, SamplingSettings, Training};
 
@@ -33,6 +34,8 @@ pub struct Problem {
     pub subdomains: Vec<Subdomain>,
     /// What to score a solution against.
     pub reference: Option<Reference>,
+    /// The numbers to report of the solution, in file order.
+    pub outputs: Vec<Output>,
     /// What ties the subdomains together.
     pub interfaces: InterfaceSettings,
     /// The loss and the optimizers.

@@ -16,6 +16,12 @@ pub enum Selector {
 }
 
 impl Selector {
+    /// The selector as it applies from the other side of a surface.
+    pub(crate) fn with_reversed_normal(&self) -> Self {
+        let Self::Test(test) = self else { return self.clone() };
+        Self::Test(test.substitute(|var| matches!(var, Var::Normal(_)).then(|| -Expr::var(var))))
+    }
+
     /// Whether each point of a cloud on that surface is selected.
     ///
     /// The cloud needs no normals if the surface is an axis-aligned face.

@@ -121,6 +121,8 @@ pub enum Coupling {
 /// The loss and the optimizers.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Training {
+    /// The relative L2 error to reach in every field; above 1e-14 and below 1.
+    pub tolerance: Option<f64>,
     /// Whether coordinates, fields and residuals are rescaled.
     pub scaling: Option<Scaling>,
     /// The weights of the loss terms.

@@ -27,6 +27,7 @@ pub(crate) static FILE: Record = Record {
         ("points", List(&Map(&POINT)), "Conditions at single points."),
         ("data", List(&Either(&[Map(&DATA), Scalar])), "Tables of observations."),
         ("reference", Either(&[Map(&REFERENCE), Word(&COMPUTED)]), "A known solution, for scoring only."),
+        ("outputs", Named(&Map(&OUTPUT)), "Numbers to report of the solution, by name."),
         ("interfaces", Map(&INTERFACES), "What ties neighbouring subdomains together."),
         ("net", Map(&NET), "The networks."),
         ("sampling", Map(&SAMPLING), "The collocation points."),
@@ -88,6 +89,21 @@ pub(crate) static REFERENCE: Record = Record {
 
 pub(crate) static COMPUTED: Choice<()> =
     Choice { name: "reference", words: &[("fem", (), "Finite elements, for scalar linear elliptic problems.")] };
+
+pub(crate) static OUTPUT: Record = Record {
+    name: "output",
+    keys: &[
+        ("value", Scalar, "A formula to evaluate `at` a point."),
+        ("integral", Scalar, "A formula to integrate."),
+        ("mean", Scalar, "A formula to average."),
+        ("max", Scalar, "A formula whose largest value is wanted."),
+        ("min", Scalar, "A formula whose smallest value is wanted."),
+        ("at", List(&Scalar), "The point of a `value`."),
+        ("over", Scalar, "A subdomain, or faces: a shape's name, a test or `boundary`. By default the domain."),
+        ("in", Scalar, "One subdomain alone. Its faces include those where it touches a neighbour."),
+        ("time", Scalar, "The instant; by default the last."),
+    ],
+};
 
 pub(crate) static INTERFACES: Record = Record {
     name: "interfaces",

@@ -76,6 +76,7 @@ pub(crate) static SEQUENCES: Choice<Sequence> = Choice {
 pub(crate) static TRAINING: Record = Record {
     name: "training",
     keys: &[
+        ("tolerance", Scalar, "The relative L2 error to reach in every field."),
         ("scaling", Word(&SCALINGS), "Whether coordinates, fields and residuals are rescaled."),
         ("weights", Map(&WEIGHTS), "The weight of each kind of loss term, 0 or more."),
         ("phases", List(&Map(&PHASE)), "Optimizers to run in order, in place of the default solver."),

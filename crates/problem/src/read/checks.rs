@@ -19,8 +19,8 @@ use crate::settings::{InteriorSampling, SurfaceSampling};
 use crate::yaml::Node;
 
 /// The points that test the `where` of the rules, over all subdomains, and the least on a surface.
-const BOUNDARY_PROBES: usize = 32_768;
-const SURFACE_PROBES: usize = 64;
+pub(super) const BOUNDARY_PROBES: usize = 32_768;
+pub(super) const SURFACE_PROBES: usize = 64;
 /// The points at which a formula is evaluated, in a subdomain or on a surface.
 const FORMULA_PROBES: usize = 512;
 

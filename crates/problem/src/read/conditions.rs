@@ -114,24 +114,38 @@ impl Reader<'_> {
         self.report.refuse(error.suggesting(text, &shapes))
     }
 
+    /// Reads an `at`: the coordinates and perhaps a time. Also gives the first subdomain that holds the point.
+    pub(super) fn located_point(&self, node: &Node, layout: Option<&Layout>) -> Option<(Vec<f64>, usize)> {
+        let variables = &self.file.variables;
+        if node.is_map() {
+            let order = variables.join(", ");
+            return self.report.refuse(node.expected(&format!("a list of numbers in the order `[{order}]`")));
+        }
+        let lengths = self.file.coordinates.len().max(1)..=variables.len();
+        let written = self.report.list(node, "coordinates", lengths, |x| self.number(x))?;
+        let layout = layout?;
+        let mut point = written.clone();
+        point.extend(layout.span().filter(|_| written.len() < variables.len()).map(|[_, last]| last));
+        let Some(subdomain) = layout.locate(&point) else {
+            let message = format!("the point {} is outside the domain", self.file.describe(&point));
+            return self.report.refuse(node.error(message));
+        };
+        Some((written, subdomain))
+    }
+
     /// Each point condition, with the subdomain that holds it.
     pub(super) fn points(&self, sections: &[Self], layout: Option<&Layout>) -> Option<Vec<(usize, PointCondition)>> {
         let Some(node) = self.file.root.get("points") else { return Some(Vec::new()) };
         self.report.list(node, "points", 0..=limits::RULES, |item| {
             let map = self.report.record(item, &format::POINT)?;
-            let (place, condition) = (map.require("at")?, map.require("condition")?);
-            let (dimension, variables) = (self.file.coordinates.len(), self.file.variables.len());
-            if place.is_map() {
-                let order = self.file.variables.join(", ");
-                return self.report.refuse(place.expected(&format!("a list of numbers in the order `[{order}]`")));
-            }
-            let mut point = self.report.list(place, "coordinates", dimension.max(1)..=variables, |x| self.number(x))?;
-            let (at, instant, layout) = (to_point(&point[..dimension]), point.get(dimension).copied(), layout?);
+            let place = map.require("at")?;
+            let condition = map.require("condition")?;
+            let (mut point, subdomain) = self.located_point(place, layout)?;
+            let layout = layout?;
+            let dimension = self.file.coordinates.len();
+            let at = to_point(&point[..dimension]);
+            let instant = point.get(dimension).copied();
             point.extend(layout.span().filter(|_| instant.is_none()).map(|[_, last]| last));
-            let Some(subdomain) = layout.locate(&point) else {
-                let message = format!("the point {} is outside the domain", self.file.describe(&point));
-                return self.report.refuse(place.error(message));
-            };
             let reader = &sections[layout.subdomains[subdomain].1];
             let conditions = reader.conditions(condition, &reader.names.scope, 1)?;
             self.file.check_equations(condition, &conditions, &Cloud::new(point.iter().map(|&x| vec![x]).collect()));

@@ -40,6 +40,11 @@ impl Layout {
         self.time.as_ref().map(|time| time.span)
     }
 
+    /// Each subdomain's name and index.
+    pub(super) fn indices_by_name(&self) -> Vec<(&str, usize)> {
+        self.subdomains.iter().map(|(name, _)| name.as_str()).zip(0..).collect()
+    }
+
     pub(super) fn locate(&self, point: &[f64]) -> Option<usize> {
         locate(&self.geometry, self.span(), point)
     }

@@ -13,6 +13,7 @@ mod layout;
 mod meshes;
 mod names;
 mod net;
+mod outputs;
 mod periodic;
 mod reference;
 mod sampling;
@@ -128,6 +129,7 @@ impl<'a> File<'a> {
         let (unknowns, data) = (top.unknowns(), self.data(layout.as_ref()));
         let interfaces = self.interfaces(&readers, layout.as_ref());
         let reference = self.reference(layout.as_ref());
+        let outputs = self.outputs(&top, &readers, layout.as_ref());
         let training = self.root.get("training").map_or(Some(Training::default()), |n| top.training(n));
         let name = self.name();
 
@@ -158,6 +160,7 @@ impl<'a> File<'a> {
             geometry: layout.geometry.clone(),
             subdomains,
             reference: reference?,
+            outputs: outputs?,
             interfaces: interfaces?,
             training: training?,
             warnings: Vec::new(),

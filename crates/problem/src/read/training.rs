@@ -13,7 +13,10 @@ impl Reader<'_> {
         let report = self.report;
         let map = report.record(node, &format::TRAINING)?;
         let phases = |node| report.list(node, "phases", 1..=limits::PHASES, |n| self.phase(n));
+        let what = format!("a relative error above {:e} and below 1", limits::TOLERANCE);
+        let tolerance = |node| self.number_that(node, &what, |error| limits::TOLERANCE < error && error < 1.0);
         Some(Training {
+            tolerance: map.get("tolerance").and_then(tolerance),
             scaling: map.get("scaling").and_then(|node| report.word(node, &format::SCALINGS)),
             weights: map.get("weights").and_then(|node| self.weights(node)).unwrap_or_default(),
             phases: map.get("phases").and_then(phases),

@@ -1,0 +1,211 @@
+//! The `outputs` key.
+
+use std::collections::BTreeSet;
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use seamline_expr::Expr;
+use seamline_geometry::{Decomposition, Surface};
+use seamline_sampling::Sequence;
+
+use super::checks::{BOUNDARY_PROBES, SURFACE_PROBES};
+use super::layout::Layout;
+use super::values::Map;
+use super::{File, Reader};
+use crate::diagnostics::all;
+use crate::output::{Output, OutputKind, Over};
+use crate::problem::to_point;
+use crate::selector::Selector;
+use crate::yaml::{Entry, Node};
+use crate::{format, limits};
+
+/// The keys that hold an output's formula, and so say what kind it is.
+const KINDS: [&str; 5] = ["value", "integral", "mean", "max", "min"];
+/// The `over` that stands for all faces, unless a shape or a subdomain has this name.
+const ALL_FACES: &str = "boundary";
+
+/// Reads outputs, each with the parameters of the subdomains that it concerns.
+struct OutputReader<'a> {
+    file: &'a File<'a>,
+    top: &'a Reader<'a>,
+    sections: &'a [Reader<'a>],
+    layout: &'a Layout,
+}
+
+impl File<'_> {
+    pub(super) fn outputs(
+        &self,
+        top: &Reader<'_>,
+        sections: &[Reader<'_>],
+        layout: Option<&Layout>,
+    ) -> Option<Vec<Output>> {
+        let Some(node) = self.root.get("outputs").filter(|node| !node.is_empty()) else { return Some(Vec::new()) };
+        let entries = self.report.named(node, "outputs", limits::OUTPUTS)?;
+        let reader = OutputReader { file: self, top, sections, layout: layout? };
+        all(entries.into_iter().map(|entry| reader.output(entry)))
+    }
+}
+
+impl OutputReader<'_> {
+    fn output(&self, entry: &Entry) -> Option<Output> {
+        let report = self.file.report;
+        if !entry.node.is_map() {
+            let help = "for example, `{max: u}`, `{value: u, at: [0.5]}` or `{integral: dn(u), over: x == 0}`";
+            return report.refuse(entry.node.expected("a map that says what to take of a formula").with_help(help));
+        }
+        let map = report.record(&entry.node, &format::OUTPUT)?;
+        let formula = map.one_of(&KINDS)?;
+        let time = all(entry.node.entry("time").map(|time| self.time(time)))?.pop();
+        let time = time.or(self.layout.span().map(|[_, last]| last));
+        let kind: fn(Over) -> OutputKind = match formula.key.as_str() {
+            "value" => return self.value(&entry.key, &map, &formula.node, time),
+            "integral" => OutputKind::Integral,
+            "mean" => OutputKind::Mean,
+            "max" => OutputKind::Max,
+            _ => OutputKind::Min,
+        };
+        if self.file.coordinates.is_empty() {
+            let error = formula.error(format!("`{}` is taken over space, and this problem has none", formula.key));
+            return report.refuse(error.with_help("ask for a `value`, at a `time`"));
+        }
+        if let Some(at) = entry.node.entry("at") {
+            let error = at.error(format!("`at` cannot go with `{}`", formula.key));
+            return report.refuse(error.with_help("`over` names a face or a subdomain, and `time` an instant"));
+        }
+        let over = self.over(&map, time)?;
+        let formulas = self.formulas(&formula.node, over.subdomain, over.faces.is_some())?;
+        Some(Output { name: entry.key.clone(), kind: kind(over), formulas, time })
+    }
+
+    /// The value at a point. As in `points`, `at` may end with the time.
+    fn value(&self, name: &str, map: &Map<'_>, formula: &Node, time: Option<f64>) -> Option<Output> {
+        let report = self.file.report;
+        if let Some(entry) = map.node.entry("over").or(map.node.entry("in")) {
+            let error = entry.error(format!("`{}` cannot go with `value`", entry.key));
+            return report.refuse(error.with_help("a value is taken `at` a point"));
+        }
+        let dimension = self.file.coordinates.len();
+        let (point, subdomain) = match map.get("at") {
+            None if dimension == 0 => (Vec::new(), 0),
+            None => return map.lacks("`at`"),
+            Some(at) => self.top.located_point(at, Some(self.layout))?,
+        };
+        let instant = point.get(dimension).copied();
+        if let Some(second) = map.node.entry("time").filter(|_| instant.is_some()) {
+            return report.refuse(second.error("`at` gives the time already").with_help("keep one of them"));
+        }
+        Some(Output {
+            name: name.to_owned(),
+            kind: OutputKind::Value { at: to_point(&point[..dimension]), subdomain },
+            formulas: self.formulas(formula, Some(subdomain), false)?,
+            time: instant.or(time),
+        })
+    }
+
+    fn time(&self, entry: &Entry) -> Option<f64> {
+        let Some([first, last]) = self.layout.span() else {
+            return self.file.report.refuse(entry.error("this problem is steady, so its outputs have no `time`"));
+        };
+        let what = format!("a time from {first:?} to {last:?}");
+        self.top.number_that(&entry.node, &what, |time| (first..=last).contains(&time))
+    }
+
+    /// Reads `over` and `in`, which are `--on` and `--in` of `seamline eval`. `over` may name a subdomain too.
+    fn over(&self, map: &Map<'_>, time: Option<f64>) -> Option<Over> {
+        let report = self.file.report;
+        let subdomains = self.layout.indices_by_name();
+        let chosen = all(map.get("in").map(|name| report.choice(name, "subdomain", &subdomains)))?.pop();
+        let Some(node) = map.get("over") else { return Some(Over { subdomain: chosen, faces: None }) };
+        let text = report.text(node, "a subdomain's name, a shape's name or a test")?.trim();
+        let shapes = shape_names(&self.layout.geometry);
+        let named = subdomains.iter().find(|(name, _)| *name == text && chosen.is_none());
+        let faces = match named {
+            Some(_) if shapes.contains(text) => {
+                let error = node.error(format!("`{text}` is both a subdomain and a shape"));
+                let help = format!("write `in: {text}` for the volume; for the faces, give the shape another name");
+                return report.refuse(error.with_help(help));
+            }
+            Some(&(_, subdomain)) => return Some(Over { subdomain: Some(subdomain), faces: None }),
+            None if shapes.contains(text) => self.by_subdomain(chosen, |_| Some(Selector::Named(text.to_owned())))?,
+            None if text == ALL_FACES => self.by_subdomain(chosen, |_| Some(Selector::All))?,
+            None => {
+                let mut names = Vec::from_iter(subdomains.iter().map(|&(name, _)| name).filter(|_| chosen.is_none()));
+                names.extend(shapes.into_iter().chain([ALL_FACES]));
+                self.by_subdomain(chosen, |reader| self.test(reader, node, &names))?
+            }
+        };
+        if !self.selects_a_face(&faces, chosen, time) {
+            let help = "compare it with the shapes; for a face between subdomains, say which side to take with `in`";
+            return report.refuse(node.error("this selects no face").with_help(help));
+        }
+        Some(Over { subdomain: chosen, faces: Some(faces) })
+    }
+
+    /// An `over` that is none of the `names` that it could be.
+    fn test(&self, reader: &Reader<'_>, node: &Node, names: &[&str]) -> Option<Selector> {
+        let text = node.as_text()?;
+        let scope = reader.names.scope.with_normals().without_fields();
+        if text.contains(['=', '<', '>']) || scope.test(text).is_ok() {
+            return reader.parse(node, "a test", |text| scope.test(text)).map(Selector::Test);
+        }
+        self.file.report.refuse(node.error(format!("no face or subdomain is named `{text}`")).suggesting(text, names))
+    }
+
+    /// Whether the selectors take any of the points with which the boundary rules are probed too.
+    fn selects_a_face(&self, selectors: &[Option<Selector>], chosen: Option<usize>, time: Option<f64>) -> bool {
+        let geometry = &self.layout.geometry;
+        let count = BOUNDARY_PROBES / chosen.map_or(selectors.len(), |_| 1);
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        let mut selects = |selector: &Selector, surfaces: &[Surface], is_reversed: bool| {
+            let clouds =
+                seamline_sampling::surfaces(surfaces, count, SURFACE_PROBES, Sequence::LowDiscrepancy, &mut rng);
+            // A surface that cannot be probed is reported with its shape.
+            let Ok(clouds) = clouds else { return true };
+            let selector = if is_reversed { selector.with_reversed_normal() } else { selector.clone() };
+            surfaces.iter().zip(clouds).any(|(surface, mut points)| {
+                let length = points.len();
+                points.coordinates.extend(time.map(|time| vec![time; length]));
+                selector.select(surface, &points).contains(&true)
+            })
+        };
+        selectors.iter().enumerate().any(|(subdomain, selector)| {
+            let Some(selector) = selector else { return false };
+            let mut interfaces =
+                geometry.interfaces().iter().filter(|interface| interface.between.contains(&subdomain));
+            selects(selector, geometry.boundary(subdomain), false)
+                || chosen.is_some()
+                    && interfaces
+                        .any(|interface| selects(selector, &interface.surfaces, interface.between[1] == subdomain))
+        })
+    }
+
+    fn formulas(&self, node: &Node, chosen: Option<usize>, is_on_faces: bool) -> Option<Vec<Option<Expr>>> {
+        self.by_subdomain(chosen, |reader| {
+            let scope = if is_on_faces { &reader.names.scope.with_normals() } else { &reader.names.scope };
+            reader.parse(node, "a formula", |text| scope.formula(text))
+        })
+    }
+
+    /// What the chosen subdomain reads, or else what each does. The cells of a `split` share one reading.
+    fn by_subdomain<T: Clone>(
+        &self,
+        chosen: Option<usize>,
+        read: impl Fn(&Reader<'_>) -> Option<T>,
+    ) -> Option<Vec<Option<T>>> {
+        let sections = self.layout.subdomains.iter().map(|(_, section)| *section);
+        if let Some(chosen) = chosen {
+            let mut values = vec![None; sections.len()];
+            values[chosen] = Some(read(&self.sections[self.layout.subdomains[chosen].1])?);
+            return Some(values);
+        }
+        let by_section = all(self.sections.iter().map(read))?;
+        Some(sections.map(|section| Some(by_section[section].clone())).collect())
+    }
+}
+
+/// The names of the shapes that the boundary or an interface lies on.
+fn shape_names(geometry: &Decomposition) -> BTreeSet<&str> {
+    let outer = (0..geometry.regions().len()).flat_map(|subdomain| geometry.boundary(subdomain));
+    let inner = geometry.interfaces().iter().flat_map(|interface| &interface.surfaces);
+    outer.chain(inner).flat_map(Surface::names).collect()
+}
