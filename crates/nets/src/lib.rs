@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod architecture;
+pub mod cells;
 mod corner;
 mod frame;
 mod function;
@@ -10,6 +11,7 @@ mod opaque;
 mod widen;
 
 pub use architecture::{Architecture, Basis};
+pub use cells::{Cell, Cells};
 pub use corner::Corner;
 pub use frame::{Frame, Repeat};
 pub use function::Function;
