@@ -14,6 +14,9 @@ use crate::{Binary, Unary, Var};
 /// Formulas with at most this many nodes, repeats included, are safe and fastest to recurse on.
 const SMALL_TREE: usize = 200;
 
+/// Zero for all purposes, but a number that no user compares with: it marks the test of [`Expr::smooth_join`].
+const SMOOTH_JOIN: f64 = -f64::MIN_POSITIVE;
+
 /// A real-valued formula of [`Var`]s. It is immutable, cheap to clone, and compared by structure.
 ///
 /// Every way to build one simplifies: constants fold, and `x + 0`, `1*x`, `0*x`, `x - x` and
@@ -96,6 +99,16 @@ impl Expr {
                 Node::Unary(Unary::Sign | Unary::Floor, _) | Node::Binary(Binary::Less | Binary::LessEqual, ..)
             )
         })
+    }
+
+    /// The test that this formula is negative, for choosing between two ways to compute one smooth function.
+    pub(crate) fn smooth_join(&self) -> Self {
+        self.combine(Binary::Less, &SMOOTH_JOIN.into())
+    }
+
+    /// Whether this is a test made by [`Self::smooth_join`], across which nothing jumps or kinks.
+    pub(crate) fn is_smooth_join(&self) -> bool {
+        matches!(self.node(), Node::Binary(Binary::Less, _, bound) if bound.as_constant() == Some(SMOOTH_JOIN))
     }
 
     /// The variables that occur.

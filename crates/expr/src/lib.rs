@@ -3,7 +3,9 @@
 mod calculus;
 mod closure;
 mod expr;
+mod features;
 mod graph;
+mod interval;
 mod language;
 mod operator;
 mod program;
@@ -14,6 +16,7 @@ mod var;
 
 pub use closure::Closure;
 pub use expr::Expr;
+pub use features::{Feature, Features, MAX_BREAKS, MAX_SPOTS, find_features};
 pub use language::{
     Equation, Error, MAX_DEPTH, MAX_LENGTH, MAX_NESTING, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS, Scope, names_in,
 };

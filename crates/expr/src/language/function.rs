@@ -113,19 +113,15 @@ fn sech(x: &Expr) -> Expr {
         let decay = (-x).apply(Unary::Exp);
         &decay * 2.0 / (&decay * &decay + 1.0)
     };
-    is_negative(x).select(&branch(&-x), &branch(x))
+    x.smooth_join().select(&branch(&-x), &branch(x))
 }
 
 /// Uses oddness, because `x + sqrt(x^2 + 1)` cancels for negative `x`.
 fn asinh(x: &Expr) -> Expr {
-    is_negative(x).select(&-log_of_sum_with_root(&-x, 1.0), &log_of_sum_with_root(x, 1.0))
+    x.smooth_join().select(&-log_of_sum_with_root(&-x, 1.0), &log_of_sum_with_root(x, 1.0))
 }
 
 /// `log(x + sqrt(x^2 + shift))`.
 fn log_of_sum_with_root(x: &Expr, shift: f64) -> Expr {
     (x + (x * x + shift).apply(Unary::Sqrt)).apply(Unary::Log)
-}
-
-fn is_negative(x: &Expr) -> Expr {
-    x.combine(Binary::Less, &0.0.into())
 }

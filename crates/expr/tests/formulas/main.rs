@@ -2,6 +2,7 @@
 
 mod algebra;
 mod errors;
+mod features;
 mod language;
 mod limits;
 mod random;

@@ -161,3 +161,26 @@ fn simplification_keeps_the_value() {
         assert_close(at(&parse(&text), POINTS[0]), folded, &text);
     }
 }
+
+#[test]
+fn bounds_hold_every_sampled_value() {
+    let mut rng = ChaCha8Rng::seed_from_u64(7);
+    let singular = "#/#; sqrt(#); log(#); tan(#); asin(#); #^-3; #^#; atan2(#, #); # < #; floor(#); # - #; min(#, #)";
+    let mut bounded = 0;
+    for text in formulas(FORMS, &COORDINATES).into_iter().chain(formulas(singular, &COORDINATES)) {
+        // The language refuses a formula with a part that is infinite throughout, such as `log(y - y)`.
+        let Ok(formula) = scope().formula(&text) else { continue };
+        for size in [3.0, 0.3, 1e-3] {
+            let domain = [(); 3].map(|()| rng.random_range(-2.0..1.0)).map(|low| [low, low + size]);
+            let [low, high] = formula.bounds(&domain).unwrap_or([f64::NAN; 2]);
+            bounded += usize::from(size < 0.01 && high - low < 0.1);
+            for _ in 0..20 {
+                let value = at(&formula, domain.map(|[low, high]| rng.random_range(low..high)));
+                let rounding = 1e-12 * (1.0 + value.abs());
+                let is_inside = low - rounding <= value && value <= high + rounding;
+                assert!(is_inside || !value.is_finite(), "{text} on {domain:?}: {value} is outside {low}..{high}");
+            }
+        }
+    }
+    assert!(bounded > 600, "only {bounded} of 1000 formulas have close bounds in a small box");
+}
