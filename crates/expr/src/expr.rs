@@ -117,6 +117,12 @@ impl Expr {
         Graph::new([self]).nodes.into_iter().filter_map(as_var).collect()
     }
 
+    /// The highest order of a field's derivative along the first `dimension` axes, which are those of space.
+    pub fn order_in_space(&self, dimension: usize) -> usize {
+        let order = |var| if let Var::Field(field) = var { field.partial.order_in(dimension) } else { 0 };
+        self.vars().into_iter().map(order).max().unwrap_or(0)
+    }
+
     /// Replaces each variable for which `with` gives a formula, all at once.
     #[must_use]
     pub fn substitute(&self, with: impl Fn(Var) -> Option<Expr>) -> Self {

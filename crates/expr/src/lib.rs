@@ -18,7 +18,8 @@ pub use closure::Closure;
 pub use expr::Expr;
 pub use features::{Feature, Features, MAX_BREAKS, MAX_SPOTS, find_features};
 pub use language::{
-    Equation, Error, MAX_DEPTH, MAX_LENGTH, MAX_NESTING, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS, Scope, names_in,
+    Derivative, Equation, Error, MAX_DEPTH, MAX_LENGTH, MAX_NESTING, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS, Scope,
+    common_factor, names_in,
 };
 pub use operator::{Binary, Unary};
 pub use program::{Instruction, Program};

@@ -27,6 +27,16 @@ impl Partial {
     pub fn order(self) -> usize {
         self.0.into_iter().map(usize::from).sum()
     }
+
+    /// The number of derivatives along the first `dimension` axes, which are those of space.
+    pub fn order_in(self, dimension: usize) -> usize {
+        self.axes().filter(|&axis| axis < dimension).count()
+    }
+
+    /// Each axis, once for each derivative along it.
+    pub fn axes(self) -> impl Iterator<Item = usize> {
+        (0..MAX_AXES).flat_map(move |axis| std::iter::repeat_n(axis, self.0[axis].into()))
+    }
 }
 
 /// An unknown function, or one of its partial derivatives.

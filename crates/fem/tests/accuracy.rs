@@ -118,7 +118,7 @@ reference: {{exact: {{u: exact}}}}"
 #[test]
 fn interfaces_match_the_written_flux_or_else_the_normal_derivative() {
     assert_converges(&inclusion("div(k*grad(u)) = 0", 10.0), 0.15, 3.0, 5e-5);
-    assert!(error(&inclusion("k*lap(u) = 0", 1.0), 0.15) < 1e-7);
+    assert!(error(&inclusion("k*lap(u) = 0\ninterfaces: {match: [value, gradient]}", 1.0), 0.15) < 1e-7);
 }
 
 #[test]

@@ -204,6 +204,7 @@ fn finite_elements_refuse_what_they_cannot_solve() {
     let anisotropic = "subdomains:
   a: {shape: {box: {x: [0, 0.5], y: [0, 1]}}}
   b: {shape: rest, equations: u_xx + 3*u_yy = 0}
+interfaces: {match: [value, gradient]}
 reference";
     let cases = [
         ["k*lap(u) = 1", "u*lap(u) = 1", "u*lap(u) = 1", "found it nonlinear"],

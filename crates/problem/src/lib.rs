@@ -4,6 +4,7 @@ mod builtin;
 mod diagnostics;
 pub mod elliptic;
 mod format;
+mod interface;
 mod limits;
 mod loader;
 mod output;
@@ -18,6 +19,7 @@ mod yaml;
 pub use builtin::Builtin;
 pub use diagnostics::{Diagnostic, Diagnostics, Location};
 pub use format::json_schema;
+pub use interface::{ConditionKind, ConservationLaw, Contact, DerivedConditions, InterfaceCondition};
 pub use loader::Loader;
 pub use output::{Output, OutputKind, Over};
 pub use problem::{

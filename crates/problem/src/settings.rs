@@ -86,6 +86,8 @@ pub struct InterfaceSettings {
     pub written: Vec<String>,
     /// Where values or fluxes are to differ instead. Never set with `couplings`.
     pub jumps: Vec<Jump>,
+    /// What [`Problem::interface_conditions`](crate::Problem::interface_conditions) has derived so far.
+    pub derived: crate::DerivedConditions,
 }
 
 /// By how much the second of two subdomains exceeds the first where they touch.

@@ -68,5 +68,5 @@ pub(crate) fn sites(trainer: &Trainer) -> Result<Vec<Site>, Error> {
         counts.unless(&subdomain.sampling)
     };
     let counts = Vec::from_iter(problem.subdomains.iter().zip(problem.geometry.regions()).map(counts));
-    loss::draw(&trainer.stage, &counts, trainer.couplings(), &mut trainer.rng(Stream::Points))
+    loss::draw(&trainer.stage, &counts, loss::Couplings::Training, &mut trainer.rng(Stream::Points))
 }

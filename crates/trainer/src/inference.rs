@@ -80,7 +80,7 @@ fn bound_reached(given: UnknownScale, value: f64, parameter: f64) -> Option<f64>
 fn constrained_loss(trainer: &Trainer, model: &Model) -> Result<(Loss, Option<f64>), Error> {
     let count = |network: &Network| Counts::scattered(trainer.stage.axes(), 4 * network.parameters() / network.fields);
     let counts = Vec::from_iter(model.networks.iter().map(count));
-    let sites = loss::draw(&trainer.stage, &counts, trainer.couplings(), &mut trainer.rng(Stream::Verdict))?;
+    let sites = loss::draw(&trainer.stage, &counts, loss::Couplings::Training, &mut trainer.rng(Stream::Verdict))?;
     let weights = seamline_pde_zoo::Weights { data: Some(DATA_WEIGHT), ..Default::default() };
     let loss = Loss::new(&sites, model, Some(&trainer.scales), &weights, trainer.share(&sites, model));
     let observed = sites.iter().flat_map(|site| site.misfits.iter().map(move |misfit| (site, misfit.role)));

@@ -12,11 +12,11 @@ use rand_chacha::ChaCha8Rng;
 use seamline_communicator::Ranks;
 use seamline_engine::{Engine, Gradients, Real};
 use seamline_nets::{Frame, Network};
-use seamline_pde_zoo::{Coupling, Problem, Scaling, Weights};
+use seamline_pde_zoo::{Problem, Scaling, Weights};
 
 use crate::checkpoint::{Keeper, Place};
 use crate::corners::Corners;
-use crate::loss::{self, Loss, Role, Site};
+use crate::loss::{Loss, Role, Site};
 use crate::march::March;
 use crate::phases::Stepper;
 use crate::scales::Scales;
@@ -151,10 +151,6 @@ impl<'a> Trainer<'a> {
 
     fn is_scaled(&self) -> bool {
         self.problem.training.scaling != Some(Scaling::None)
-    }
-
-    pub(crate) fn couplings(&self) -> &'a [Coupling] {
-        self.problem.interfaces.couplings.as_deref().unwrap_or(loss::default_couplings())
     }
 
     /// The maps from the coordinates to the inputs of a subdomain's network.

@@ -3,7 +3,8 @@
 use super::function::Function;
 use super::lexer::{Comparison, Infix};
 use super::parser::{Kind, Syntax};
-use super::value::{Flux, Value, dot};
+use super::record::{Record, Spelling};
+use super::value::{Value, dot};
 use super::{Error, MAX_DEPTH, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS, Result, Scope, Span};
 use crate::{Binary, Expr, MAX_AXES, Unary, Var};
 
@@ -15,6 +16,8 @@ pub(super) struct Expander<'a> {
     /// False in a branch that a constant test rules out, where `1/0` does no harm.
     reachable: bool,
     operations: usize,
+    /// If present, derivatives in space are noted here and left untaken.
+    record: Option<&'a mut Record>,
 }
 
 impl<'a> Expander<'a> {
@@ -24,18 +27,23 @@ impl<'a> Expander<'a> {
             let message = format!("there are {count} coordinates; the limit is {MAX_AXES}");
             return Err(Error::new(&(0..text.len()), message));
         }
-        Ok(Self { scope, text, indices: Vec::new(), reachable: true, operations: 0 })
+        Ok(Self { scope, text, indices: Vec::new(), reachable: true, operations: 0, record: None })
+    }
+
+    /// An expander that gives formulas with the placeholders of `record`, which must extend the scope's own.
+    pub(super) fn recording(scope: &'a Scope, text: &'a str, record: &'a mut Record) -> Result<Self> {
+        Ok(Self { record: Some(record), ..Self::new(scope, text)? })
     }
 
     /// A whole formula, or one side of an equation.
-    pub(super) fn whole(&mut self, syntax: &Syntax<'a>) -> Result<(Expr, Option<Flux>)> {
-        let (expr, flux) = self.value(syntax)?.into_scalar(&syntax.span)?;
+    pub(super) fn whole(&mut self, syntax: &Syntax<'a>) -> Result<Expr> {
+        let expr = self.scalar(syntax)?;
         if expr.depth() > MAX_DEPTH {
             let message = format!("the formula expands to a chain of over {MAX_DEPTH} operations");
             return Err(Error::new(&syntax.span, message));
         }
         self.check_size(expr.size())?;
-        Ok((expr, flux))
+        Ok(expr)
     }
 
     fn value(&mut self, syntax: &Syntax<'a>) -> Result<Value> {
@@ -63,7 +71,7 @@ impl<'a> Expander<'a> {
     }
 
     fn scalar(&mut self, syntax: &Syntax<'a>) -> Result<Expr> {
-        Ok(self.value(syntax)?.into_scalar(&syntax.span)?.0)
+        self.value(syntax)?.into_scalar(&syntax.span)
     }
 
     fn test(&mut self, syntax: &Syntax<'a>) -> Result<Expr> {
@@ -73,7 +81,7 @@ impl<'a> Expander<'a> {
     fn vector(&mut self, syntax: &Syntax<'a>) -> Result<Vec<Expr>> {
         match self.value(syntax)? {
             Value::Vector(components) => Ok(components),
-            Value::Scalar(..) => Err(Error::new(&syntax.span, "expected a vector, found a number")
+            Value::Scalar(_) => Err(Error::new(&syntax.span, "expected a vector, found a number")
                 .help("`grad(f)` and `[a, b]` are vectors")),
         }
     }
@@ -92,7 +100,18 @@ impl<'a> Expander<'a> {
             return Ok(value.into());
         }
         let (stem, axes) = self.scope.resolve(name, span)?;
-        axes.into_iter().try_fold(stem, |expr, axis| self.diff(&expr, axis, span))
+        let written = self.record.as_ref().and_then(|_| self.scope.written_parameter(name));
+        let spelling = Spelling { is_bare: self.scope.is_of_a_field(name), is_div: false };
+        axes.into_iter().try_fold(written.unwrap_or(stem), |expr, axis| self.diff(&expr, axis, spelling, span))
+    }
+
+    /// How a derivative of `operand` is spelt, unless it is taken with `div`.
+    fn spelling(&self, mut operand: &Syntax<'a>) -> Spelling {
+        while let Kind::Call { name: "diff" | "grad" | "div" | "lap", arguments, .. } = &operand.kind {
+            let Some(first) = arguments.first() else { break };
+            operand = first;
+        }
+        Spelling { is_bare: matches!(operand.kind, Kind::Name(name) if self.scope.is_of_a_field(name)), is_div: false }
     }
 
     fn vector_literal(&mut self, components: &[Syntax<'a>], span: &Span) -> Result<Value> {
@@ -111,7 +130,7 @@ impl<'a> Expander<'a> {
             let &Infix::Arithmetic(op) = infix else { unreachable!("a chain has one precedence") };
             let span = first.span.start..operand.span.end;
             let right = self.value(operand)?;
-            let by_zero = op == Binary::Div && matches!(&right, Value::Scalar(b, _) if b.is_zero());
+            let by_zero = op == Binary::Div && matches!(&right, Value::Scalar(b) if b.is_zero());
             if by_zero && self.reachable {
                 return Err(self.numeric_error(&span, "divides by zero"));
             }
@@ -160,8 +179,8 @@ impl<'a> Expander<'a> {
             }
             (Function::Sum, [term, index, first, last]) => self.sum(term, index, [first, last])?,
             (Function::Diff, [f, coordinate]) => {
-                let f = self.scalar(f)?;
-                self.diff(&f, self.axis(coordinate)?, span)?
+                let operand = self.scalar(f)?;
+                self.diff(&operand, self.axis(coordinate)?, self.spelling(f), span)?
             }
             (Function::Dot, [a, b]) => dot(&self.vector(a)?, &self.vector(b)?),
             (Function::Dn, [f]) => {
@@ -172,11 +191,11 @@ impl<'a> Expander<'a> {
             (Function::Grad, [f]) => return self.gradient(f, span).map(Value::Vector),
             (Function::Div, [vector]) => {
                 let components = self.vector(vector)?;
-                return self.divergence(Flux::new(components, true), span);
+                self.divergence(&components, Spelling { is_div: true, ..self.spelling(vector) }, span)?
             }
             (Function::Lap, [f]) => {
                 let components = self.gradient(f, span)?;
-                return self.divergence(Flux::new(components, false), span);
+                self.divergence(&components, self.spelling(f), span)?
             }
             _ => return Err(wrong_arguments(function, name, arguments.len(), span)),
         };
@@ -231,17 +250,19 @@ impl<'a> Expander<'a> {
             return Err(Error::new(span, "this differentiates in space, and there is no coordinate of space")
                 .help("name the coordinates, or write a derivative in time like `u_t`"));
         }
-        let f = self.scalar(f)?;
-        (0..self.scope.dimension).map(|axis| self.diff(&f, axis, span)).collect()
+        let operand = self.scalar(f)?;
+        let spelling = self.spelling(f);
+        (0..self.scope.dimension).map(|axis| self.diff(&operand, axis, spelling, span)).collect()
     }
 
-    fn divergence(&mut self, flux: Flux, span: &Span) -> Result<Value> {
-        let terms = flux.components.iter().enumerate().map(|(axis, f)| self.diff(f, axis, span));
-        let divergence = terms.sum::<Result<Expr>>()?;
-        Ok(Value::Scalar(divergence, flux.components.iter().any(Expr::has_fields).then_some(flux)))
+    fn divergence(&mut self, components: &[Expr], spelling: Spelling, span: &Span) -> Result<Expr> {
+        components.iter().enumerate().map(|(axis, f)| self.diff(f, axis, spelling, span)).sum()
     }
 
-    fn diff(&mut self, expr: &Expr, axis: usize, span: &Span) -> Result<Expr> {
+    fn diff(&mut self, expr: &Expr, axis: usize, spelling: Spelling, span: &Span) -> Result<Expr> {
+        if let Some(record) = self.record.as_mut().filter(|_| axis < self.scope.dimension && expr.has_fields()) {
+            return Ok(record.leave_untaken(expr, axis, spelling));
+        }
         self.spend(expr.size())?;
         if expr.has_fields() && expr.may_jump() {
             return Err(Error::new(span, "this differentiates a field together with something that may jump").help(

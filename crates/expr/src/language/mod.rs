@@ -1,16 +1,19 @@
 //! From text to formulas: `lexer`, then `parser`, then `expand` against a `scope`.
 
+mod equation;
 mod error;
 mod expand;
 mod function;
 mod lexer;
 mod parser;
+mod record;
 mod scope;
 mod value;
 
+pub use equation::{Derivative, Equation, common_factor};
 pub use error::Error;
 pub use lexer::names_in;
-pub use scope::{Equation, Scope};
+pub use scope::Scope;
 
 /// The most bytes in the text of a formula.
 pub const MAX_LENGTH: usize = 100_000;

@@ -8,33 +8,13 @@ use super::expand::{Expander, require_test};
 use super::function::Function;
 use super::lexer::{Token, advice_on, first_token, names_in};
 use super::parser::{parse_equation, parse_formula};
-use super::value::Flux;
-use super::{Error, Result, Span};
+use super::record::Record;
+use super::{Equation, Error, MAX_SIZE, Result, Span};
 use crate::closure::Closures;
-use crate::{Binary, Closure, Expr, Field, Partial, Var};
+use crate::{Closure, Expr, Field, Partial, Var};
 
 const NORMALS: [&str; 3] = ["nx", "ny", "nz"];
 const SPELLINGS_OF_PI: [&str; 2] = ["pi", "π"];
-
-/// `left = right`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Equation {
-    /// The side before the `=`.
-    pub left: Expr,
-    /// The side after the `=`.
-    pub right: Expr,
-    /// The vector whose normal component an interface should match: the sum of `c*F` over the
-    /// residual's addends `c*div(F)` that have fields in `F`, divided by the first `c`; `None` without such an addend.
-    /// Beside one, `lap(u)` counts as `div(grad(u))`.
-    pub flux: Option<Vec<Expr>>,
-}
-
-impl Equation {
-    /// `left - right`.
-    pub fn residual(&self) -> Expr {
-        &self.left - &self.right
-    }
-}
 
 /// The names that a formula may use.
 #[derive(Clone, Debug)]
@@ -46,6 +26,9 @@ pub struct Scope {
     fields: Vec<String>,
     unknowns: Vec<String>,
     parameters: BTreeMap<String, Expr>,
+    /// The parameters that have fields, with the placeholders of `record` for their derivatives in space.
+    written: BTreeMap<String, Expr>,
+    record: Arc<Record>,
     allows_fields: bool,
     allows_normals: bool,
     pub(super) tolerance: f64,
@@ -61,6 +44,8 @@ impl Scope {
             fields: fields.to_vec(),
             unknowns: Vec::new(),
             parameters: BTreeMap::new(),
+            written: BTreeMap::new(),
+            record: Arc::new(Record::new(coordinates.len())),
             allows_fields: true,
             allows_normals: false,
             tolerance: 0.0,
@@ -91,7 +76,30 @@ impl Scope {
 
     /// Names a formula, in place of any parameter of that name.
     pub fn define(&mut self, name: impl Into<String>, value: Expr) {
-        self.parameters.insert(name.into(), value);
+        let written = value.has_fields().then(|| Arc::make_mut(&mut self.record).bare(&value));
+        self.insert(name.into(), value, written);
+    }
+
+    /// Parses a formula, names it and returns it. An equation that uses the name sees how the text writes its derivatives.
+    pub fn define_text(&mut self, name: impl Into<String>, text: &str) -> Result<Expr> {
+        let syntax = parse_formula(text)?;
+        let value = Expander::new(self, text)?.whole(&syntax)?;
+        let mut written = None;
+        if value.has_fields() {
+            let mut record = Record::clone(&self.record);
+            written = Some(Expander::recording(self, text, &mut record)?.whole(&syntax)?);
+            self.record = Arc::new(record);
+        }
+        self.insert(name.into(), value.clone(), written);
+        Ok(value)
+    }
+
+    fn insert(&mut self, name: String, value: Expr, written: Option<Expr>) {
+        match written {
+            Some(written) => self.written.insert(name.clone(), written),
+            None => self.written.remove(&name),
+        };
+        self.parameters.insert(name, value);
     }
 
     /// This scope on a boundary, where `dn`, `nx`, `ny` and `nz` have a meaning.
@@ -137,7 +145,7 @@ impl Scope {
     /// Parses a formula. A test counts as 1 where it holds, and 0 elsewhere.
     pub fn formula(&self, text: &str) -> Result<Expr> {
         let syntax = parse_formula(text)?;
-        Ok(Expander::new(self, text)?.whole(&syntax)?.0)
+        Expander::new(self, text)?.whole(&syntax)
     }
 
     /// Parses a test such as `x == 0 and y > 0.5`, to a formula that is 1 where it holds, else 0.
@@ -149,11 +157,31 @@ impl Scope {
     pub fn equation(&self, text: &str) -> Result<Equation> {
         let [left, right] = parse_equation(text)?;
         let mut expander = Expander::new(self, text)?;
-        let (left, left_flux) = expander.whole(&left)?;
-        let (right, right_flux) = expander.whole(&right)?;
-        let flux = Flux::add(Binary::Sub, left_flux, right_flux)
-            .filter(|flux| flux.written_as_div && flux.components.iter().any(Expr::has_fields));
-        Ok(Equation { left, right, flux: flux.map(|flux| flux.components) })
+        let equation = Equation::new(expander.whole(&left)?, expander.whole(&right)?);
+        if equation.residual().order_in_space(self.dimension) == 0 {
+            return Ok(equation.written(text, Vec::new(), self.dimension));
+        }
+        let mut record = Record::clone(&self.record);
+        let mut expander = Expander::recording(self, text, &mut record)?;
+        let written = expander.whole(&left)? - expander.whole(&right)?;
+        let derivatives = record.derivatives(&written).ok_or_else(|| {
+            Error::new(&(0..text.len()), format!("the derivatives expand to more than {MAX_SIZE} operations"))
+        })?;
+        Ok(equation.written(text, derivatives, self.dimension))
+    }
+
+    /// Whether `name` is a field or a derivative of one.
+    pub(super) fn is_of_a_field(&self, name: &str) -> bool {
+        position(&self.fields, self.stem(name)).is_some()
+    }
+
+    /// The parameter that `name` is or differentiates, with placeholders, if it has fields.
+    pub(super) fn written_parameter(&self, name: &str) -> Option<Expr> {
+        self.written.get(self.stem(name)).cloned()
+    }
+
+    fn stem<'a>(&self, name: &'a str) -> &'a str {
+        self.stem_and_axes(name, |stem| self.lookup(stem).is_some()).0
     }
 
     /// What `name` is, if that is something that a parameter or a sum's index may not hide.

@@ -137,11 +137,13 @@ fn the_flux_is_what_div_is_taken_of() {
         ("-div(k*grad(u)) = 1", "k*u_x"),
         ("u = 2*(div(k*grad(u)) + 1)/4", "k*u_x"),
         ("-2*div(k*grad(u)) = 4*div([u, v, 0])", "k*u_x + 2*u"),
-        ("div([u, v, 0]) = 3*lap(u) + div(grad(k))", "u - 3*u_x"),
+        ("div([u, v, 0]) = 3*lap(u) + div(grad(k))", "u_x - u/3"),
+        ("diff(k*x*u_x, x)/x = 1", "k*x*u_x"),
+        ("diff(k*u_x, x) + diff(k*u_y, y) = 3*u_x", "k*u_x"),
     ] {
         assert_same(&flux(text).expect(text)[0], along_x);
     }
-    for text in ["lap(u) = 0", "lap(u) = div(grad(k))", "sin(div(grad(u))) = 0"] {
+    for text in ["lap(u) = 0", "lap(u) = div(grad(k))", "u_xx + u*u_x = 0"] {
         assert_eq!(flux(text), None, "{text}");
     }
 }

@@ -75,7 +75,7 @@ impl Reader<'_> {
         }
         let left = self.report.formula(&entry.place, scope.formula(&entry.key));
         let right = self.parse(&entry.node, "a formula", |text| scope.formula(text));
-        let equation = Equation { left: left?, right: right?, flux: None };
+        let equation = Equation::new(left?, right?);
         if equation.residual().has_fields() { Some(equation) } else { self.refuse_without_fields(&entry.node) }
     }
 

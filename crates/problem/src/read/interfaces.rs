@@ -1,13 +1,11 @@
 //! The `interfaces` key.
 
-use std::collections::BTreeSet;
-
 use seamline_expr::{Expr, names_in};
 
-use super::formulas::{fields_of, order_in_space};
 use super::layout::Layout;
 use super::{File, Reader};
 use crate::diagnostics::all;
+use crate::interface::Fault;
 use crate::problem::Problem;
 use crate::settings::{Coupling, InterfaceSettings, Jump};
 use crate::yaml::Node;
@@ -55,7 +53,7 @@ impl File<'_> {
             })?;
         }
         let written = map.get("match").into_iter().flat_map(Node::items).filter_map(Node::as_text).map(str::to_owned);
-        Some(InterfaceSettings { couplings, written: written.collect(), jumps })
+        Some(InterfaceSettings { couplings, written: written.collect(), jumps, ..InterfaceSettings::default() })
     }
 
     fn jump(&self, node: &Node, sections: &[Reader<'_>], layout: &Layout, earlier: &[Jump]) -> Option<Jump> {
@@ -83,22 +81,21 @@ impl File<'_> {
         Some(Jump { between, values: values?, fluxes: fluxes? })
     }
 
-    /// Refuses a jump in the flux of a field that has none, since nothing would enforce it.
+    /// Refuses a jump that no condition would enforce, or that could go into several.
     pub(super) fn check_jumps(&self, problem: &Problem) {
         let nodes = self.root.get("interfaces").and_then(|interfaces| interfaces.get("jumps"));
         for (jump, node) in problem.interfaces.jumps.iter().zip(nodes.map_or(&[][..], Node::items)) {
-            let equations = jump.between.iter().flat_map(|&q| &problem.subdomains[q].equations);
-            let in_div = equations.clone().flat_map(|equation| equation.flux.iter().flatten()).flat_map(fields_of);
-            let diffusing = (equations.flat_map(|equation| fields_of(&equation.residual())))
-                .filter(|field| order_in_space(field, problem) > 1);
-            let with_flux = BTreeSet::from_iter(in_div.chain(diffusing).map(|field| field.index));
-            let lacking =
-                (0..self.fields.len()).find(|field| jump.fluxes[*field].is_some() && !with_flux.contains(field));
-            if let Some((field, flux)) = lacking.zip(node.entry("flux")) {
-                let error = flux.error(format!("`{}` has no flux that could jump", self.fields[field]));
-                self.report.add(error.with_help("a flux comes from a `div`, or from a second derivative in space"));
-            }
+            let Some((key, Fault { message, help })) = problem.jump_fault(jump) else { continue };
+            node.entry(key).into_iter().for_each(|entry| self.report.add(entry.error(&message).with_help(&help)));
         }
+    }
+
+    /// Refuses the first interface at which the equations do not say what is continuous.
+    pub(super) fn check_interfaces(&self, problem: &Problem, layout: &Layout) {
+        let fault = problem.geometry.interfaces().iter().find_map(|interface| problem.interface_fault(interface));
+        let Some((subdomain, equation, Fault { message, help })) = fault else { return };
+        let list = self.equations(&self.sections[layout.subdomains[subdomain].1]).unwrap_or(self.root.node);
+        self.report.add(list.items().get(equation).unwrap_or(list).error(message).with_help(help));
     }
 
     fn coupling(&self, node: &Node, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<Coupling> {

@@ -168,6 +168,7 @@ impl<'a> File<'a> {
         self.check_slabs(&problem);
         self.check_initial(&problem);
         self.check_jumps(&problem);
+        self.check_interfaces(&problem, &layout);
         self.check_unknowns(&problem);
         // A formula that is faulty already would be refused a second time, for a wrong reason.
         if self.report.is_empty() {

@@ -148,10 +148,9 @@ impl<'a> Resolver<'a> {
                 return Err(absence.clone());
             }
         }
-        let value = self.report.formula(&node.place, self.names.scope.formula(text));
+        let value = self.report.formula(&node.place, self.names.scope.define_text(key, text));
         let value = value.ok_or(Absence::Faulty)?;
         self.names.constants.extend(value.as_constant().map(|number| (key.clone(), number)));
-        self.names.scope.define(key, value);
         Ok(())
     }
 }

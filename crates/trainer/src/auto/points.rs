@@ -34,7 +34,7 @@ pub(super) fn draw(
         counts.unless(&subdomain.sampling).times(POOL)
     };
     let counts = Vec::from_iter(model.networks.iter().zip(&problem.subdomains).map(counts));
-    let mut sites = loss::draw(&trainer.stage, &counts, trainer.couplings(), rng)?;
+    let mut sites = loss::draw(&trainer.stage, &counts, loss::Couplings::Training, rng)?;
     // Every observation is used.
     for site in sites.iter_mut().filter(|site| !matches!(site.term, Term::Data(_))) {
         if let Points::Scattered(cloud) = &mut site.points {

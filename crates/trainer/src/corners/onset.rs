@@ -44,7 +44,7 @@ pub(super) fn find(stage: &Stage, scales: &Scales) -> Result<Vec<Option<Onset>>,
     let Some([first, last]) = stage.span.filter(|_| dimension > 0) else { return Ok(Vec::new()) };
     let counts = vec![Counts::scattered(dimension, PROBES); problem.subdomains.len()];
     let instant = Stage { span: Some([first; 2]), ..stage.clone() };
-    let sites = loss::draw(&instant, &counts, loss::default_couplings(), &mut ChaCha8Rng::seed_from_u64(0))?;
+    let sites = loss::draw(&instant, &counts, loss::Couplings::Defining, &mut ChaCha8Rng::seed_from_u64(0))?;
     let onset = |site: &Site| {
         let bounds = problem.geometry.regions()[site.term.subdomains()[0]].bounds();
         let (thickness, diffusivity) = (bounds.upper - bounds.lower, diffusivity(stage, scales, site)?);

@@ -7,7 +7,7 @@ mod sites;
 
 use std::ops::Range;
 
-pub(crate) use coupling::default_couplings;
+pub(crate) use coupling::Couplings;
 pub(crate) use given::state_site;
 use rayon::prelude::*;
 use seamline_engine::{Objective, Patch, Points, Probe};

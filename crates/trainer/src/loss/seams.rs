@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use rand::Rng;
 use seamline_engine::Points;
 use seamline_geometry::Interface;
-use seamline_pde_zoo::{Coupling, SurfaceSampling};
+use seamline_pde_zoo::{Contact, SurfaceSampling};
 use seamline_sampling::Cloud;
 
-use super::coupling::{Contact, jumps};
+use super::coupling::{Couplings, jumps};
 use super::sites::{Counts, FEWEST_A_SURFACE, even_grid, scatter};
 use super::{Site, Term};
 use crate::Error;
@@ -17,7 +17,7 @@ use crate::stage::Stage;
 pub(super) fn sites(
     stage: &Stage,
     counts: &[Counts],
-    couplings: &[Coupling],
+    couplings: Couplings,
     rng: &mut impl Rng,
 ) -> Result<Vec<Site>, Error> {
     let (problem, mut sites) = (stage.problem, Vec::new());
@@ -40,7 +40,7 @@ fn seam(
     stage: &Stage,
     interface: &Interface,
     counts: &Counts,
-    couplings: &[Coupling],
+    couplings: Couplings,
     rng: &mut impl Rng,
 ) -> Result<Vec<Site>, Error> {
     let (term, surfaces) = (Term::Interface(interface.between), &interface.surfaces);
@@ -75,7 +75,7 @@ fn across_period(
     upper: usize,
     axis: usize,
     counts: &Counts,
-    couplings: &[Coupling],
+    couplings: Couplings,
     rng: &mut impl Rng,
 ) -> Result<Vec<Site>, Error> {
     let geometry = &stage.problem.geometry;

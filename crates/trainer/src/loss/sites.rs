@@ -4,10 +4,10 @@ use rand::Rng;
 use seamline_engine::Points;
 use seamline_expr::{Equation, Expr, Var};
 use seamline_geometry::{Bounds, Point, Surface};
-use seamline_pde_zoo::{Coupling, GridSettings, InteriorSampling, SamplingSettings, Subdomain, SurfaceSampling};
+use seamline_pde_zoo::{GridSettings, InteriorSampling, SamplingSettings, Subdomain, SurfaceSampling};
 use seamline_sampling::{Cloud, Grid, Sequence};
 
-use super::{Misfit, Role, Site, Term, given, seams};
+use super::{Couplings, Misfit, Role, Site, Term, given, seams};
 use crate::Error;
 use crate::stage::Stage;
 
@@ -90,7 +90,7 @@ impl Counts {
 pub(crate) fn draw(
     stage: &Stage,
     counts: &[Counts],
-    couplings: &[Coupling],
+    couplings: Couplings,
     rng: &mut impl Rng,
 ) -> Result<Vec<Site>, Error> {
     let mut sites = Vec::new();

@@ -26,7 +26,7 @@ impl Scales {
     pub(crate) fn estimate(stage: &Stage) -> Result<Self, Error> {
         let (problem, dimension) = (stage.problem, stage.axes());
         let counts = vec![Counts::scattered(dimension, SAMPLE); problem.subdomains.len()];
-        let mut sites = loss::draw(stage, &counts, &[], &mut ChaCha8Rng::seed_from_u64(0))?;
+        let mut sites = loss::draw(stage, &counts, loss::Couplings::None, &mut ChaCha8Rng::seed_from_u64(0))?;
         let guesses = Vec::from_iter(stage.unknowns.iter().map(|unknown| unknown.start));
         for misfit in sites.iter_mut().flat_map(|site| &mut site.misfits) {
             misfit.formula = with_unknowns(&misfit.formula, &guesses);

@@ -16,7 +16,7 @@ use crate::{Error, Model, Term};
 pub fn doubts_before_training(problem: &Problem) -> Result<Verdict, Error> {
     let stage = Stage::whole(problem);
     let counts = vec![Counts::scattered(stage.axes(), 256); problem.subdomains.len()];
-    let sites = loss::draw(&stage, &counts, loss::default_couplings(), &mut ChaCha8Rng::seed_from_u64(0))?;
+    let sites = loss::draw(&stage, &counts, loss::Couplings::Defining, &mut ChaCha8Rng::seed_from_u64(0))?;
     let mut verdict = Verdict::default();
     inspect(&stage, &sites, &mut verdict);
     Ok(verdict)

@@ -59,7 +59,7 @@ impl Drift {
         let count = |network: &seamline_nets::Network| 4 * network.parameters() / network.fields;
         let counts =
             Vec::from_iter(model.networks.iter().map(|network| Counts::scattered(stage.axes(), count(network))));
-        let mut sites = loss::draw(stage, &counts, trainer.couplings(), rng)?;
+        let mut sites = loss::draw(stage, &counts, loss::Couplings::Training, rng)?;
         let (with, without) = match (&self.twin, &stage.past) {
             (Some(twin), Some(past)) => (twin.clone(), past),
             _ => (nudged(model, &Vec::from_iter(model.parameters.iter().map(|_| rng.random_range(-1.0..1.0)))), model),

@@ -27,7 +27,7 @@ impl Verdict {
         let (stage, subdomains) = (&trainer.stage, trainer.problem.subdomains.len());
         let counts = Counts::scattered(stage.axes(), (2048 << stage.axes()).min(400_000 / subdomains));
         let rng = &mut trainer.rng(Stream::Verdict);
-        let sites = loss::draw(stage, &vec![counts; subdomains], loss::default_couplings(), rng)?;
+        let sites = loss::draw(stage, &vec![counts; subdomains], loss::Couplings::Defining, rng)?;
         let (sizes, mut scales) = (variations(trainer, model, &sites), trainer.scales.clone());
         // A field that was expected to be larger than it is would lend nonlinear terms a strength that they lack.
         for (field, scale) in scales.fields.iter_mut().enumerate() {
