@@ -36,6 +36,12 @@ impl Source {
         Self(self.0.closure(name, function))
     }
 
+    /// Reads the problem of a run folder, which must open even if an earlier version solved it; see [`Loader::saved`].
+    #[must_use]
+    pub fn saved(self) -> Self {
+        Self(self.0.saved())
+    }
+
     /// Reads and validates the problem.
     ///
     /// # Errors

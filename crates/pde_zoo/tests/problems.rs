@@ -195,3 +195,18 @@ fn problems_and_diagnostics_cross_threads() {
     }
     assert_eq!(shared(slab().load()).unwrap().fields, ["T"]);
 }
+
+#[test]
+fn merge_keys_yield_to_own_keys_and_to_earlier_maps() {
+    let file = "
+coordinates: [x]
+subdomains:
+  a: {shape: {box: {x: [0, 1]}}, parameters: &steel {k: 50, rho: 7800}}
+  b: {shape: {box: {x: [1, 2]}}, parameters: &alloy {k: 40, <<: *steel}}
+  c: {shape: {box: {x: [2, 3]}}, parameters: {<<: [{rho: 10}, *alloy]}}
+equations: [u_xx = k + rho]
+boundary: [{condition: u = 0}]";
+    let problem = text(file).load().unwrap();
+    let sums = problem.subdomains.iter().map(|subdomain| subdomain.equations[0].right.as_constant().unwrap());
+    assert_eq!(Vec::from_iter(sums), [7850.0, 7840.0, 50.0]);
+}

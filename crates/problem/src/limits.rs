@@ -15,6 +15,8 @@ pub(crate) const SLABS: usize = 1024;
 pub(crate) const DATA_TABLES: usize = 64;
 /// In all tables of `data`.
 pub(crate) const DATA_ROWS: usize = 100_000;
+/// In the `units` of one table.
+pub(crate) const UNITS: usize = 64;
 pub(crate) const PARAMETERS: usize = 1000;
 pub(crate) const SUBDOMAINS: usize = 4096;
 /// Of `boundary`, of `points` and of `jumps`, each.

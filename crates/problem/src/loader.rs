@@ -21,6 +21,7 @@ pub struct Loader {
     assignments: Vec<String>,
     files: Vec<Attachment>,
     closures: Vec<(String, Closure)>,
+    is_saved: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +50,7 @@ impl Loader {
             assignments: Vec::new(),
             files: Vec::new(),
             closures: Vec::new(),
+            is_saved: false,
         }
     }
 
@@ -61,6 +63,7 @@ impl Loader {
             assignments: Vec::new(),
             files: Vec::new(),
             closures: Vec::new(),
+            is_saved: false,
         }
     }
 
@@ -68,6 +71,15 @@ impl Loader {
     #[must_use]
     pub fn with_builtins(self, builtins: &'static [Builtin]) -> Self {
         Self { builtins, ..self }
+    }
+
+    /// Reads the problem of a run folder, which must open even if an earlier version solved it.
+    ///
+    /// What a new file is refused for as ambiguous is let through. A table's numbers are taken as written whatever their
+    /// unit, a column of uncertainties is ignored, and equations may leave it unclear what an interface is to match.
+    #[must_use]
+    pub fn saved(self) -> Self {
+        Self { is_saved: true, ..self }
     }
 
     /// Overrides one value, as in `training.phases.0.steps=1000`. The value is YAML, and `null`
@@ -100,7 +112,8 @@ impl Loader {
     ///
     /// All the independent faults found, each with its place.
     pub fn load(&self) -> Result<Problem, Diagnostics> {
-        read::problem(&self.tree()?, &self.files, &self.closures)
+        let context = read::Context { files: &self.files, closures: &self.closures, is_saved: self.is_saved };
+        read::problem(&self.tree()?, context)
     }
 
     /// The YAML, with `extends` and the overrides applied.

@@ -106,7 +106,7 @@ pub struct Subdomain {
     pub shares: Vec<BTreeMap<usize, f64>>,
     /// What holds at the first time.
     pub initial: Vec<Equation>,
-    /// The observations that lie in this subdomain, by file.
+    /// The observations that lie in this subdomain, by table. Rows with gaps come apart, in a set for each field.
     pub data: Vec<Observations>,
     /// The point conditions that the geometry locates in this subdomain.
     pub points: Vec<PointCondition>,
@@ -147,6 +147,8 @@ pub struct Observations {
     pub points: Cloud,
     /// By field, a value for each point; `None` for a field that was not measured.
     pub values: Vec<Option<Vec<f64>>>,
+    /// By field, the standard deviation of each value's noise, which is above 0; `None` where the file gives none.
+    pub noise: Vec<Option<Vec<f64>>>,
 }
 
 /// A known solution, for scoring only.
@@ -169,8 +171,8 @@ impl Observations {
     /// Those at some of the points.
     pub fn select(&self, indices: &[usize]) -> Self {
         let pick = |column: &Vec<f64>| indices.iter().map(|&index| column[index]).collect();
-        let values = self.values.iter().map(|column| column.as_ref().map(pick)).collect();
-        Self { points: self.points.select(indices), values }
+        let pick_each = |columns: &[Option<Vec<f64>>]| columns.iter().map(|column| column.as_ref().map(pick)).collect();
+        Self { points: self.points.select(indices), values: pick_each(&self.values), noise: pick_each(&self.noise) }
     }
 }
 

@@ -97,7 +97,7 @@ impl RunFolder {
     ) -> Result<Run, Error> {
         let checkpoint = run::read(&self.path, Self::CHECKPOINT, Checkpoint::read)?;
         let label = self.path.join(PROBLEM).display().to_string();
-        let source = Source::from_text(&label, &checkpoint.problem, &self.path);
+        let source = Source::from_text(&label, &checkpoint.problem, &self.path).saved();
         let mut problem = source.load().map_err(|faults| Error::Checkpoint(faults.to_string()))?;
         problem.unknowns.iter_mut().zip(&checkpoint.starts).for_each(|(unknown, &start)| unknown.start = start);
         let left = checkpoint.time_limit.filter(|&limit| limit > checkpoint.seconds);

@@ -135,7 +135,7 @@ impl Run {
         let Manifest { networks, scales, cuts, unknowns, summary, .. } = manifest;
         let slabs = cuts.len() + 1;
         let problem = read(folder, PROBLEM, |_| {
-            let problem = Source::open(folder.join(PROBLEM)).load()?;
+            let problem = Source::open(folder.join(PROBLEM)).saved().load()?;
             let fits = |network: &Network| {
                 (network.frames.len(), network.fields) == (problem.variables().len(), problem.fields.len())
                     && network.is_consistent()

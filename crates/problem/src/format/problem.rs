@@ -76,6 +76,20 @@ pub(crate) static DATA: Record = Record {
     keys: &[
         ("file", Scalar, "The path of a table with columns named after the coordinates, the time and some fields."),
         ("table", Scalar, "Such a table itself, as a block of text after `|`."),
+        ("units", Named(&Either(&[Map(&CONVERSION), Scalar])), "How to take each unit of the table: `{min: 60}`."),
+        (
+            "noise",
+            Either(&[Scalar, Named(&Scalar)]),
+            "The readings' standard deviation: a number, a column or `unknown`.",
+        ),
+    ],
+};
+
+pub(crate) static CONVERSION: Record = Record {
+    name: "conversion",
+    keys: &[
+        ("scale", Scalar, "The size of the table's unit in the problem's; 1 by default."),
+        ("offset", Scalar, "The problem's value at the table's zero; 0 by default."),
     ],
 };
 
@@ -84,6 +98,7 @@ pub(crate) static REFERENCE: Record = Record {
     keys: &[
         ("exact", Named(&Scalar), "A formula for each field that is to be scored."),
         ("file", Scalar, "The path of a table of the solution."),
+        ("units", Named(&Either(&[Map(&CONVERSION), Scalar])), "How to take each unit of that table: `{mm: 1e-3}`."),
     ],
 };
 

@@ -5,11 +5,10 @@ use seamline_sampling::Cloud;
 
 use super::Reader;
 use super::layout::Layout;
-use super::values::SEVERAL_EQUATIONS;
 use crate::diagnostics::{all, quoted};
 use crate::problem::{BoundaryRule, PointCondition, to_point};
 use crate::selector::Selector;
-use crate::yaml::{Entry, Node};
+use crate::yaml::{Entry, Node, SEVERAL_EQUATIONS};
 use crate::{format, limits};
 
 /// One condition as the file has it: `left = right`, or an entry `left: right` of a map.

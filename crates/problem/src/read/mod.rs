@@ -13,11 +13,13 @@ mod layout;
 mod meshes;
 mod names;
 mod net;
+mod noise;
 mod outputs;
 mod periodic;
 mod reference;
 mod sampling;
 mod shapes;
+mod tables;
 mod time;
 mod training;
 mod unknowns;
@@ -39,13 +41,19 @@ use crate::settings::Training;
 use crate::yaml::{self, Entry, Node, Value};
 use crate::{format, limits};
 
-pub(crate) fn problem(
-    root: &Node,
-    files: &[Attachment],
-    closures: &[(String, Closure)],
-) -> Result<Problem, Diagnostics> {
+/// What a problem is read with, besides its tree.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    /// Files that are found by their names, before anything on disk.
+    pub(crate) files: &'a [Attachment],
+    pub(crate) closures: &'a [(String, Closure)],
+    /// Whether the problem comes from a run folder; see [`crate::Loader::saved`].
+    pub(crate) is_saved: bool,
+}
+
+pub(crate) fn problem(root: &Node, context: Context<'_>) -> Result<Problem, Diagnostics> {
     let report = Report::default();
-    let problem = File::new(root, files, closures, &report).and_then(|file| file.problem());
+    let problem = File::new(root, context, &report).and_then(|file| file.problem());
     report.finish(problem)
 }
 
@@ -66,6 +74,8 @@ struct File<'a> {
     sections: Vec<Section<'a>>,
     files: Files<'a>,
     closures: &'a [(String, Closure)],
+    /// Whether the problem comes from a run folder, so that what is only ambiguous must not be refused.
+    is_saved: bool,
 }
 
 /// Reads values with the parameters of one section, or of the top level.
@@ -76,12 +86,8 @@ struct Reader<'a> {
 }
 
 impl<'a> File<'a> {
-    fn new(
-        root: &'a Node,
-        files: &'a [Attachment],
-        closures: &'a [(String, Closure)],
-        report: &'a Report,
-    ) -> Option<Self> {
+    fn new(root: &'a Node, context: Context<'a>, report: &'a Report) -> Option<Self> {
+        let Context { files, closures, is_saved } = context;
         let map = report.record(root, &format::FILE)?;
         if let Some(entry) = root.entry("extends") {
             report.add(entry.error("`extends` belongs in a file, and cannot be set"));
@@ -113,6 +119,7 @@ impl<'a> File<'a> {
             sections,
             files,
             closures,
+            is_saved,
         })
     }
 
@@ -126,9 +133,10 @@ impl<'a> File<'a> {
         let drafts = all(pairs.map(|(reader, section)| reader.draft(section, layout.as_ref())));
         let periodic = self.periodic(layout.as_ref());
         let points = top.points(&readers, layout.as_ref());
-        let (unknowns, data) = (top.unknowns(), self.data(layout.as_ref()));
+        let unknowns = top.unknowns();
+        let data = top.data(layout.as_ref());
         let interfaces = self.interfaces(&readers, layout.as_ref());
-        let reference = self.reference(layout.as_ref());
+        let reference = top.reference(layout.as_ref());
         let outputs = self.outputs(&top, &readers, layout.as_ref());
         let training = self.root.get("training").map_or(Some(Training::default()), |n| top.training(n));
         let name = self.name();
@@ -146,7 +154,8 @@ impl<'a> File<'a> {
             positions.push(point.at);
             subdomains[subdomain].points.push(point);
         }
-        data?.into_iter().for_each(|(subdomain, observations)| subdomains[subdomain].data.push(observations));
+        let data = data?;
+        data.sets.into_iter().for_each(|(subdomain, observations)| subdomains[subdomain].data.push(observations));
         let problem = Problem {
             text: self.portable_text(name.as_deref()?),
             files: self.files.attachments(),
@@ -167,14 +176,16 @@ impl<'a> File<'a> {
         };
         self.check_slabs(&problem);
         self.check_initial(&problem);
-        self.check_jumps(&problem);
-        self.check_interfaces(&problem, &layout);
+        if !self.is_saved {
+            self.check_jumps(&problem);
+            self.check_interfaces(&problem, &layout);
+        }
         self.check_unknowns(&problem);
         // A formula that is faulty already would be refused a second time, for a wrong reason.
         if self.report.is_empty() {
             self.check_fem(&problem, &layout, &positions)?;
         }
-        Some(Problem { warnings: self.warnings(&problem), ..problem })
+        Some(Problem { warnings: [self.warnings(&problem), data.warnings].concat(), ..problem })
     }
 
     fn name(&self) -> Option<String> {
@@ -192,7 +203,7 @@ impl<'a> File<'a> {
         root.remove("name");
         if let Value::Map(entries) = &mut root.value {
             let node = Node { value: Value::Text(name.to_owned()), place: root.place.clone() };
-            entries.insert(0, Entry { key: "name".to_owned(), place: root.place.clone(), node });
+            entries.insert(0, Entry::new("name", root.place.clone(), node));
         }
         yaml::to_text(&root)
     }

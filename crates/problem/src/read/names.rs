@@ -129,7 +129,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn try_define(&mut self, entry: &'a Entry) -> Result<(), Absence> {
-        let Entry { key, place, node } = entry;
+        let Entry { key, place, node, .. } = entry;
         // A name that is refused keeps its old meaning, so its uses are read as usual.
         if self.report.formula(place, self.names.scope.check_name(key)).is_none() {
             return Ok(());

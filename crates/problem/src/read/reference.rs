@@ -4,6 +4,7 @@ use seamline_expr::Expr;
 use seamline_geometry::Point;
 
 use super::layout::Layout;
+use super::tables::{Columns, TableSource};
 use super::{File, Reader};
 use crate::diagnostics::all;
 use crate::elliptic::{Elliptic, Site};
@@ -12,33 +13,6 @@ use crate::yaml::Node;
 use crate::{format, limits};
 
 impl File<'_> {
-    /// `Some(None)` for a file that has no reference.
-    pub(super) fn reference(&self, layout: Option<&Layout>) -> Option<Option<Reference>> {
-        let Some(node) = self.root.get("reference") else { return Some(None) };
-        if let Some(text) = node.as_text() {
-            if !text.chars().all(char::is_alphabetic) {
-                let error = node.expected("`fem` or a map");
-                return self.report.refuse(error.with_help("write `{file: path}` or `{exact: {u: formula}}`"));
-            }
-            return self.report.word(node, &format::COMPUTED).map(|()| Some(Reference::Fem));
-        }
-        let entry = self.report.record(node, &format::REFERENCE)?.one_of(&format::REFERENCE.keys())?;
-        if entry.key == "exact" {
-            return Some(Some(Reference::Exact));
-        }
-        let (layout, mut is_near) = (layout?, false);
-        let (bytes, mut rows) = (self.attach(&entry.node)?, 0..limits::REFERENCE_ROWS);
-        let table = self.table(&entry.node, &bytes, |point| {
-            rows.next().ok_or_else(|| format!("expected at most {} rows, found more", limits::REFERENCE_ROWS))?;
-            is_near = is_near || layout.locate(point).is_some();
-            Ok(())
-        })?;
-        if !is_near {
-            return self.report.refuse(entry.node.error("this table has no point in the domain"));
-        }
-        Some(Some(Reference::Table { points: table.points, values: table.values }))
-    }
-
     /// Refuses a problem that asks for finite elements and does not suit them. `points` are in file order.
     pub(super) fn check_fem(&self, problem: &Problem, layout: &Layout, points: &[Point]) -> Option<()> {
         let Some(Reference::Fem) = problem.reference else { return Some(()) };
@@ -69,6 +43,46 @@ impl File<'_> {
 }
 
 impl Reader<'_> {
+    /// `Some(None)` for a file that has no reference.
+    pub(super) fn reference(&self, layout: Option<&Layout>) -> Option<Option<Reference>> {
+        let Some(node) = self.file.root.get("reference") else { return Some(None) };
+        if let Some(text) = node.as_text() {
+            if !text.chars().all(char::is_alphabetic) {
+                let error = node.expected("`fem` or a map");
+                return self.report.refuse(error.with_help("write `{file: path}` or `{exact: {u: formula}}`"));
+            }
+            return self.report.word(node, &format::COMPUTED).map(|()| Some(Reference::Fem));
+        }
+        let entry = self.report.record(node, &format::REFERENCE)?.one_of(&["exact", "file"])?;
+        match (entry.key.as_str(), node.entry("units")) {
+            ("exact", None) => Some(Some(Reference::Exact)),
+            ("exact", Some(units)) => {
+                self.report.refuse(units.error("`units` is for a table, and cannot go with `exact`"))
+            }
+            _ => self.reference_table(&self.table_file(&entry.node, node.get("units"))?, layout?).map(Some),
+        }
+    }
+
+    fn reference_table(&self, source: &TableSource<'_>, layout: &Layout) -> Option<Reference> {
+        let variables = self.file.variables.len();
+        let mut table = self.open_table(source, &[], false)?;
+        let mut columns = Columns::new(&table, variables, &self.file.field_names());
+        let mut meets_domain = false;
+        while let Some(row) = self.of_table(source, table.next_row())? {
+            meets_domain = meets_domain || layout.locate(&row[..variables]).is_some();
+            columns.push(row);
+            if columns.points.len() > limits::REFERENCE_ROWS {
+                let cause = format!("expected at most {} rows, found more", limits::REFERENCE_ROWS);
+                return self.report.refuse(source.error(cause));
+            }
+        }
+        if !meets_domain {
+            let cause = if columns.points.is_empty() { "it has no rows" } else { "it has no point in the domain" };
+            return self.report.refuse(source.error(cause));
+        }
+        Some(Reference::Table { points: columns.points, values: columns.values })
+    }
+
     /// The exact solution, by field.
     pub(super) fn exact(&self) -> Option<Vec<Option<Expr>>> {
         let fields = self.file.field_names();

@@ -13,7 +13,7 @@ pub(super) fn entry(root: &Map<'_>, report: &Report) -> Option<Option<Entry>> {
     let Some(node) = root.get("time") else { return Some(None) };
     let entry = match (node.entries(), node.items()) {
         ([entry], _) => entry.clone(),
-        (_, [_, _]) => return Some(Some(Entry { key: "t".to_owned(), place: node.place.clone(), node: node.clone() })),
+        (_, [_, _]) => return Some(Some(Entry::new("t", node.place.clone(), node.clone()))),
         _ => return report.refuse(node.expected("one name with an interval, such as `{t: [0, 1]}`")),
     };
     report.formula(&entry.place, Scope::new(&[], &[]).check_name(&entry.key)).map(|()| Some(entry))

@@ -5,10 +5,7 @@ use std::ops::RangeInclusive;
 use super::Reader;
 use crate::diagnostics::{Report, all, quoted};
 use crate::format::{Choice, Record};
-use crate::yaml::{Entry, Node};
-
-/// For an equation that YAML has read as a key.
-pub(super) const SEVERAL_EQUATIONS: &str = "a list of equations goes in square brackets: `[u = 0, v = 0]`";
+use crate::yaml::{Entry, Node, advice_on_key};
 
 /// A map whose keys have been checked.
 pub(super) struct Map<'a> {
@@ -72,12 +69,9 @@ impl Report {
         for entry in node.entries().iter().filter(|entry| !keys.contains(&entry.key.as_str())) {
             has_unknown_keys = true;
             let error = entry.error(format!("unknown key `{}`", entry.key));
-            self.add(if entry.key.contains(':') {
-                error.with_help("YAML needs a space after the colon")
-            } else if entry.key.contains('=') {
-                error.with_help(SEVERAL_EQUATIONS)
-            } else {
-                error.suggesting(&entry.key, keys)
+            self.add(match advice_on_key(&entry.key) {
+                Some(help) => error.with_help(help),
+                None => error.suggesting(&entry.key, keys),
             });
         }
         Some(Map { node, report: self, has_unknown_keys })

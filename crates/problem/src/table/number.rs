@@ -3,6 +3,9 @@
 use super::CellError;
 use super::rows::Separator;
 
+/// How programs write a value that is missing, in lower case.
+const MISSING: [&str; 10] = ["", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-", "--"];
+
 /// What a table has shown of its decimal mark. `1,234` alone shows nothing, but `0,5` does.
 pub(super) struct Notation {
     has_semicolons: bool,
@@ -25,7 +28,6 @@ impl Notation {
     }
 
     pub(super) fn parse(&self, cell: &[u8]) -> Result<f64, CellError> {
-        let shown = || String::from_utf8_lossy(cell).chars().take(40).collect();
         if cell.is_empty() {
             return Err(CellError::Empty);
         }
@@ -33,15 +35,29 @@ impl Notation {
         if (self.has_decimal_commas && could_group_thousands(cell, b'.'))
             || (!comma_is_decimal && could_group_thousands(cell, b','))
         {
-            return Err(CellError::Ambiguous(shown()));
+            return Err(CellError::Ambiguous(excerpt(cell)));
         }
-        read(cell).ok_or_else(|| CellError::NotANumber(shown()))
+        read(cell).ok_or_else(|| not_a_number(cell))
     }
 }
 
-fn read(cell: &[u8]) -> Option<f64> {
+pub(super) fn not_a_number(cell: &[u8]) -> CellError {
+    CellError::NotANumber(excerpt(cell))
+}
+
+fn excerpt(cell: &[u8]) -> String {
+    String::from_utf8_lossy(cell).chars().take(40).collect()
+}
+
+/// Whether a cell is blank, or says that its value is missing.
+pub(super) fn is_missing(cell: &[u8]) -> bool {
+    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// A finite number, with either decimal mark, a typographic minus or Fortran's exponent `D`.
+pub(super) fn read(cell: &[u8]) -> Option<f64> {
     let text = str::from_utf8(cell).ok()?;
-    let respelt = |_| text.trim().replace(',', ".").replace('\u{2212}', "-").parse();
+    let respelt = |_| text.trim().replace(',', ".").replace('\u{2212}', "-").replace(['D', 'd'], "e").parse();
     text.parse().or_else(respelt).ok().filter(|value: &f64| value.is_finite())
 }
 

@@ -171,14 +171,51 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
         let place = self.next_place()?;
         let mut entries = Vec::new();
-        while let Some(key) = access.next_key_seed(&mut *self)? {
-            let Value::Text(text) = key.value else {
-                return Err(de::Error::custom("every key of this map must be a name"));
-            };
+        while let Some(Key { text, place, is_bare }) = access.next_key_seed(KeyReader(&mut *self))? {
             let node = access.next_value_seed(&mut *self)?;
-            entries.push(Entry { key: text, place: key.place, node });
+            entries.push(Entry { key: text, place, is_bare: is_bare && node.is_null(), node });
         }
         Ok(Node { value: Value::Map(entries), place })
+    }
+}
+
+/// A map's key.
+struct Key {
+    text: String,
+    place: Place,
+    /// Whether a comma or a closing brace follows it, and no colon.
+    is_bare: bool,
+}
+
+/// Reads a key as it is written, even if it looks like a number.
+struct KeyReader<'b, 'a>(&'b mut Builder<'a>);
+
+impl<'de> DeserializeSeed<'de> for KeyReader<'_, '_> {
+    type Value = Key;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Key, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl<'de> Visitor<'de> for KeyReader<'_, '_> {
+    type Value = Key;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a name as the key")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Key, E> {
+        Ok(Key { place: self.0.text(text.to_owned())?.place, text: text.to_owned(), is_bare: false })
+    }
+
+    /// serde_yaml lends a key out of the document where it can, and so shows what comes after it.
+    fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Key, E> {
+        let source = self.0.document.text.as_str();
+        let start = text.as_ptr().addr().checked_sub(source.as_ptr().addr());
+        let after = start.and_then(|start| source.get(start + text.len()..)).unwrap_or(":");
+        let after = after.trim_start_matches(['"', '\'']).trim_start();
+        Ok(Key { is_bare: after.starts_with([',', '}', '#']), ..self.visit_str(text)? })
     }
 }
 

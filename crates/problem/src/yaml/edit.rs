@@ -89,7 +89,7 @@ fn assign_at(node: &mut Node, steps: &[Step<'_>], value: Node) -> Result<(), Dia
             None => {
                 let mut node = blank;
                 assign_at(&mut node, rest, value)?;
-                entries.push(Entry { key: (*key).to_owned(), place: place.clone(), node });
+                entries.push(Entry::new(*key, place.clone(), node));
             }
         },
         (Value::List(items), Some(index)) if index < items.len() && removes => {

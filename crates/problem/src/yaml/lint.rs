@@ -5,6 +5,17 @@ use std::collections::HashSet;
 use super::{Entry, Node, Value};
 use crate::diagnostics::Report;
 
+/// Help for an equation that YAML has read as a key.
+pub(crate) const SEVERAL_EQUATIONS: &str = "a list of equations goes in square brackets: `[u = 0, v = 0]`";
+
+/// What was probably meant by a key that holds a `:` or an `=`.
+pub(crate) fn advice_on_key(key: &str) -> Option<String> {
+    if key.contains(':') {
+        return Some("YAML needs a space after the colon".to_owned());
+    }
+    key.contains('=').then(|| format!("a map has `name: value`, and {SEVERAL_EQUATIONS}"))
+}
+
 pub(super) fn check(node: &Node, report: &Report) {
     match &node.value {
         Value::Null | Value::Text(_) => {}
@@ -13,8 +24,8 @@ pub(super) fn check(node: &Node, report: &Report) {
             items.iter().for_each(|item| check(item, report));
         }
         Value::Map(entries) => {
-            // The tails of split formulas become keys, and often equal ones.
-            if !refuse_split_formulas(entries.iter().map(piece), report) {
+            // The tails of split formulas and numbers become keys, and often equal ones.
+            if !refuse_split_formulas(entries.iter().map(piece), report) && !refuse_bare_keys(entries, report) {
                 refuse_duplicates(entries, report);
             }
             entries.iter().for_each(|entry| check(&entry.node, report));
@@ -34,7 +45,8 @@ fn refuse_split_formulas<'a>(siblings: impl Iterator<Item = (&'a Node, Option<&'
     let mut open = 0;
     for (node, text) in siblings {
         let Some(text) = text else {
-            (run, open) = (Vec::new(), 0);
+            run.clear();
+            open = 0;
             continue;
         };
         run.push((node, text));
@@ -48,9 +60,34 @@ fn refuse_split_formulas<'a>(siblings: impl Iterator<Item = (&'a Node, Option<&'
             report.add(error.with_help(format!("put it in quotes: \"{formula}\"")));
             found = true;
         }
-        (run, open) = (Vec::new(), 0);
+        run.clear();
+        open = 0;
     }
     found
+}
+
+/// Reports each run of keys that have no colon, and says if there was one.
+///
+/// YAML gives such a key the value `null`, which counts as absent. So `{rho: 7,800}` would pass for `{rho: 7}`.
+fn refuse_bare_keys(entries: &[Entry], report: &Report) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    for run in entries.chunk_by(|_, next| next.is_bare) {
+        let Some(bare) = run.iter().find(|entry| entry.is_bare) else { continue };
+        let before = run[0].node.as_text().filter(|text| text.ends_with(is_digit) && bare.key.starts_with(is_digit));
+        report.add(match before {
+            Some(start) => {
+                let tail = Vec::from_iter(run[1..].iter().map(|entry| entry.key.as_str())).join(",");
+                let message = format!("YAML ends `{start},{tail}` at the comma, and would read `{start}`");
+                run[0].node.error(message).with_help("write numbers with a decimal point and no thousands separator")
+            }
+            None => {
+                let otherwise = || "write `name: value`, or quote a text that holds a comma".to_owned();
+                let error = bare.error(format!("YAML reads `{}` as a key with no value", bare.key));
+                error.with_help(advice_on_key(&bare.key).unwrap_or_else(otherwise))
+            }
+        });
+    }
+    entries.iter().any(|entry| entry.is_bare)
 }
 
 fn refuse_duplicates(entries: &[Entry], report: &Report) {

@@ -3,6 +3,7 @@
 mod codec;
 mod edit;
 mod lint;
+mod merge_keys;
 mod place;
 
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 pub(crate) use codec::to_text;
 pub(crate) use edit::{assign, merge};
+pub(crate) use lint::{SEVERAL_EQUATIONS, advice_on_key};
 pub(crate) use place::Place;
 
 use crate::diagnostics::{Diagnostic, Diagnostics, Report};
@@ -46,13 +48,16 @@ pub(crate) struct Entry {
     /// Where the key is.
     pub(crate) place: Place,
     pub(crate) node: Node,
+    /// Whether the key stands in braces with no colon after it, as `800` does in `{rho: 7,800}`.
+    is_bare: bool,
 }
 
-/// Parses a document, refusing duplicate keys and formulas that YAML has split at a comma.
+/// Parses a document and applies its merge keys. Refuses duplicate keys, and values that YAML has split at a comma.
 pub(crate) fn parse(document: &Arc<Document>) -> Result<Node, Diagnostics> {
-    let root = codec::parse(document)?;
+    let mut root = codec::parse(document)?;
     let report = Report::default();
     lint::check(&root, &report);
+    merge_keys::apply(&mut root, &report);
     report.finish(Some(root))
 }
 
@@ -126,6 +131,10 @@ impl Node {
 }
 
 impl Entry {
+    pub(crate) fn new(key: impl Into<String>, place: Place, node: Node) -> Self {
+        Self { key: key.into(), place, node, is_bare: false }
+    }
+
     /// An error that points at the key.
     pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(message).at(self.place.clone())

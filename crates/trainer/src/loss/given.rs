@@ -32,7 +32,7 @@ pub(super) fn sites(stage: &Stage, index: usize, counts: &Counts, rng: &mut impl
             None => Site::new(Term::Initial(index), points, misfits(Role::Initial, &subdomain.initial)),
         });
     }
-    sites.extend(subdomain.data.iter().map(|Observations { points, values }| {
+    sites.extend(subdomain.data.iter().map(|Observations { points, values, .. }| {
         let measured = values.iter().enumerate().filter_map(|(index, column)| Some((field(index), column.clone()?)));
         tabulated(Term::Data(index), Role::Observation, points.clone(), measured)
     }));
