@@ -82,24 +82,35 @@ impl Bounds {
         Self { lower: a.inf(&b), upper: a.sup(&b), dimension }
     }
 
+    /// The smallest box that holds some points, if there are any.
+    pub(crate) fn hull(points: impl IntoIterator<Item = Point>, dimension: usize) -> Option<Self> {
+        points.into_iter().map(|point| Self { lower: point, upper: point, dimension }).reduce(Self::union)
+    }
+
     pub(crate) fn around(center: Point, margin: f64, dimension: usize) -> Self {
         Self { lower: center, upper: center, dimension }.grown(margin)
     }
 
-    pub(crate) fn grown(self, margin: f64) -> Self {
+    /// The box with every side moved outwards by a margin.
+    #[must_use]
+    pub fn grown(self, margin: f64) -> Self {
         let margin = Point::from_fn(|axis, _| if axis < self.dimension { margin } else { 0.0 });
         Self { lower: self.lower - margin, upper: self.upper + margin, ..self }
     }
 
-    pub(crate) fn meets(&self, other: &Self) -> bool {
+    /// Whether the closed boxes have a point in common.
+    pub fn meets(&self, other: &Self) -> bool {
         (0..self.dimension).all(|i| self.lower[i] <= other.upper[i] && other.lower[i] <= self.upper[i])
     }
 
-    pub(crate) fn interval(&self, axis: usize) -> [f64; 2] {
+    /// The lower and the upper end along an axis.
+    pub fn interval(&self, axis: usize) -> [f64; 2] {
         [self.lower[axis], self.upper[axis]]
     }
 
-    pub(crate) fn with_interval(mut self, axis: usize, interval: [f64; 2]) -> Self {
+    /// The box with other ends along one axis.
+    #[must_use]
+    pub fn with_interval(mut self, axis: usize, interval: [f64; 2]) -> Self {
         [self.lower[axis], self.upper[axis]] = interval;
         self
     }

@@ -39,6 +39,9 @@ pub struct Decomposition {
     boundaries: Vec<Vec<Surface>>,
     interfaces: Vec<Interface>,
     index: Arc<Index>,
+    /// The shapes that the subdomains were made from.
+    domain: Option<Shape>,
+    parts: Arc<[Part]>,
 }
 
 impl Decomposition {
@@ -82,7 +85,35 @@ impl Decomposition {
     pub fn point() -> Self {
         let region = Region::point();
         let (bounds, index) = (region.bounds(), Arc::new(Index::new([region.bounds()])));
-        Self { bounds, tolerance: 0.0, regions: vec![region], boundaries: vec![vec![]], interfaces: vec![], index }
+        Self {
+            bounds,
+            tolerance: 0.0,
+            regions: vec![region],
+            boundaries: vec![vec![]],
+            interfaces: vec![],
+            index,
+            domain: None,
+            parts: Arc::new([]),
+        }
+    }
+
+    /// The same subdomains in the same order, each less what earlier ones cover, so that all interfaces are surfaces.
+    ///
+    /// A subdomain that earlier ones cover wholly is dropped, so each one's former index is returned too.
+    pub fn without_overlaps(&self) -> Result<(Self, Vec<usize>), Error> {
+        let mut kept = Vec::from_iter(0..self.regions.len());
+        let overlaps = self.interfaces.iter().filter(|interface| interface.overlap.is_some());
+        let overlaps = Vec::from_iter(overlaps.map(|interface| interface.between));
+        if overlaps.is_empty() {
+            return Ok((self.clone(), kept));
+        }
+        let layout = |kept: &[usize]| Layout::trimmed(self.domain.as_ref(), &self.parts, &overlaps, kept);
+        let mut found = layout(&kept)?;
+        kept.retain(|&q| !found.sorted.outlines[q].is_empty());
+        if kept.len() < self.regions.len() {
+            found = layout(&kept)?;
+        }
+        Ok((found.finish()?, kept))
     }
 
     fn whole(domain: &Shape) -> Result<Self, Error> {
@@ -148,10 +179,17 @@ struct Layout {
     sets: Vec<Arc<Set>>,
     sorted: Sorted,
     tolerance: f64,
+    domain: Option<Shape>,
+    parts: Arc<[Part]>,
 }
 
 impl Layout {
     fn new(domain: Option<&Shape>, parts: &[Part]) -> Result<Self, Error> {
+        Self::trimmed(domain, parts, &[], &Vec::from_iter(0..parts.len()))
+    }
+
+    /// Has only the parts `kept`. Of each pair in `overlaps`, the second part gives up what the first covers.
+    fn trimmed(domain: Option<&Shape>, parts: &[Part], overlaps: &[[usize; 2]], kept: &[usize]) -> Result<Self, Error> {
         check_count(parts.len())?;
         let rest = find_rest(parts, domain.is_some())?;
         let shapes = parts.iter().filter_map(|part| match part {
@@ -163,24 +201,27 @@ impl Layout {
         check_same_dimension(bounds.dimension, shapes.clone())?;
 
         let mut scene = Scene::new(bounds, domain.into_iter().chain(shapes.clone()))?;
-        let domain = domain.map(|shape| scene.add(shape)).transpose()?;
+        let whole = domain.map(|shape| scene.add(shape)).transpose()?;
         let mut sets = shapes.map(|shape| scene.add(shape)).collect::<Result<Vec<_>, _>>()?;
-        let domain = match domain {
-            Some(domain) => {
-                sets = clip(sets, &domain, rest);
-                domain
+        let whole = match whole {
+            Some(whole) => {
+                sets = clip(sets, &whole, rest);
+                whole
             }
             None => Set::union(sets.clone()),
         };
-        let sorted = arrangement::sort(&scene, &domain, &sets)?;
+        let mut operands = Vec::from_iter(sets.iter().map(|set| vec![set.clone()]));
+        overlaps.iter().for_each(|&[first, second]| operands[second].push(sets[first].clone()));
+        let sets = Vec::from_iter(kept.iter().map(|&q| Set::difference(operands[q].clone())));
+        let sorted = arrangement::sort(&scene, &whole, &sets)?;
         if sorted.outlines.iter().all(Vec::is_empty) {
             return Err(Error::EmptyDomain);
         }
-        Ok(Self { sets, sorted, tolerance: scene.tolerance })
+        Ok(Self { sets, sorted, tolerance: scene.tolerance, domain: domain.cloned(), parts: parts.into() })
     }
 
     fn finish(self) -> Result<Decomposition, Error> {
-        let Self { sets, sorted, tolerance } = self;
+        let Self { sets, sorted, tolerance, domain, parts } = self;
         let region = |(part, outline): (usize, _)| {
             Region::new(sets[part].clone(), outline, tolerance).ok_or(Error::EmptyPart { part })
         };
@@ -198,6 +239,8 @@ impl Layout {
             regions,
             boundaries: sorted.boundaries.into_iter().map(Surface::merge).collect(),
             interfaces: sorted.contacts.into_iter().map(interface).collect(),
+            domain,
+            parts,
         })
     }
 }

@@ -2,15 +2,14 @@
 
 use std::f64::consts::TAU;
 
+use crate::quadrature::gauss_on;
+
 /// Enough halvings to bring an interval down to rounding.
 const HALVINGS: usize = 60;
 
 /// The nodes and weights of the four-point Gauss-Legendre rule on an interval.
-pub(crate) fn gauss([start, end]: [f64; 2]) -> [(f64, f64); 4] {
-    const INNER: (f64, f64) = (0.339_981_043_584_856_3, 0.652_145_154_862_546_1);
-    const OUTER: (f64, f64) = (0.861_136_311_594_052_6, 0.347_854_845_137_453_9);
-    let (middle, half) = (start.midpoint(end), (end - start) / 2.0);
-    [(-OUTER.0, OUTER.1), (-INNER.0, INNER.1), INNER, OUTER].map(|(node, weight)| (middle + half * node, half * weight))
+pub(crate) fn gauss(interval: [f64; 2]) -> impl Iterator<Item = (f64, f64)> {
+    gauss_on(interval, 4)
 }
 
 /// Integrates by the Gauss-Legendre rule on equal panels.
@@ -47,8 +46,8 @@ pub(crate) fn look_up(table: &[f64], value: f64) -> (usize, f64) {
     (i, ((value - table[i]) / (table[i + 1] - table[i]).max(f64::MIN_POSITIVE)).min(1.0))
 }
 
-/// Where a test that holds at `yes` and fails at `no` changes.
-fn bisect(mut yes: f64, mut no: f64, test: impl Fn(f64) -> bool) -> f64 {
+/// Where a test that holds at `yes` and fails at `no` changes, to rounding. The test holds at the result.
+pub fn bisect(mut yes: f64, mut no: f64, test: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..HALVINGS {
         let middle = yes.midpoint(no);
         *(if test(middle) { &mut yes } else { &mut no }) = middle;
@@ -56,8 +55,38 @@ fn bisect(mut yes: f64, mut no: f64, test: impl Fn(f64) -> bool) -> f64 {
     yes
 }
 
+/// The root of a smooth function whose `values` at the ends of an interval differ in sign.
+///
+/// This is regula falsi with the scaling of Anderson and Björck, which keeps the root bracketed.
+pub(crate) fn find_root(interval: [f64; 2], values: [f64; 2], f: impl Fn(f64) -> f64) -> f64 {
+    let [mut kept, mut latest] = interval;
+    let [mut kept_value, mut latest_value] = values;
+    let resolution = f64::EPSILON * kept.abs().max(latest.abs());
+    for _ in 0..HALVINGS {
+        if latest_value == 0.0 {
+            break;
+        }
+        let next = lerp([latest, kept], latest_value / (latest_value - kept_value));
+        if (next - latest).abs() <= resolution {
+            return next;
+        }
+        let value = f(next);
+        if (value < 0.0) == (latest_value < 0.0) {
+            // Where the function is nearly level, the ratio says little, and the Illinois method's half is safer.
+            let ratio = 1.0 - value / latest_value;
+            kept_value *= ratio.max(0.5);
+        } else {
+            kept = latest;
+            kept_value = latest_value;
+        }
+        latest = next;
+        latest_value = value;
+    }
+    latest
+}
+
 /// The place of the minimum of a function with one valley, by ternary search.
-fn minimise(mut interval: [f64; 2], f: impl Fn(f64) -> f64) -> f64 {
+pub(crate) fn minimise(mut interval: [f64; 2], f: impl Fn(f64) -> f64) -> f64 {
     for _ in 0..HALVINGS {
         let (left, right) = (lerp(interval, 0.4), lerp(interval, 0.6));
         interval = if f(left) < f(right) { [interval[0], right] } else { [left, interval[1]] };

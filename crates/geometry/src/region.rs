@@ -1,8 +1,10 @@
 //! The space that a subdomain, or the overlap of two, takes up.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use crate::index::Index;
+use crate::patch::Patch;
 use crate::primitive::Primitive;
 use crate::set::{Membership, Set};
 use crate::{Bounds, Point, Surface};
@@ -15,10 +17,12 @@ const ASKEW: Point = Point::new(0.613, 0.439, 0.257);
 pub struct Region {
     set: Arc<Set>,
     outline: Arc<[Surface]>,
+    /// Of the outline, built when it is first needed.
+    index: Arc<OnceLock<Index>>,
     bounds: Bounds,
     is_box: bool,
     volume: f64,
-    tolerance: f64,
+    pub(crate) tolerance: f64,
 }
 
 impl Region {
@@ -30,14 +34,14 @@ impl Region {
         // The divergence theorem for the field x - center, whose divergence is the dimension.
         let fluxes = outline.iter().map(|surface| surface.sign * surface.patch.flux(&bounds.center()));
         let volume = if is_box { bounds.measure() } else { fluxes.sum::<f64>() / bounds.dimension as f64 };
-        Some(Self { set, outline: outline.into(), bounds, is_box, volume, tolerance })
+        Some(Self { set, outline: outline.into(), index: Arc::default(), bounds, is_box, volume, tolerance })
     }
 
     /// The only region in a space without axes.
     pub(crate) fn point() -> Self {
         let bounds = Bounds::from_intervals(&[]);
         let set = Set::primitive(0, Primitive::Cuboid(bounds));
-        Self { set, outline: Arc::new([]), bounds, is_box: true, volume: 1.0, tolerance: 0.0 }
+        Self { set, outline: Arc::new([]), index: Arc::default(), bounds, is_box: true, volume: 1.0, tolerance: 0.0 }
     }
 
     /// Whether the point lies inside, or within the tolerance of the boundary.
@@ -74,6 +78,27 @@ impl Region {
     /// The bounds, if the region fills them.
     pub fn as_box(&self) -> Option<Bounds> {
         self.is_box.then_some(self.bounds)
+    }
+
+    /// Whether the region holds a point that is further than `clearance` from its outline.
+    pub(crate) fn holds(&self, point: &Point, clearance: f64) -> bool {
+        if self.is_box {
+            return self.bounds.contains(point);
+        }
+        match self.set.locate(point, clearance / 16.0) {
+            Membership::In => true,
+            Membership::Out => false,
+            // The point is on a face that is no part of the outline, such as a seam within a union.
+            Membership::Unsure => self.set.locate(&(point + clearance / 2.0 * self.askew()), 0.0) == Membership::In,
+        }
+    }
+
+    /// The patches of the outline, or their facets, that may meet a box.
+    pub(crate) fn patches_near(&self, place: &Bounds) -> Vec<&Patch> {
+        let index = self.index.get_or_init(|| Index::new(self.outline.iter().map(Surface::bounds)));
+        let mut patches = Vec::new();
+        index.near(*place).for_each(|i| self.outline[i].patch.gather(place, &mut patches));
+        patches
     }
 
     fn askew(&self) -> Point {

@@ -13,6 +13,7 @@ pub struct Surface {
     /// 1 if the surface faces the same way as its patch, and otherwise -1.
     pub(crate) sign: f64,
     pub(crate) names: BTreeSet<String>,
+    pub(crate) tolerance: f64,
 }
 
 impl Surface {
@@ -57,7 +58,7 @@ impl Surface {
     /// The facets of a [faceted](Self::is_faceted) surface, on each of which [`Self::at`] is smooth. Others have none.
     pub fn facets(&self) -> impl Iterator<Item = Self> {
         let sheets = if let Patch::Sheets(sheets) = &self.patch { &sheets[..] } else { &[] };
-        let facet = |patch: &Patch| Self { patch: patch.clone(), sign: self.sign, names: self.names.clone() };
+        let facet = |patch: &Patch| Self { patch: patch.clone(), names: self.names.clone(), ..*self };
         sheets.iter().flat_map(|sheet| &sheet.patches).map(facet)
     }
 
@@ -93,8 +94,9 @@ impl Surface {
     }
 
     fn merge_aligned(surfaces: Vec<Self>) -> Vec<Self> {
+        let Some(tolerance) = surfaces.first().map(|surface| surface.tolerance) else { return surfaces };
         let mut planes = BTreeMap::<_, Vec<_>>::new();
-        for Self { patch, sign, names } in surfaces {
+        for Self { patch, sign, names, .. } in surfaces {
             if let Patch::Aligned { bounds, axis } = patch {
                 let plane = (axis, sign as i8, bounds.lower[axis].to_bits(), names);
                 planes.entry(plane).or_default().push(bounds);
@@ -106,6 +108,7 @@ impl Surface {
                 patch: Patch::Aligned { bounds, axis },
                 sign: sign.into(),
                 names: names.clone(),
+                tolerance,
             }));
         }
         merged

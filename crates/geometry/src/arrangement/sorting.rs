@@ -50,7 +50,8 @@ pub(crate) fn sort(scene: &Scene, domain: &Arc<Set>, parts: &[Arc<Set>]) -> Resu
             if owners[side].len() > MAX_OVERLAPPING {
                 return Err(Error::TooManyOverlapping { point: scene.coordinates(&piece.point) });
             }
-            let surface = Surface { patch: piece.patch.clone(), sign, names: names.clone() };
+            let surface =
+                Surface { patch: piece.patch.clone(), sign, names: names.clone(), tolerance: scene.tolerance };
             sorted.add(&surface, &owners[side], &owners[1 - side]);
         }
     }

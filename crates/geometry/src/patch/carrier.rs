@@ -68,7 +68,7 @@ impl Carrier {
     }
 
     /// The plane of a flat face.
-    pub(super) fn plane(&self) -> Option<Plane> {
+    pub(crate) fn plane(&self) -> Option<Plane> {
         match self {
             Self::Rectangle { bounds, axis } => Some(Plane { origin: bounds.lower, normal: Point::ith(*axis, 1.0) }),
             Self::Cap(cylinder, end) => Some(cylinder.caps()[*end]),

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub(crate) use carrier::Carrier;
 pub(crate) use rectangles::merge_rectangles;
 use sheet::Sheet;
-pub(crate) use slices::{Hold, Slicer};
+pub(crate) use slices::{Hold, Slicer, radical_plane};
 pub(crate) use trimmed::Trimmed;
 
 use crate::numerics::{lerp, pick};
@@ -130,6 +130,14 @@ impl Patch {
             Self::Trimmed(trimmed) => trimmed.touches(point, tolerance),
             Self::Triangle(triangle) => triangle.touches(point, tolerance),
             Self::Sheets(sheets) => sheets.iter().any(|sheet| sheet.touches(point, tolerance)),
+        }
+    }
+
+    /// Appends the patches that may meet a box: this one itself, or those of its facets that do, in order.
+    pub(crate) fn gather<'a>(&'a self, place: &Bounds, found: &mut Vec<&'a Self>) {
+        match self {
+            Self::Sheets(sheets) => sheets.iter().for_each(|sheet| found.extend(sheet.near(*place))),
+            _ => found.push(self),
         }
     }
 

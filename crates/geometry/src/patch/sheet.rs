@@ -13,7 +13,7 @@ pub(crate) struct Sheet {
     /// Zero, and then the measure up to the end of each patch.
     measures: Vec<f64>,
     pub bounds: Bounds,
-    /// Few sheets are ever asked what they touch.
+    /// Built when it is first needed.
     index: OnceLock<Index>,
 }
 
@@ -40,8 +40,18 @@ impl Sheet {
     }
 
     pub(super) fn touches(&self, point: &Point, tolerance: f64) -> bool {
-        let index = self.index.get_or_init(|| Index::new(self.patches.iter().map(Patch::bounds)));
-        let mut near = index.near(Bounds::around(*point, tolerance, self.bounds.dimension));
+        let mut near = self.index().near(Bounds::around(*point, tolerance, self.bounds.dimension));
         near.any(|i| self.patches[i].touches(point, tolerance))
+    }
+
+    /// The patches whose bounds meet a box, in order.
+    pub(super) fn near(&self, place: Bounds) -> impl Iterator<Item = &Patch> {
+        let mut near = if self.bounds.meets(&place) { self.index().near(place).collect() } else { Vec::new() };
+        near.sort_unstable();
+        near.into_iter().map(|i| &self.patches[i])
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::new(self.patches.iter().map(Patch::bounds)))
     }
 }

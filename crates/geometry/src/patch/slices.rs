@@ -75,7 +75,7 @@ impl Slicer {
     }
 
     /// How a cutter holds a span, if at all. `None` if that cannot be told.
-    fn hold(&self, cutter: &Primitive, probes: &[(Point, Point)]) -> Option<Option<Hold>> {
+    pub(super) fn hold(&self, cutter: &Primitive, probes: &[(Point, Point)]) -> Option<Option<Hold>> {
         let mut touch = None;
         for (point, normal) in probes {
             match cutter.locate(point, self.tolerance) {
@@ -175,7 +175,7 @@ impl Slicer {
 }
 
 /// The plane in which two spheres meet, as its normal and its offset from the first centre.
-pub(super) fn radical_plane(ball: &Ball, other: &Ball) -> Option<(Point, f64)> {
+pub(crate) fn radical_plane(ball: &Ball, other: &Ball) -> Option<(Point, f64)> {
     let between = other.center - ball.center;
     let distance = between.norm();
     let excess = (ball.radius - other.radius) * (ball.radius + other.radius);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Carrier, Hold, Patch, Slicer};
 use crate::numerics::{divide, gauss, intervals, lerp, look_up, pick};
-use crate::primitive::Location;
+use crate::primitive::{Location, Primitive};
 use crate::{Bounds, Point};
 
 /// Quadrature panels between two critical heights.
@@ -130,6 +130,34 @@ impl Trimmed {
         spans.retain(|span| span.holders == cell.holders);
         let (span, fraction) = pick(&spans, |span| width(span.positions), second)?;
         Some(slice.at(lerp(span.positions, fraction)))
+    }
+
+    pub(crate) fn carrier(&self) -> &Carrier {
+        &self.slicer.carrier
+    }
+
+    pub(crate) fn cutters(&self) -> impl Iterator<Item = &Primitive> {
+        self.slicer.cutters.iter().map(|(_, cutter)| cutter)
+    }
+
+    pub(crate) fn tolerance(&self) -> f64 {
+        self.slicer.tolerance
+    }
+
+    /// Whether a point, at which the face has this normal, belongs to one of the cells or to the edge of one.
+    ///
+    /// Unlike `touches`, this tells apart the cells of a face that coincides with a cutter's.
+    pub(crate) fn covers(&self, point: &Point, normal: &Point) -> bool {
+        let Slicer { carrier, cutters, tolerance } = &*self.slicer;
+        if !carrier.touches(point, *tolerance) {
+            return false;
+        }
+        let hold = |(id, cutter): &(usize, Primitive)| Some((*id, self.slicer.hold(cutter, &[(*point, *normal)])?));
+        let holds = Vec::from_iter(cutters.iter().filter_map(hold));
+        self.cells.iter().any(|cell| {
+            let held_by = |id| cell.holders.iter().find(|(holder, _)| *holder == id).map(|(_, hold)| *hold);
+            holds.iter().all(|&(id, hold)| held_by(id) == hold)
+        })
     }
 
     pub(super) fn touches(&self, point: &Point, tolerance: f64) -> bool {

@@ -73,7 +73,7 @@ impl Cylinder {
     }
 
     /// The part of a vector across the axis.
-    fn sideways(&self, vector: Point) -> Point {
+    pub(crate) fn sideways(&self, vector: Point) -> Point {
         vector - vector.dot(&self.axis.direction) * self.axis.direction
     }
 }

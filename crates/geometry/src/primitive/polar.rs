@@ -25,8 +25,16 @@ pub(crate) struct Polar {
     points: Vec<Point>,
     /// The arc length up to each step, and then the perimeter.
     lengths: Vec<f64>,
-    /// The angles at which a coordinate has an extreme.
-    turns: Vec<f64>,
+    /// By ascending angle, over one lap.
+    turns: Vec<Turn>,
+}
+
+/// A place at which a coordinate has an extreme.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn {
+    pub angle: f64,
+    pub point: Point,
+    axis: usize,
 }
 
 impl Polar {
@@ -63,9 +71,11 @@ impl Polar {
         }
         for axis in 0..2 {
             let samples: Vec<_> = normals.iter().map(|normal| normal[axis]).collect();
-            let turns = sign_changes(&samples, 0.0, |theta| polar.at(theta).1[axis]);
-            polar.turns.extend(turns);
+            for angle in sign_changes(&samples, 0.0, |theta| polar.at(theta).1[axis]) {
+                polar.turns.push(Turn { angle, point: polar.point(angle), axis: 1 - axis });
+            }
         }
+        polar.turns.sort_by(|a, b| a.angle.total_cmp(&b.angle));
         polar.bounds = polar.arc_bounds([0.0, TAU]);
         polar
     }
@@ -75,9 +85,14 @@ impl Polar {
     }
 
     /// Arc length for each unit of angle.
-    fn speed(&self, theta: f64) -> f64 {
+    pub(crate) fn speed(&self, theta: f64) -> f64 {
         let [radius, slope] = self.radius(theta);
         radius.hypot(slope)
+    }
+
+    pub(crate) fn point(&self, theta: f64) -> Point {
+        let (sin, cos) = theta.sin_cos();
+        self.center + self.constant.unwrap_or_else(|| self.radius(theta)[0]) * Point::new(cos, sin, 0.0)
     }
 
     /// The point at an angle, and the outward normal there.
@@ -137,10 +152,24 @@ impl Polar {
         theta - (self.length_to(theta) - length) / self.speed(theta)
     }
 
-    pub(crate) fn arc_bounds(&self, [start, end]: [f64; 2]) -> Bounds {
-        let turns = self.turns.iter().filter(|&turn| (turn - start).rem_euclid(TAU) <= end - start);
-        let ends = Bounds::between(self.at(start).0, self.at(end).0, 2);
-        turns.map(|&turn| Bounds::around(self.at(turn).0, 0.0, 2)).fold(ends, Bounds::union)
+    pub(crate) fn arc_bounds(&self, angles @ [start, end]: [f64; 2]) -> Bounds {
+        let ends = Bounds::between(self.point(start), self.point(end), 2);
+        self.turns_between(angles).map(|turn| Bounds::around(turn.point, 0.0, 2)).fold(ends, Bounds::union)
+    }
+
+    /// The turns strictly inside an arc of at most one lap, in order and with their angles on that arc.
+    pub(crate) fn turns_between(&self, [start, end]: [f64; 2]) -> impl Iterator<Item = Turn> {
+        let first_lap = start.div_euclid(TAU);
+        let on_lap = |lap: f64| self.turns.iter().map(move |turn| Turn { angle: turn.angle + lap * TAU, ..*turn });
+        on_lap(first_lap).chain(on_lap(first_lap + 1.0)).filter(move |turn| start < turn.angle && turn.angle < end)
+    }
+
+    /// The points just before and just after an angle at which one coordinate has an extreme.
+    pub(crate) fn turns_around(&self, theta: f64, axis: usize) -> impl Iterator<Item = Point> {
+        let (before, after) =
+            self.turns.split_at(self.turns.partition_point(|turn| turn.angle < theta.rem_euclid(TAU)));
+        let mut onwards = after.iter().chain(before).filter(move |turn| turn.axis == axis);
+        [onwards.next_back(), onwards.next()].into_iter().flatten().map(|turn| turn.point)
     }
 
     /// The integral of `(x - origin) · n` over an arc.

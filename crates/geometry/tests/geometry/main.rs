@@ -6,6 +6,7 @@ mod layouts;
 mod measures;
 mod meshes;
 mod names;
+mod quadrature;
 mod random;
 
 use std::borrow::Borrow;

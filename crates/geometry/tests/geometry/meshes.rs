@@ -30,19 +30,19 @@ fn stl(triangles: &[Triangle]) -> Vec<u8> {
     bytes
 }
 
-fn solid(triangles: &[Triangle]) -> Shape {
+pub(super) fn solid(triangles: &[Triangle]) -> Shape {
     read(&stl(triangles), 3, None).unwrap()
 }
 
 /// The faces of a box, half of them wound inwards.
-fn brick(sides: [[f64; 2]; 3]) -> Vec<Triangle> {
+pub(super) fn brick(sides: [[f64; 2]; 3]) -> Vec<Triangle> {
     let corner = |bits: usize| [0, 1, 2].map(|axis| sides[axis][bits >> axis & 1]);
     let faces = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
     faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c].map(corner), [a, c, d].map(corner)]).collect()
 }
 
 /// A ring about the z axis, of radii 1 and 0.4.
-fn torus(steps: usize) -> Vec<Triangle> {
+pub(super) fn torus(steps: usize) -> Vec<Triangle> {
     let at = |(i, j): (usize, usize)| {
         let [around, tube] = [i, j].map(|step| TAU * step as f64 / steps as f64);
         let radius = 1.0 + 0.4 * tube.cos();

@@ -6,7 +6,7 @@ use seamline_geometry::Error;
 
 use super::*;
 
-struct Shapes {
+pub(super) struct Shapes {
     rng: ChaCha8Rng,
     dimension: usize,
     /// How many of the kinds of primitive are drawn.
@@ -17,7 +17,7 @@ struct Shapes {
 }
 
 impl Shapes {
-    fn new(seed: u64, dimension: usize, kinds: usize) -> Self {
+    pub(super) fn new(seed: u64, dimension: usize, kinds: usize) -> Self {
         let (scale, shift) = [(1.0, 0.0), (1e-6, 3e-6), (1e3, -7e6)][seed as usize % 3];
         Self {
             rng: ChaCha8Rng::seed_from_u64(seed),
@@ -79,7 +79,7 @@ impl Shapes {
     }
 
     /// The rest of a domain and one more part, unless one of the two happens to be empty.
-    fn decomposition(&mut self) -> Option<Decomposition> {
+    pub(super) fn decomposition(&mut self) -> Option<Decomposition> {
         let (domain, part) = (self.shape(2).ok()?, self.shape(1).ok()?);
         match Decomposition::new(Some(domain), vec![Part::Rest, Part::Shape(part)]) {
             Err(Error::EmptyDomain | Error::EmptyPart { .. }) => None,
@@ -89,7 +89,7 @@ impl Shapes {
 }
 
 /// All surfaces around a subdomain, each with the sign that turns its normal outwards.
-fn outline(found: &Decomposition, q: usize) -> Vec<(&Surface, f64)> {
+pub(super) fn outline(found: &Decomposition, q: usize) -> Vec<(&Surface, f64)> {
     let seams = found.interfaces().iter().flat_map(|interface| &interface.surfaces);
     let outer = found.boundary(q).iter().map(|surface| (surface, 1.0));
     outer.chain(seams.map(|seam| (seam, [1.0, -1.0][q]))).collect()
