@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use seamline_trainer::{Ranks, Run, RunError, RunFolder};
 
+use crate::commands::report;
 use crate::failure::Failure;
 
 const RUNS: &str = "runs";
@@ -76,7 +77,7 @@ impl Folder {
 
     fn hold(path: &Path, made: Made) -> Result<Self, Failure> {
         match RunFolder::lock(path) {
-            Ok(held) => Ok(Self { held, _made: made }),
+            Ok(held) => Ok(Self { held: held.before_replacing(report::remove_beside), _made: made }),
             Err(RunError::Write { source, .. }) => Err(unusable(path, &source)),
             Err(error) => Err(error.into()),
         }

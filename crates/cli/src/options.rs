@@ -78,7 +78,7 @@ impl ProblemArgs {
     }
 
     pub(crate) fn load(&self) -> Result<Problem, Diagnostics> {
-        self.source().load().map(seamline_trainer::with_default_split)
+        self.source().load()
     }
 }
 
@@ -86,4 +86,10 @@ impl ProblemArgs {
 pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+/// Parses a relative error to reach.
+pub(crate) fn tolerance(text: &str) -> Result<f64, &'static str> {
+    let tolerance = text.parse().ok().filter(|&tolerance: &f64| tolerance > 0.0 && tolerance < 1.0);
+    tolerance.ok_or("expected a relative error between 0 and 1, such as 1e-4")
 }

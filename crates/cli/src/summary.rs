@@ -5,6 +5,8 @@ use std::path::Path;
 use seamline_trainer::{Estimate, Solution, Summary};
 use serde_json::{Value, json};
 
+use crate::output;
+
 /// The most errors of one kind, and the most failing checks, that the text lists.
 const LISTED: usize = 8;
 
@@ -15,11 +17,13 @@ pub(crate) fn json(Solution { model, summary, .. }: &Solution, folder: &Path) ->
     };
     let mut object = json!({
         "verdict": summary.verdict.name(),
+        "estimated_error": Value::from_iter(summary.estimated_error.iter().cloned()),
+        "tolerance": summary.tolerance,
         "stop_reason": summary.stop_reason,
         "seconds": summary.seconds,
         "steps": summary.steps,
         "ms_per_step": summary.ms_per_step,
-        "parameters": model.parameters.len(),
+        "parameters": model.parameters().len(),
         "seed": summary.seed,
         "slabs": model.slabs(),
         "unknowns": by_unknown(|unknown| Some(unknown.value)),
@@ -47,6 +51,7 @@ pub(crate) fn text(summary: &Summary, folder: &Path) -> String {
     lines.extend(verdict.doubts.iter().map(|doubt| format!("doubt: {doubt}")));
     lines.extend(verdict.notes.iter().map(|note| format!("note: {note}")));
     lines.extend(summary.unknowns.iter().map(estimate));
+    lines.extend(section("estimated relative L2 error", largest_first(&summary.estimated_error)));
     if let Some(scores) = scores {
         lines.extend(section("relative L2 error", largest_first(&scores.relative_l2)));
         lines.extend(section("relative L2 jump", largest_first(&scores.interface_l2)));
@@ -55,6 +60,18 @@ pub(crate) fn text(summary: &Summary, folder: &Path) -> String {
     lines.extend(section("failing checks", failing.map(ToString::to_string).collect()));
     lines.push(format!("run: {}", folder.display()));
     lines.join("\n")
+}
+
+/// Warns on standard error if values are about to be taken from a run that is untrusted, and gives the first reason.
+pub(crate) fn warn_if_untrusted(Summary { verdict, .. }: &Summary, folder: &Path) {
+    if !verdict.is_converged() {
+        let failing = verdict.checks.iter().find(|check| !check.passes()).map(ToString::to_string);
+        let reason = verdict.doubts.first().cloned().or(failing).map_or(String::new(), |reason| format!(": {reason}"));
+        output::note(format!(
+            "warning: the run in {} is untrusted, so its values may be wrong{reason}",
+            folder.display()
+        ));
+    }
 }
 
 fn largest_first(errors: &[(String, Option<f64>)]) -> Vec<String> {

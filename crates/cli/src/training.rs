@@ -36,7 +36,7 @@ impl TrainingArgs {
     ) -> Result<ExitCode, Failure> {
         let is_leader = folder.ranks().is_leader();
         let meter = (is_leader && !self.quiet).then(|| Meter::new(self.time_limit));
-        let run = train(&mut Watcher { meter, signalled: listen()? })?;
+        let run = train(&mut Watcher { meter, signalled: interruption_flag()? })?;
         if !is_leader {
             return Ok(ExitCode::SUCCESS);
         }
@@ -58,7 +58,7 @@ impl TrainingArgs {
 
 /// A flag that Ctrl-C or SIGTERM sets. A second Ctrl-C ends the process at once. A second SIGTERM does not, since job
 /// schedulers and wrappers send it to a process and to its group.
-fn listen() -> Result<Arc<AtomicBool>, Failure> {
+fn interruption_flag() -> Result<Arc<AtomicBool>, Failure> {
     let (signalled, pressed) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
     signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&pressed))
         .and_then(|_| signal_hook::flag::register(SIGINT, pressed))

@@ -79,7 +79,7 @@ impl Patch {
 impl Objective {
     /// Where each network's parameters lie.
     pub fn layout(&self) -> Vec<Range<usize>> {
-        crate::plan::layout(&self.networks)
+        Network::layout(&self.networks)
     }
 
     /// For each network, the terms that depend on it, ascending.

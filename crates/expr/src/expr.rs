@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::closure::Closures;
 use crate::graph::{Graph, Node, Number};
-use crate::{Binary, Unary, Var};
+use crate::{Binary, Field, Partial, Unary, Var};
 
 /// Formulas with at most this many nodes, repeats included, are safe and fastest to recurse on.
 const SMALL_TREE: usize = 200;
@@ -121,6 +121,16 @@ impl Expr {
     pub fn order_in_space(&self, dimension: usize) -> usize {
         let order = |var| if let Var::Field(field) = var { field.partial.order_in(dimension) } else { 0 };
         self.vars().into_iter().map(order).max().unwrap_or(0)
+    }
+
+    /// The value of a field, on side 0.
+    pub fn field(index: usize) -> Self {
+        Self::var(Var::Field(Field { side: 0, index, partial: Partial::VALUE }))
+    }
+
+    /// The fields and their derivatives that occur.
+    pub fn fields(&self) -> impl Iterator<Item = Field> + use<> {
+        self.vars().into_iter().filter_map(|var| if let Var::Field(field) = var { Some(field) } else { None })
     }
 
     /// Replaces each variable for which `with` gives a formula, all at once.

@@ -7,6 +7,7 @@ mod integrand;
 mod linear;
 mod locator;
 mod mesh;
+mod oracle;
 
 use seamline_geometry::Point;
 use seamline_pde_zoo::elliptic::Elliptic;
@@ -17,6 +18,7 @@ use crate::assembly::System;
 pub use crate::error::Error;
 use crate::locator::Locator;
 use crate::mesh::Mesh;
+pub use crate::oracle::Oracle;
 
 /// The most nodes in a mesh.
 pub const MAX_NODES: usize = 4_000_000;

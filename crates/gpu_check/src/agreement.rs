@@ -69,7 +69,7 @@ fn steps(backend: Backend, optimizer: &str) -> Result<Comparison> {
         let problem =
             problems::load("poisson2d", changes, &format!("optimizer: {optimizer}, steps: {STEPS}{precision}"))?;
         let train = |backend| solve(&problem, &Options { backend, ..Options::default() }, &mut ());
-        differences.push(difference(&train(backend)?.model.parameters, &train(NATIVE)?.model.parameters));
+        differences.push(difference(train(backend)?.model.parameters(), train(NATIVE)?.model.parameters()));
     }
     Ok(Comparison::new(format!("Parameters after {STEPS} steps of {optimizer}"), differences, 1e-8))
 }

@@ -124,6 +124,17 @@ impl Network {
         self.body_parameters(self.bodies()).start
     }
 
+    /// Where each network's parameters lie when those of all are concatenated.
+    pub fn layout<'a>(networks: impl IntoIterator<Item = &'a Self>) -> Vec<Range<usize>> {
+        let mut end = 0;
+        let next = |network: &Self| {
+            let start = end;
+            end += network.parameters();
+            start..end
+        };
+        networks.into_iter().map(next).collect()
+    }
+
     /// Where a body's parameters lie among the network's.
     pub fn body_parameters(&self, body: usize) -> Range<usize> {
         let of_module = self.module.as_ref().map_or(0, |module| module.initial().len());

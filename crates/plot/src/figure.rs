@@ -129,4 +129,13 @@ impl Figure {
             height / PIXEL,
         )
     }
+
+    /// Whether a text begins as [`to_svg`](Self::to_svg) begins every figure.
+    pub fn is_own_svg(text: &str) -> bool {
+        let mut lines = text.lines();
+        lines.next().is_some_and(|root| root.starts_with("<svg xmlns=\"http://www.w3.org/2000/svg\" width="))
+            && lines
+                .next()
+                .is_some_and(|paper| paper.starts_with("<rect width=") && paper.ends_with("fill=\"white\"/>"))
+    }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use seamline_model::{Record, Run};
 use seamline_pde_zoo::describe;
 use seamline_plot::{Axis, Figure, Lines, Page, Panel, Series, Table};
 use seamline_results::{Located, Quantities};
-use seamline_trainer::{Record, Run};
 
 use crate::plane::{OFF_CENTRE, point_at};
 use crate::run::scene::{Scene, View, range};

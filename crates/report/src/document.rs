@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use seamline_plot::{Figure, Page};
 
-/// The signature of a page lies within this many bytes of its start.
+/// The signature of a page or a figure lies within this many bytes of its start.
 const HEAD_BYTES: u64 = 1024;
 
 /// Why a document cannot be saved.
@@ -66,16 +66,28 @@ impl Document {
 
     /// Writes the page to `NAME.html`, and its figures as SVG files into the folder `NAME-figures` beside it.
     ///
-    /// An earlier document is replaced, with every SVG file in that folder. Anything else needs `force`.
+    /// An earlier document is replaced, with the figures that it wrote. Anything else needs `force`.
     pub fn save(&self, path: &Path, force: bool) -> Result<(), SaveError> {
-        let mut name = path.file_stem().unwrap_or_default().to_owned();
-        name.push("-figures");
-        let folder = path.with_file_name(name);
+        let folder = figures_folder(path);
         let taken = [path, &folder].into_iter().find(|path| path.symlink_metadata().is_ok());
         match taken {
             Some(taken) if !force && !is_page(path) => Err(SaveError::Taken(taken.to_owned())),
             _ => self.write(path, &folder).map_err(|source| SaveError::Write { path: path.to_owned(), source }),
         }
+    }
+
+    /// Removes a page that [`save`](Self::save) wrote, with its figures. Any other file stays.
+    pub fn remove(path: &Path) -> io::Result<()> {
+        if !is_page(path) {
+            return Ok(());
+        }
+        let folder = figures_folder(path);
+        if folder.is_dir() {
+            remove_figures(&folder)?;
+            // This fails, as it should, if the folder holds anything else.
+            let _ = fs::remove_dir(folder);
+        }
+        fs::remove_file(path)
     }
 
     /// The page goes first, since it is what marks the folder as ours.
@@ -87,21 +99,45 @@ impl Document {
         fs::write(&staged, self.to_html())?;
         fs::rename(staged, path)?;
         fs::create_dir_all(folder)?;
-        for entry in fs::read_dir(folder)? {
-            let stale = entry?.path();
-            if stale.extension().is_some_and(|extension| extension == "svg") {
-                fs::remove_file(stale)?;
-            }
-        }
+        remove_figures(folder)?;
         self.figures
             .iter()
             .try_for_each(|(name, figure)| fs::write(folder.join(format!("{name}.svg")), figure.to_svg()))
     }
 }
 
+fn figures_folder(page: &Path) -> PathBuf {
+    let mut name = page.file_stem().unwrap_or_default().to_owned();
+    name.push("-figures");
+    page.with_file_name(name)
+}
+
+/// Removes the figures that a document wrote into a folder.
+fn remove_figures(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "svg") && is_figure(&path) {
+            fs::remove_file(path)?;
+        }
+    }
+    Ok(())
+}
+
 fn is_page(path: &Path) -> bool {
-    let mut head = Vec::new();
-    path.is_file()
-        && fs::File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).is_ok()
-        && String::from_utf8_lossy(&head).contains(Page::SIGNATURE)
+    head(path).contains(Page::SIGNATURE)
+}
+
+/// An empty file counts too, since a full disk leaves those.
+fn is_figure(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.len() == 0)
+        || Figure::is_own_svg(&head(path))
+}
+
+/// The start of a file; nothing if it is not a file that can be read.
+fn head(path: &Path) -> String {
+    let mut bytes = Vec::new();
+    if path.is_file() {
+        let _ = fs::File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut bytes));
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }

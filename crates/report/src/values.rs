@@ -1,9 +1,10 @@
 //! Values that figures show.
 
+use seamline_fem::Oracle;
+use seamline_model::Run;
 use seamline_pde_zoo::Problem;
 use seamline_results::Located;
 use seamline_sampling::Cloud;
-use seamline_trainer::{Oracle, Run};
 
 /// A subdomain's own network: one column a field, with NaN at the points outside it.
 pub fn by_subdomain(run: &Run, subdomain: usize, points: &Cloud) -> Vec<Vec<f64>> {

@@ -3,7 +3,7 @@
 use roxmltree::{Document as Xml, Node, ParsingOptions};
 use seamline_pde_zoo::Source;
 use seamline_report::{Document, compare, report};
-use seamline_trainer::{Options, Run, solve};
+use seamline_trainer::{Model, Options, Run, solve};
 
 const MARKUP: &str = "<script>alert(1)</script>";
 const ODE: &str = "time: {t: [0, 1]}\nequations: [u_t = -u]\ninitial: [u = 1]\nreference: {exact: {u: exp(-t)}}";
@@ -94,7 +94,8 @@ fn the_verdict_comes_first_with_its_reasons() {
 #[test]
 fn a_model_that_is_not_finite_is_still_drawn() {
     let mut run = run(&[LINE, HEAT]);
-    run.solution.model.parameters.fill(f64::NAN);
+    let Model::Networks(networks) = &mut run.solution.model else { panic!("phases train networks") };
+    networks.parameters.fill(f64::NAN);
     run.solution.history.records.clear();
     assert_eq!(outline(&report(&run)), "geometry fields profiles* residuals interfaces");
 }

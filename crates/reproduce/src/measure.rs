@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use seamline_sampling::Grid;
 use seamline_summary::statistics::mean;
-use seamline_trainer::{Oracle, Run, Stop, Term};
+use seamline_trainer::{Oracle, Quantity, Run, Stop, Term};
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Experiment;
@@ -94,7 +94,11 @@ impl Measure {
             Self::FluxJump => {
                 let check = |between| {
                     let term = Term::Interface(between).name(problem);
-                    summary.verdict.checks.iter().find(|check| check.term == term && check.quantity == "flux jump")
+                    summary
+                        .verdict
+                        .checks
+                        .iter()
+                        .find(|check| check.term == term && check.quantity == Quantity::FluxJump)
                 };
                 problem
                     .geometry

@@ -3,7 +3,6 @@
 mod error;
 mod export;
 mod integral;
-mod located;
 mod part;
 mod quantities;
 mod rows;
@@ -11,6 +10,6 @@ mod rows;
 pub use error::{Error, Role};
 pub use export::{Export, Format};
 pub use integral::{Extent, Integral};
-pub use located::Located;
 pub use quantities::Quantities;
 pub use rows::{csv_line, csv_rows};
+pub use seamline_model::Located;

@@ -1,8 +1,8 @@
 //! Formulas of a run, anywhere in its domain.
 
 use seamline_expr::{Expr, Scope};
+use seamline_model::{Run, Sampler};
 use seamline_pde_zoo::{Problem, Subdomain};
-use seamline_trainer::{Run, Sampler};
 
 use crate::{Error, Located, Role};
 

@@ -17,7 +17,7 @@ pub struct Job<'a> {
     pub label: &'a str,
     /// What to solve.
     pub problem: &'a Problem,
-    /// The seed, the engine and the time limit.
+    /// The seed, the engine, the time limit and the tolerance.
     pub options: Options,
 }
 
@@ -55,7 +55,7 @@ impl Store {
             Backend::Torch(Device::CudaIndex(_)) => Backend::Torch(Device::Cuda),
             other => other,
         };
-        let settings = format!("{text} {order:?} {backend:?} {:?}", options.time_limit);
+        let settings = format!("{text} {order:?} {backend:?} {:?} {:?}", options.time_limit, options.tolerance);
         let key = fingerprint((settings, &problem.files));
         self.root.join(format!("{key}-seed{}", options.seed))
     }
@@ -119,5 +119,6 @@ mod tests {
         assert!(on(Device::CudaIndex(1)) == on(Device::Cuda) && on(Device::Cpu) != on(Device::Cuda));
         let time_limit = Some(std::time::Duration::from_secs(1));
         assert_ne!(plain, folder(&["net.rank=16"], Options { time_limit, ..options }));
+        assert_ne!(plain, folder(&["net.rank=16"], Options { tolerance: Some(1e-3), ..options }));
     }
 }

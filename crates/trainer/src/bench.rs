@@ -1,4 +1,4 @@
-//! Times real training steps.
+//! Times real training steps. It stands in for the driver, and so reads the clock and communicates.
 
 use std::time::Instant;
 
@@ -6,9 +6,13 @@ use seamline_communicator::{Ranks, Traffic};
 use seamline_pde_zoo::{Optimizer, Phase, Problem};
 use serde::Serialize;
 
-use crate::phases::{self, Stepper};
-use crate::trainer::Trainer;
-use crate::{Error, Options, auto, configured};
+use crate::auto;
+use crate::discretisation::Discretisation;
+use crate::driver::check_ranks;
+use crate::error::Error;
+use crate::machine::{LinearSolver, Machine};
+use crate::optimizers::{Stepper, stepper};
+use crate::options::Options;
 
 /// What [`bench`] measured.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -77,36 +81,33 @@ pub struct Bench {
     pub linear_solver: LinearSolver,
 }
 
-/// How Gauss-Newton solves its normal equations.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum LinearSolver {
-    /// As in training: by a sparse Cholesky factor in one process, unless iterating takes fewer operations.
-    #[default]
-    Cheapest,
-    /// By conjugate gradients with a coarse level.
-    TwoLevel,
-    /// By conjugate gradients with the subdomains' blocks alone.
-    OneLevel,
-}
-
 impl Bench {
     /// Takes the steps.
     pub fn run(&self, problem: &Problem, options: &Options) -> Result<Timing, Error> {
-        let observer = &mut ();
-        let trainer = &mut Trainer::new(problem, options, observer)?.among(&self.ranks)?;
-        trainer.linear_solver = self.linear_solver;
+        check_ranks(problem, options, &self.ranks)?;
+        let machine = Machine { linear_solver: self.linear_solver, ..Machine::new(options.backend, &self.ranks) };
+        let unknowns = problem.unknowns.iter().map(Into::into).collect();
+        let discretisation = &Discretisation::new(problem, unknowns, options.seed, machine)?;
         let phases = problem.training.phases.as_deref();
         let count = phases.map_or(1, <[Phase]>::len);
         let index = self.phase.unwrap_or(count - 1);
-        let (phase, (model, loss)) = match phases {
-            _ if index >= count => return Err(Error::NoSuchPhase { asked: index, phases: count }),
-            Some(phases) => (phases[index], configured::start(trainer)?),
-            None => (Phase { steps: None, optimizer: Optimizer::GaussNewton }, auto::first_round(trainer)?),
+        if index >= count {
+            return Err(Error::NoSuchPhase { asked: index, phases: count });
+        }
+        let phase = phases.map_or(Phase { steps: None, optimizer: Optimizer::GaussNewton }, |phases| phases[index]);
+        let (model, loss) = if phases.is_some() {
+            let model = discretisation.configured_model();
+            let loss = discretisation.loss(&discretisation.configured_sites()?, &model);
+            (model, loss)
+        } else {
+            auto::first_round(discretisation)?
         };
-        let mut stepper = phases::stepper(trainer, &phase, &loss, &model)?;
+        let mut stepper = stepper(discretisation, &phase, &loss, &model)?;
         // The first stretch warms the caches and is not counted.
         let (warm_up, first_pace) = self.stretch(stepper.as_mut(), self.steps.map(|steps| steps.div_ceil(10)))?;
-        let (mut steps, mut paces, before) = (0, Vec::new(), self.ranks.traffic());
+        let traffic_before = self.ranks.traffic();
+        let mut steps = 0;
+        let mut paces = Vec::new();
         for index in 0..10 {
             let share = self.steps.map(|steps| steps / 10 + usize::from(index < steps % 10));
             let (done, pace) = self.stretch(stepper.as_mut(), share)?;
@@ -119,7 +120,7 @@ impl Bench {
             ms_per_step: paces.get(paces.len() / 2).copied().unwrap_or(first_pace),
             parameters: model.parameters.len(),
             steps,
-            traffic: (!self.ranks.is_alone()).then(|| self.traffic_since(before, steps)),
+            traffic: (!self.ranks.is_alone()).then(|| self.traffic_since(traffic_before, steps)),
             gflop_per_step: stepper.operations().map(|operations| operations / 1e9 / taken),
             conjugate_gradients: stepper.effort().map(|effort| Iterations {
                 solves_per_step: effort.solves as f64 / taken,
@@ -131,7 +132,8 @@ impl Bench {
 
     /// Takes so many steps, or a fifth of a second's worth. Gives their number and the milliseconds of each.
     fn stretch(&self, stepper: &mut dyn Stepper, steps: Option<usize>) -> Result<(usize, f64), Error> {
-        let (began, mut done) = (Instant::now(), 0);
+        let began = Instant::now();
+        let mut done = 0;
         let has_time = || self.ranks.of_leader(began.elapsed().as_secs_f64()) < 0.2;
         while steps.map_or_else(has_time, |steps| done < steps) && stepper.step()?.is_none() {
             done += 1;

@@ -1,5 +1,7 @@
 //! Why training cannot start or go on. A failure to converge is not among these: it is a stop reason and a verdict.
 
+use seamline_model::RunError;
+
 /// Why training cannot start or go on.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -11,6 +13,9 @@ pub enum Error {
         /// The point, with its coordinates' names.
         point: String,
     },
+    /// The tolerance of the options is not a relative error.
+    #[error("expected a tolerance between 0 and 1, found {0}")]
+    Tolerance(f64),
     /// A phase was asked for that the problem does not have.
     #[error("there is no phase {asked}: they count from 0, and the problem has {phases}")]
     NoSuchPhase {
@@ -44,7 +49,9 @@ pub enum Error {
         subdomains: usize,
     },
     /// The ranks were not given the same problem and options.
-    #[error("the ranks have different problems, seeds, engines or time limits; they must all read the same files")]
+    #[error(
+        "the ranks have different problems, seeds, engines, tolerances or time limits; they must all read the same files"
+    )]
     UnlikeRanks,
     /// The optimizer keeps a matrix of all parameters, which is not shared out.
     #[error("`{0}` keeps a dense matrix and runs on one rank only; use `lbfgs` or `gauss-newton`")]
@@ -57,7 +64,7 @@ pub enum Error {
     Checkpoint(String),
     /// The run folder cannot be written or read.
     #[error(transparent)]
-    Folder(#[from] crate::RunError),
+    Folder(#[from] RunError),
     /// The finite-element reference cannot be computed.
     #[error("reference: {0}")]
     Reference(#[from] seamline_fem::Error),
@@ -79,7 +86,7 @@ impl Error {
     /// Whether the problem or the options are at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
         use seamline_engine::Error::{Device, NoCuda, NoTorch};
-        let is_machine = matches!(self, Self::Engine(_) | Self::Folder(crate::RunError::Write { .. }));
+        let is_machine = matches!(self, Self::Engine(_) | Self::Folder(RunError::Write { .. }));
         matches!(self, Self::Engine(NoTorch | NoCuda | Device(..))) || !is_machine
     }
 }

@@ -47,7 +47,7 @@ impl Bench {
             Backend::Native(_) if self.no_grid_free => Backend::Native(GridFree::Never),
             other => other,
         };
-        let options = Options { seed: self.seed, backend, time_limit: None };
+        let options = Options { seed: self.seed, backend, time_limit: None, tolerance: None };
         let linear_solver = match self.iterate {
             None => LinearSolver::Cheapest,
             Some(Levels::TwoLevel) => LinearSolver::TwoLevel,

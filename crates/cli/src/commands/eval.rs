@@ -12,7 +12,7 @@ use seamline_sampling::Cloud;
 use seamline_trainer::Run;
 
 use crate::failure::Failure;
-use crate::output;
+use crate::{output, summary};
 
 /// The rows in memory at once.
 const BLOCK: usize = 1 << 16;
@@ -51,6 +51,7 @@ pub(crate) struct Eval {
 impl Eval {
     pub(crate) fn run(self) -> Result<(), Failure> {
         let run = Run::open(&self.run)?;
+        summary::warn_if_untrusted(&run.solution.summary, &self.run);
         match &self.points {
             Some(path) => print_values(&run, &self.formulas, path),
             None => self.print_integrals(&run),

@@ -7,7 +7,7 @@ use seamline_results::Format;
 use seamline_trainer::Run;
 
 use crate::failure::Failure;
-use crate::output;
+use crate::{output, summary};
 
 #[derive(Args)]
 pub(crate) struct Export {
@@ -47,6 +47,7 @@ enum FormatName {
 impl Export {
     pub(crate) fn run(self) -> Result<(), Failure> {
         let run = Run::open(&self.run)?;
+        summary::warn_if_untrusted(&run.solution.summary, &self.run);
         let (format, extension) = match self.format_name(&run)? {
             FormatName::Vtu => (Format::Vtu, "vtu"),
             FormatName::Csv => (Format::Csv, "csv"),

@@ -50,3 +50,10 @@ pub(crate) fn write_beside(run: &Run, folder: &Path) -> Option<PathBuf> {
     output::note(format!("warning: the run is saved, but has no new report: {cause}"));
     None
 }
+
+/// Removes the report of a run that is about to be replaced.
+pub(crate) fn remove_beside(folder: &Path) {
+    if let Err(error) = seamline_report::Document::remove(&folder.join(REPORT)) {
+        output::note(format!("warning: the earlier run's report cannot be removed: {error}"));
+    }
+}

@@ -8,7 +8,7 @@ use seamline_trainer::{Backend, Options, Ranks, Run};
 
 use crate::failure::Failure;
 use crate::folder::Folder;
-use crate::options::ProblemArgs;
+use crate::options::{self, ProblemArgs};
 use crate::output;
 use crate::training::TrainingArgs;
 
@@ -25,6 +25,9 @@ pub(crate) struct Solve {
     /// Decides the initial parameters and the points
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
+    /// The relative L2 error to reach in every field; overrides the problem's training.tolerance
+    #[arg(long, value_name = "X", value_parser = options::tolerance, allow_negative_numbers = true)]
+    tolerance: Option<f64>,
     /// Starts from the networks and unknowns of an earlier run of a similar problem
     #[arg(long, value_name = "RUN")]
     from: Option<PathBuf>,
@@ -34,7 +37,8 @@ pub(crate) struct Solve {
 
 impl Solve {
     pub(crate) fn run(self, backend: Backend, ranks: &Ranks) -> Result<ExitCode, Failure> {
-        let (problem, from) = (self.problem.load()?, self.from.as_deref().map(Run::open).transpose()?);
+        let problem = self.problem.load()?;
+        let from = self.from.as_deref().map(Run::open).transpose()?;
         if !self.training.quiet {
             problem.warnings.iter().for_each(|warning| output::note(format_args!("warning: {warning}")));
         }
@@ -43,7 +47,8 @@ impl Solve {
             Some(path) => Folder::at(path, self.force, &self.problem.path)?.lead(ranks),
             None => Folder::named_after(&problem.name)?.lead(ranks),
         };
-        let options = Options { seed: self.seed, backend, time_limit: self.training.time_limit };
+        let options =
+            Options { seed: self.seed, backend, time_limit: self.training.time_limit, tolerance: self.tolerance };
         self.training.watch(&folder.held, |observer| folder.held.solve(problem, from.as_ref(), &options, observer))
     }
 }

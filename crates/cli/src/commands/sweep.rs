@@ -37,6 +37,9 @@ pub(crate) struct Sweep {
     /// Ends each run's training after this long
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds, allow_negative_numbers = true)]
     time_limit: Option<Duration>,
+    /// The relative L2 error to reach in every field; overrides the problem's training.tolerance
+    #[arg(long, value_name = "X", value_parser = options::tolerance, allow_negative_numbers = true)]
+    tolerance: Option<f64>,
     /// Trains only the Ith of N shares of the runs, counted from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -58,7 +61,7 @@ impl Sweep {
     pub(crate) fn run(self, backend: Backend) -> Result<(), Failure> {
         let plan = self.plan()?;
         let problems = plan.problems()?;
-        let options = |&seed| Options { seed, backend, time_limit: self.time_limit };
+        let options = |&seed| Options { seed, backend, time_limit: self.time_limit, tolerance: self.tolerance };
         let options = Vec::from_iter(plan.seeds.iter().map(options));
         let rows = plan.rows.iter().zip(&problems).map(|(row, problem)| jobs(&row.label, problem, &options));
         let rows = Vec::from_iter(rows);

@@ -51,6 +51,43 @@ fn force_never_replaces_the_users_problem_file() {
     assert_eq!([desk.read("problem.yaml"), desk.read("run/problem.yaml")], [ROD.as_bytes(); 2]);
 }
 
+/// Too narrow a gap for the reader's own samples to find, but not for this many points.
+fn rod_with_a_gap() -> String {
+    ROD.replace("= 0", "= sqrt(abs(x - 0.123) - 1e-4)").replace("interior: 64", "interior: 50000")
+}
+
+#[test]
+fn a_forced_run_that_is_refused_leaves_the_old_one_whole() {
+    let desk = Desk::solved();
+    let contents = || {
+        ["problem.yaml", "run.json", "weights.safetensors", "report.html"].map(|name| desk.read(&format!("run/{name}")))
+    };
+    let (names, before) = (desk.list("run"), contents());
+    desk.write("gap.yaml", rod_with_a_gap());
+    assert_refused(desk.run("solve gap.yaml --out run --force"), &["not finite"]);
+    let too_large = "--set net.hidden=[1000,1000] --set training.phases.0.optimizer=ssbroyden";
+    assert_refused(desk.run(&format!("solve rod.yaml --out run --force {too_large}")), &["memory"]);
+    assert!(desk.list("run") == names && contents() == before);
+}
+
+#[test]
+fn force_replaces_no_file_that_is_the_users_or_that_the_problem_reads() {
+    let desk = Desk::solved();
+    let readings = "x,u\n0.5,0.5\n";
+    desk.write("history.csv", readings);
+    assert_refused(desk.run("solve rod.yaml --out . --force"), &["history.csv", "not from an earlier run"]);
+
+    desk.write("run/history.csv", readings);
+    let solve = "solve rod.yaml --out run --force --set data.file=run/history.csv";
+    assert_refused(desk.run(solve), &["history.csv", "the problem reads"]);
+    assert_eq!([desk.read("history.csv"), desk.read("run/history.csv")], [readings.as_bytes(); 2]);
+
+    fs::create_dir_all(desk.path("other/files")).unwrap();
+    desk.write("other/files/0-history.csv", "mine");
+    let solve = "solve rod.yaml --out other --force --set data.file=history.csv";
+    assert_refused(desk.run(solve), &["0-history.csv", "not from an earlier run"]);
+}
+
 #[test]
 fn a_folder_that_cannot_take_a_run_is_refused() {
     let desk = Desk::new();
@@ -62,11 +99,7 @@ fn a_folder_that_cannot_take_a_run_is_refused() {
 #[test]
 fn a_problem_that_training_refuses_leaves_no_folder() {
     let desk = Desk::new();
-    // Too narrow a gap for the reader's own samples to find, but not for this many points.
-    desk.write(
-        "rod.yaml",
-        ROD.replace("= 0", "= sqrt(abs(x - 0.123) - 1e-4)").replace("interior: 64", "interior: 50000"),
-    );
+    desk.write("rod.yaml", rod_with_a_gap());
     fs::create_dir(desk.path("kept")).unwrap();
     for out in ["", "--out kept", "--out kept/new/run"] {
         assert_refused(desk.run(&format!("solve rod.yaml {out}")), &["a formula is not finite at"]);
@@ -94,6 +127,6 @@ fn a_damaged_run_is_refused_by_the_file_at_fault() {
 #[test]
 fn a_run_from_a_later_release_is_refused() {
     let desk = Desk::solved();
-    desk.write("run/run.json", r#"{"format": 3}"#);
-    assert_refused(desk.run("eval run --points -"), &["run.json", "format 3", "reads up to 2"]);
+    desk.write("run/run.json", r#"{"format": 4}"#);
+    assert_refused(desk.run("eval run --points -"), &["run.json", "format 4", "reads up to 3"]);
 }

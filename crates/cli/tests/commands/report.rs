@@ -6,11 +6,15 @@ use crate::{Desk, assert_mentions, assert_refused, stderr};
 fn report_draws_again_what_solve_drew() {
     let desk = Desk::solved();
     let (page, figures) = (desk.read("run/report.html"), desk.list("run/report-figures"));
-    desk.write("run/report-figures/stale.svg", "");
+    desk.write("run/report-figures/stale.svg", desk.read("run/report-figures/fields.svg"));
     desk.run("report run").success();
     assert!(desk.read("run/report.html") == page);
     assert_eq!(desk.list("run/report-figures"), figures);
     assert!(figures.contains(&"fields.svg".to_owned()));
+
+    desk.write("run/report-figures/mine.svg", "<svg/>");
+    desk.run("report run").success();
+    assert_eq!(desk.read("run/report-figures/mine.svg"), b"<svg/>");
 }
 
 #[test]

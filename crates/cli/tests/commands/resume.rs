@@ -35,6 +35,42 @@ fn a_killed_run_is_kept_from_other_writers_and_can_be_resumed() {
     assert_eq!(json(&desk.run("resume run --time-limit 0.05 --json"))["stop_reason"], "time-limit");
 }
 
+#[test]
+fn a_forced_run_takes_the_old_report_away_with_the_old_run() {
+    let desk = Desk::solved();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_seamline"));
+    command
+        .current_dir(desk.path("."))
+        .args(["solve", "rod.yaml", "--out", "run", "--force", "--quiet", "--set", ENDLESS]);
+    let mut child = command.spawn().unwrap();
+    while desk.path("run/run.json").exists() {
+        assert!(child.try_wait().unwrap().is_none(), "it ended before its first checkpoint");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(!desk.path("run/report.html").exists() && !desk.path("run/report-figures").exists());
+    assert!(json(&desk.run("resume run --time-limit 1e-9 --json"))["steps"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn a_tolerance_outlives_a_time_limit_and_decides_the_verdict() {
+    let desk = Desk::new();
+    desk.run("solve rod.yaml --out run --tolerance 1e-30 --set training.tolerance=0.5 --time-limit 1e-9").code(3);
+    assert_eq!(json(&desk.run("resume run --json").code(3))["tolerance"], 1e-30);
+    assert_refused(desk.run("solve rod.yaml --tolerance 0"), &["between 0 and 1"]);
+}
+
+#[test]
+fn values_from_an_untrusted_run_come_with_a_warning() {
+    let desk = Desk::solved();
+    desk.run("solve rod.yaml --out poor --set training.phases.0.steps=1").code(3);
+    for command in ["eval RUN --integral u", "export RUN"] {
+        assert_mentions(stderr(&desk.run(&command.replace("RUN", "poor")).success()), &["poor is untrusted"]);
+        desk.run(&command.replace("RUN", "run")).success().stderr("");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_signal_saves_a_model_and_a_checkpoint() {

@@ -7,7 +7,7 @@ const ONE_STEP_OF_ADAM: &str = "training.phases=[{optimizer: adam, steps: 1}]";
 #[test]
 fn json_has_the_documented_keys_in_order() {
     let summary = json(&Desk::new().run("solve rod.yaml --seed 5 --json").success());
-    let documented = "verdict stop_reason seconds steps ms_per_step parameters seed slabs unknowns standard_errors \
+    let documented = "verdict estimated_error tolerance stop_reason seconds steps ms_per_step parameters seed slabs unknowns standard_errors \
                       doubts notes checks run relative_l2 interface_l2";
     assert_eq!(keys(&summary).join(" "), documented);
     // Two networks, each of 2 * 8 parameters and then 8 + 1.

@@ -10,20 +10,9 @@ pub(crate) use axes::AxisPoints;
 pub use formulas::evaluate_data;
 pub(crate) use formulas::{Formulas, Input, evaluate_along};
 pub(crate) use reading::Reading;
-use seamline_nets::Network;
 use seamline_sampling::{Cloud, Grid};
 
 use crate::{Error, Objective, Patch, Points};
-
-/// Where each network's parameters lie when they are concatenated.
-pub(crate) fn layout<'a>(networks: impl IntoIterator<Item = &'a Network>) -> Vec<Range<usize>> {
-    let mut end = 0;
-    let next = |network: &Network| {
-        end += network.parameters();
-        end - network.parameters()..end
-    };
-    networks.into_iter().map(next).collect()
-}
 
 /// The patch's grid, if every network on it has a body for each of several axes. Other patches go point by point.
 pub(crate) fn separable_grid<'a>(objective: &Objective, patch: &'a Patch) -> Option<&'a Grid> {

@@ -1,9 +1,9 @@
 //! The collocation points.
 
+use seamline_model::Term;
 use seamline_pde_zoo::{InteriorSampling, Problem, Subdomain, SurfaceSampling};
 use seamline_plot::Points;
 use seamline_sampling::Cloud;
-use seamline_trainer::{Options, Term, collocation_points};
 
 use super::projection::Projection;
 
@@ -31,9 +31,7 @@ pub(super) fn panel(problem: &Problem, seed: u64) -> Result<Points, String> {
     }
     let mut kinds =
         ["equation", "boundary", "interface", "initial", "data"].map(|kind| (kind.to_owned(), Cloud::default()));
-    for (term, cloud) in
-        collocation_points(problem, &Options { seed, ..Options::default() }).map_err(|error| error.to_string())?
-    {
+    for (term, cloud) in seamline_collocation::points(problem, seed).map_err(|error| error.to_string())? {
         let kind = match term {
             Term::Equation(_) => 0,
             Term::Boundary(_) => 1,

@@ -1,10 +1,11 @@
 //! The fields, their residuals and their errors.
 
+use seamline_fem::Oracle;
+use seamline_model::Run;
 use seamline_pde_zoo::{Problem, Reference};
 use seamline_plot::{Axis, Figure, Lines, Series};
 use seamline_results::{Located, Quantities};
 use seamline_sampling::Cloud;
-use seamline_trainer::{Oracle, Run};
 
 use super::scene::{Columns, Layer, MOST_QUANTITIES, Scene};
 use crate::Document;

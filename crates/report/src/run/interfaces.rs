@@ -1,10 +1,10 @@
 //! How the networks on the two sides of an interface meet.
 
 use seamline_geometry::{Interface, Point, Surface};
+use seamline_model::{Run, Term};
 use seamline_pde_zoo::{Problem, describe as describe_point};
 use seamline_plot::{Axis, Figure, Lines, Series};
 use seamline_sampling::Cloud;
-use seamline_trainer::{Run, Term};
 
 use super::scene::MOST_QUANTITIES;
 use crate::Document;

@@ -6,7 +6,7 @@ pub(crate) mod scene;
 pub(crate) mod training;
 pub(crate) mod verdict;
 
-use seamline_trainer::Run;
+use seamline_model::Run;
 pub use training::{curve_by_step, mark_phases};
 
 use crate::{Document, problem};

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use seamline_model::{Conflict, Record, Run};
 use seamline_plot::{Axis, Figure, Lines, Series};
 use seamline_summary::statistics::mean;
-use seamline_trainer::{Conflict, Record, Run};
 
 use crate::Document;
 
@@ -41,19 +41,22 @@ pub(super) fn describe(document: &mut Document, run: &Run) {
         mark_phases(marked.fold(Lines::new(title, Axis::linear("step"), y), Lines::series), run)
     };
     let mut figure = Figure::new(2).panel(plot("Losses", Axis::log("weighted loss"), losses(run)));
-    if records.iter().any(|record| !record.relative_l2.is_empty()) {
+    if run.solution.history.has_errors() {
         let errors = by_subdomain(run, |record| record.relative_l2.clone());
         figure = figure.panel(plot("Errors", Axis::log("relative L2 error"), errors));
     }
     let mut caption = "Each term of the loss, with its weight.".to_owned();
-    if run.problem.training.phases.is_none() {
-        caption += " The default solver tries several networks and draws new points, so the curves may jump.";
+    if run.problem.training.phases.is_none() && run.solution.model.as_networks().is_some() {
+        caption += " The solver tries several networks and draws new points, so the curves may jump.";
     }
     if run.solution.model.slabs() > 1 {
         caption += " Each slab of time starts afresh.";
     }
     document.page.heading("Training");
     document.figure("training", &caption, figure);
+    if !run.solution.history.has_conflicts() {
+        return;
+    }
 
     let cosines = |title: &str, cosine: fn(&Conflict) -> f64| {
         let curves = by_subdomain(run, |record| record.conflicts.iter().map(cosine).collect());

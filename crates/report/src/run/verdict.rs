@@ -1,8 +1,8 @@
 //! Whether to trust the run, and the numbers that it found.
 
+use seamline_model::{Check, Estimate, Run};
 use seamline_plot::{Page, Table, Tone};
 use seamline_summary::table::figure;
-use seamline_trainer::{Check, Estimate, Run};
 
 use super::training::largest;
 
@@ -44,15 +44,18 @@ pub(super) fn headline(page: &mut Page, run: &Run) {
 pub(crate) fn facts(Run { problem, solution }: &Run) -> Vec<(&'static str, String)> {
     let (summary, slabs) = (&solution.summary, solution.model.slabs());
     let errors = summary.scores.iter().flat_map(|scores| &scores.relative_l2).filter_map(|(_, error)| *error);
+    let estimates = summary.estimated_error.iter().filter_map(|(_, error)| *error);
+    let effects = summary.verdict.checks.iter().map(|check| check.effect);
     let known = |value: f64| Some(value).filter(|value| !value.is_nan()).map(short);
     let facts = [
-        ("Estimated error", known(largest(summary.verdict.checks.iter().map(|check| check.effect)))),
+        ("Estimated error", known(largest(estimates)).or_else(|| known(largest(effects)))),
+        ("Tolerance", summary.tolerance.map(short)),
         ("Largest error against the reference", known(largest(errors))),
         ("Seconds", Some(figure(summary.seconds))),
         ("Steps", Some(summary.steps.to_string())),
         ("Subdomains", Some(problem.subdomains.len().to_string())),
         ("Slabs of time", (slabs > 1).then(|| slabs.to_string())),
-        ("Parameters", Some(solution.model.parameters.len().to_string())),
+        ("Parameters", Some(solution.model.parameters().len().to_string())),
         ("Seed", Some(summary.seed.to_string())),
     ];
     facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
@@ -77,7 +80,7 @@ pub(super) fn tables(page: &mut Page, run: &Run) {
         vec![
             outcome.to_owned(),
             term.clone(),
-            quantity.clone(),
+            quantity.to_string(),
             short(*effect),
             short(*relative_size),
             worst_at.clone(),

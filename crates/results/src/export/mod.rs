@@ -10,9 +10,9 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use mesh::Mesh;
+use seamline_model::Run;
 use seamline_pde_zoo::Problem;
 use seamline_sampling::{Cloud, Grid};
-use seamline_trainer::Run;
 
 use crate::part::subdivide;
 use crate::{Error, Located, Quantities, csv_line, csv_rows};

@@ -10,9 +10,9 @@ use kronrod::Totals;
 use rayon::prelude::*;
 use seamline_expr::{Expr, Scope, Var};
 use seamline_geometry::{Point, Surface};
+use seamline_model::{Run, Sampler};
 use seamline_pde_zoo::{Problem, Selector};
 use seamline_sampling::Cloud;
-use seamline_trainer::{Run, Sampler};
 
 use crate::part::Part;
 use crate::quantities::parse;

@@ -1,32 +1,34 @@
-//! The kinds of network that the default solver tries, at each size.
+//! The kinds of network that the search tries, at each size.
 
 use std::f64::consts::PI;
 
 use rand::{Rng, RngExt};
+use seamline_collocation::{Stream, architecture};
+use seamline_model::Networks;
 use seamline_nets::{Architecture, Basis, Function, Kind, Layer, Network};
 use seamline_pde_zoo::{NetKind, NetSettings, Problem};
 use serde::{Deserialize, Serialize};
 
-use crate::trainer::{Stream, Trainer};
-use crate::{Model, configured};
+use crate::discretisation::Discretisation;
 
 /// The level of the largest networks, which have about 4,000 parameters.
 const TOP_LEVEL: usize = 4;
 
-/// How a model of the default solver was built, so that it can grow.
+/// The family and the sizes of a candidate's networks, from which wider ones are built.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Pedigree {
+pub(super) struct FamilyLevels {
     pub(super) family: Family,
     /// The size of each subdomain's network.
     pub(super) levels: Vec<usize>,
 }
 
-impl Pedigree {
+impl FamilyLevels {
     /// The family and the levels whose networks have as many layers and units as a model's, if there are any.
-    pub(super) fn of(trainer: &Trainer, model: &Model) -> Option<Self> {
-        let rng = &mut trainer.rng(Stream::Parameters);
-        Family::candidates(trainer.problem).into_iter().find_map(|family| {
-            let level = |(q, old)| (0..=TOP_LEVEL).find(|&level| family.build(trainer, q, level, rng).0.follow(old));
+    pub(super) fn of(discretisation: &Discretisation, model: &Networks) -> Option<Self> {
+        let rng = &mut discretisation.rng(Stream::Parameters);
+        Family::candidates(discretisation.problem()).into_iter().find_map(|family| {
+            let level =
+                |(q, old)| (0..=TOP_LEVEL).find(|&level| family.build(discretisation, q, level, rng).0.follow(old));
             Some(Self { family, levels: model.networks.iter().enumerate().map(level).collect::<Option<_>>()? })
         })
     }
@@ -65,15 +67,16 @@ impl Family {
     /// A subdomain's network and its initial parameters. Each level has about twice as many as the one below.
     pub(super) fn build(
         self,
-        trainer: &Trainer,
+        discretisation: &Discretisation,
         subdomain: usize,
         level: usize,
         rng: &mut impl Rng,
     ) -> (Network, Vec<f64>) {
-        let (problem, frames) = (trainer.problem, trainer.frames(subdomain));
+        let problem = discretisation.problem();
+        let frames = discretisation.slab.frames(subdomain);
         let settings = &problem.subdomains[subdomain].net;
         if is_spelt_out(settings) {
-            return configured::architecture(settings).build(frames, problem.fields.len(), rng);
+            return architecture(settings).build(frames, problem.fields.len(), rng);
         }
         let family = match (settings.kind, self) {
             (Some(NetKind::Separable), _) => Self::Separable,
@@ -84,7 +87,7 @@ impl Family {
         let architecture = match family {
             Self::Deep => Architecture {
                 // Mild corners matter only once the rest is accurate.
-                corners: trainer.corners.inputs(problem, subdomain, level >= 2),
+                corners: discretisation.corners.inputs(problem, subdomain, level >= 2),
                 ..Architecture::new(Kind::Dense, vec![widened(10.0); 3], Basis::Tanh)
             },
             Self::Separable => {
@@ -93,8 +96,8 @@ impl Family {
             Self::Waves => Architecture::new(Kind::Dense, vec![64 << level], Basis::Sine),
         };
         let (mut network, mut parameters) = architecture.build(frames, problem.fields.len(), rng);
-        let local = &trainer.scales.subdomains[subdomain];
-        family.tune(&network, &mut parameters, &local.wavenumbers, rng);
+        let local = &discretisation.scales.subdomains[subdomain];
+        family.initialise(&network, &mut parameters, &local.wavenumbers, rng);
         // Where the field hardly varies, all but the last bias must have that much less effect.
         if local.variation < 0.5 && network.kind == Kind::Dense {
             network.layers.insert(network.layers.len() - 1, Layer::Lift(vec![Function::Linear(local.variation)]));
@@ -103,7 +106,7 @@ impl Family {
     }
 
     /// Spreads the first layer over the wavenumbers that the data call for, and starts the output small.
-    fn tune(self, network: &Network, parameters: &mut [f64], wavenumbers: &[f64], rng: &mut impl Rng) {
+    fn initialise(self, network: &Network, parameters: &mut [f64], wavenumbers: &[f64], rng: &mut impl Rng) {
         let (least, share, phases) = if self == Self::Deep { (2.0, 0.25, 1.0) } else { (3.0, 1.2, PI) };
         let (&Layer::Affine { inputs, outputs }, Some(last)) = (&network.layers[0], network.layers.last()) else {
             unreachable!("an MLP starts with an affine layer")

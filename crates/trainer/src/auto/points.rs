@@ -2,14 +2,15 @@
 
 use rand::{Rng, RngExt};
 use rayon::prelude::*;
+use seamline_collocation::{self as collocation, Counts, Couplings, Site};
 use seamline_engine::{Patch, Points};
+use seamline_model::{Networks, Term};
 use seamline_nets::Network;
 use seamline_pde_zoo::Subdomain;
 
-use super::FEW_SUBDOMAINS;
-use crate::loss::{self, Counts, Loss, Site};
-use crate::trainer::Trainer;
-use crate::{Error, Model, Term};
+use crate::discretisation::{Discretisation, FEW_SUBDOMAINS};
+use crate::error::Error;
+use crate::loss::Loss;
 
 /// How many times larger the pool is than the set that is trained on.
 const POOL: usize = 8;
@@ -19,49 +20,51 @@ const FEW: usize = 16;
 
 /// The loss for a round, with about `density` interior residuals a parameter, and each term's value on the pool.
 pub(super) fn draw(
-    trainer: &Trainer,
-    model: &Model,
+    discretisation: &Discretisation,
+    model: &Networks,
     density: f64,
     rng: &mut impl Rng,
 ) -> Result<(Loss, Vec<f64>), Error> {
-    let problem = trainer.problem;
+    let problem = discretisation.problem();
     let counts = |(network, subdomain): (&Network, &Subdomain)| {
         let interior = (density * network.parameters() as f64) as usize / problem.fields.len();
-        let counts = Counts::scattered(trainer.stage.axes(), interior);
+        let counts = Counts::scattered(discretisation.slab.axes(), interior);
         // Among many subdomains a boundary or an interface is one face, and interfaces would take most of the work.
         let is_many = problem.subdomains.len() > FEW_SUBDOMAINS;
-        let counts = if is_many { counts.for_single_faces(trainer.stage.axes()) } else { counts };
-        counts.unless(&subdomain.sampling).times(POOL)
+        let counts = if is_many { counts.for_single_faces(discretisation.slab.axes()) } else { counts };
+        counts.overridden_by(&subdomain.sampling).times(POOL)
     };
     let counts = Vec::from_iter(model.networks.iter().zip(&problem.subdomains).map(counts));
-    let mut sites = loss::draw(&trainer.stage, &counts, loss::Couplings::Training, rng)?;
+    let mut sites = collocation::draw(&discretisation.slab, &counts, Couplings::Training, rng)?;
     // Every observation is used.
     for site in sites.iter_mut().filter(|site| !matches!(site.term, Term::Data(_))) {
         if let Points::Scattered(cloud) = &mut site.points {
-            let order = loss::order(site.misfits.iter().map(|misfit| &misfit.formula), None, problem.coordinates.len());
-            let taper = trainer.corners.crowd(&trainer.stage, site.term, cloud, order, rng);
+            let order =
+                collocation::order(site.misfits.iter().map(|misfit| &misfit.formula), None, problem.coordinates.len());
+            let taper = discretisation.corners.crowd(&discretisation.slab, site.term, cloud, order, rng);
             site.points = Points::Weighted(std::mem::take(cloud), taper.iter().map(|factor| factor * factor).collect());
         }
     }
-    let mut loss = trainer.loss(&sites, model);
+    let mut loss = discretisation.loss(&sites, model);
     // Each rank draws for every site, so that two thin their interface alike.
     let mut level = |site: &Site| if let Points::Weighted(..) = site.points { rng.random() } else { 0.0 };
     let levels = sites.iter().map(|site| (site.term, level(site))).filter(|&(term, _)| loss.share.holds(term));
     let levels = Vec::from_iter(levels.map(|(_, level)| level));
-    let (mut patches, mut terms) = (std::mem::take(&mut loss.objective.patches), vec![0.0; loss.terms.len()]);
+    let mut patches = std::mem::take(&mut loss.objective.patches);
+    let mut terms = vec![0.0; loss.terms.len()];
     let values: Vec<_> =
         patches.par_iter_mut().zip(levels).map(|(patch, level)| thin(patch, &loss, model, level)).collect();
     for (patch, value) in patches.iter().zip(values).filter(|(patch, _)| loss.share.counts(loss.terms[patch.term])) {
         terms[patch.term] += value;
     }
-    trainer.ranks.sum(&mut terms);
+    loss.share.add_up(&mut terms);
     loss.objective.patches = patches;
     Ok((loss, terms))
 }
 
 /// Gives a patch's value on the pool, and thins the pool from a random `level` below one. The weights make up for the
 /// uneven choice, so the loss that is left estimates the same integral.
-fn thin(patch: &mut Patch, loss: &Loss, model: &Model, mut level: f64) -> f64 {
+fn thin(patch: &mut Patch, loss: &Loss, model: &Networks, mut level: f64) -> f64 {
     let squares = squares(patch, loss, model);
     let value = patch.weight * squares.iter().sum::<f64>() / squares.len() as f64;
     // A grid that the problem asks for is used whole, and so scores itself.
@@ -82,7 +85,7 @@ fn thin(patch: &mut Patch, loss: &Loss, model: &Model, mut level: f64) -> f64 {
 }
 
 /// Each point's weighted sum of squared residuals.
-fn squares(patch: &Patch, loss: &Loss, model: &Model) -> Vec<f64> {
+fn squares(patch: &Patch, loss: &Loss, model: &Networks) -> Vec<f64> {
     let residuals = loss.probe(patch, &patch.residuals, model);
     let weight = |point: usize| if let Points::Weighted(_, weights) = &patch.points { weights[point] } else { 1.0 };
     (0..patch.points.count())
@@ -95,7 +98,8 @@ fn chances(squares: &[f64], count: usize) -> Vec<f64> {
     if count >= squares.len() {
         return vec![1.0; squares.len()];
     }
-    let (even, total) = (1.0 / squares.len() as f64, squares.iter().map(|square| square.sqrt()).sum::<f64>());
+    let even = 1.0 / squares.len() as f64;
+    let total: f64 = squares.iter().map(|square| square.sqrt()).sum();
     let share = |square: &f64| if total.is_normal() { (even + square.sqrt() / total) / 2.0 } else { even };
     squares.iter().map(|square| (count as f64 * share(square)).min(1.0)).collect()
 }

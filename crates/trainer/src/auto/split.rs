@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
+use seamline_collocation::Slab;
 use seamline_pde_zoo::{InteriorSampling, Problem};
 
 use crate::scales::Scales;
-use crate::stage::Stage;
 
 /// The most wavelengths along an axis of one subdomain.
 const WAVELENGTHS: f64 = 8.0;
@@ -20,7 +20,7 @@ pub fn with_default_split(problem: Problem) -> Problem {
     if subdomain.name != "domain" || has_grid || problem.training.phases.is_some() {
         return problem;
     }
-    let Ok(scales) = Scales::estimate(&Stage::whole(&problem)) else { return problem };
+    let Ok(scales) = Scales::estimate(&Slab::whole(&problem)) else { return problem };
     let waves = |axis: usize| scales.subdomains[0].oscillations[axis] * problem.geometry.bounds().extent(axis) / TAU;
     let parts = |axis| ((waves(axis) / WAVELENGTHS).ceil() as usize).clamp(1, MOST_SUBDOMAINS);
     let mut counts = Vec::from_iter((0..problem.coordinates.len()).map(parts));

@@ -164,13 +164,20 @@ impl Arm {
         let angle = if self.normal.dot(&other.tangent) > 0.0 { TAU - opening } else { opening };
         let (change, is_held) = (change(&self.values, &other.values, scales), self.values.iter().any(Option::is_some));
         let regular = if change == f64::INFINITY { PI / angle / 2.0 } else { PI / angle };
-        let (exponent, shelter) = match change {
+        let (exponent, influence_exponent) = match change {
             f64::INFINITY => (regular, regular),
             _ if is_jump(change) => (0.0, regular),
             _ if (angle - PI).abs() < 1e-3 => return None,
             _ => (regular, if is_held { regular } else { 0.0 }),
         };
         let exponent = if (exponent - exponent.round()).abs() < 1e-6 { exponent.round() } else { exponent };
-        Some(Singularity { axes: self.axes, edge, inward: inward.normalize(), exponent, shelter, subdomain: None })
+        Some(Singularity {
+            axes: self.axes,
+            edge,
+            inward: inward.normalize(),
+            exponent,
+            influence_exponent,
+            subdomain: None,
+        })
     }
 }

@@ -83,10 +83,10 @@ fn at(problem: &Problem, scales: &Scales, arms: &[Arm], apex: Point, radius: f64
             None => carry([1.0, 0.0])[0] + carry([0.0, 1.0])[1] - 2.0,
         }
     })?;
-    let shelter = if ends.is_some_and(|ends| ends.contains(&true)) { exponent } else { 0.0 };
+    let influence_exponent = if ends.is_some_and(|ends| ends.contains(&true)) { exponent } else { 0.0 };
     let seen_from = |sector: &Sector| {
         let (inward, subdomain) = (direction((sector.from + sector.to) / 2.0), sector.subdomain);
-        Singularity { axes: [0, 1], edge: [apex; 2], inward, exponent, shelter, subdomain }
+        Singularity { axes: [0, 1], edge: [apex; 2], inward, exponent, influence_exponent, subdomain }
     };
     Some(sectors.iter().map(seen_from).collect())
 }

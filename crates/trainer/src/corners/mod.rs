@@ -7,14 +7,15 @@ mod onset;
 
 use holes::holes;
 use rand::Rng;
+use seamline_collocation::Slab;
 use seamline_geometry::{Point, Region};
+use seamline_model::Term;
 use seamline_nets::Corner;
 use seamline_pde_zoo::Problem;
 use seamline_sampling::Cloud;
 
+use crate::error::Error;
 use crate::scales::Scales;
-use crate::stage::Stage;
-use crate::{Error, Term};
 
 /// The exponent below which a corner is sharp: nearly that of a right angle.
 const SHARP: f64 = 1.9;
@@ -37,7 +38,7 @@ struct Singularity {
     /// Near it the solution goes as the distance to this power.
     exponent: f64,
     /// The effect of a source near it goes as the distance to this power: zero unless a value is given there.
-    shelter: f64,
+    influence_exponent: f64,
     /// The one subdomain that `inward` is meant for, if it is not for all.
     subdomain: Option<usize>,
 }
@@ -51,14 +52,14 @@ pub(crate) struct Corners {
 }
 
 impl Corners {
-    pub(crate) fn find(stage: &Stage, scales: &Scales) -> Result<Self, Error> {
-        let problem = stage.problem;
+    pub(crate) fn find(slab: &Slab, scales: &Scales) -> Result<Self, Error> {
+        let problem = slab.problem;
         let (arms, tolerance) = (boundary::arms(problem, scales), 1e-7 * problem.geometry.bounds().diagonal());
         let pairs = arms.iter().enumerate().flat_map(|(index, a)| arms[..index].iter().map(move |b| (a, b)));
         let mut found: Vec<Singularity> = pairs.filter_map(|(a, b)| a.meet(b, scales, tolerance)).collect();
         found.extend(junctions::find(problem, scales, &arms));
         found.sort_by(|a, b| a.exponent.total_cmp(&b.exponent));
-        Ok(Self { lasting: found, onsets: onset::find(stage, scales)? })
+        Ok(Self { lasting: found, onsets: onset::find(slab, scales)? })
     }
 
     /// Inputs for a subdomain's network: its sharp corners, its holes and, last and if asked for, its `mild` corners.
@@ -88,7 +89,7 @@ impl Corners {
     /// The [tapers](Self::taper) of points to train on, some of which it first moves to where a layer is born.
     pub(crate) fn crowd(
         &self,
-        stage: &Stage,
+        slab: &Slab,
         term: Term,
         cloud: &mut Cloud,
         order: usize,
@@ -96,14 +97,10 @@ impl Corners {
     ) -> Vec<f64> {
         let (subdomain, mut factors) = (term.subdomains()[0], vec![1.0; cloud.len()]);
         let is_at_points = matches!(term, Term::Boundary(_) | Term::Interface(_)) && cloud.normals.is_empty();
-        if let Some(Some(onset)) = self.onsets.get(subdomain).filter(|_| stage.past.is_none() && !is_at_points) {
-            onset.crowd(&stage.problem.geometry.regions()[subdomain], cloud, &mut factors, rng);
+        if let Some(Some(onset)) = self.onsets.get(subdomain).filter(|_| slab.past.is_none() && !is_at_points) {
+            onset.crowd(&slab.problem.geometry.regions()[subdomain], cloud, &mut factors, rng);
         }
-        self.taper(stage.problem, term, cloud, order)
-            .iter()
-            .zip(factors)
-            .map(|(taper, factor)| taper * factor)
-            .collect()
+        self.taper(slab.problem, term, cloud, order).iter().zip(factors).map(|(taper, factor)| taper * factor).collect()
     }
 
     /// For each point, a factor that takes a misfit with derivatives of `order` to zero at the corners, as fast
@@ -120,7 +117,7 @@ impl Corners {
             } else {
                 found.exponent
             };
-            let power = order.min(2) as f64 - exponent.max(1.25 - found.shelter);
+            let power = order.min(2) as f64 - exponent.max(1.25 - found.influence_exponent);
             for (point, factor) in factors.iter_mut().enumerate().filter(|_| power > 0.0) {
                 let closeness = found.distance(&cloud.position(point, bounds.dimension)) / reach;
                 if closeness < 1.0 {
@@ -190,8 +187,8 @@ mod tests {
     /// The exponents of the first subdomain's inputs, to four places.
     fn exponents(text: &str) -> Vec<f64> {
         let problem = Source::from_text("test", text, ".").load().unwrap();
-        let stage = Stage::whole(&problem);
-        let inputs = Corners::find(&stage, &Scales::estimate(&stage).unwrap()).unwrap().inputs(&problem, 0, false);
+        let slab = Slab::whole(&problem);
+        let inputs = Corners::find(&slab, &Scales::estimate(&slab).unwrap()).unwrap().inputs(&problem, 0, false);
         inputs.iter().map(|corner| (corner.exponent * 1e4).round() / 1e4).collect()
     }
 

@@ -4,16 +4,15 @@
 
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use seamline_collocation::{Counts, Couplings, Site, Slab};
 use seamline_engine::evaluate_data;
 use seamline_expr::{Expr, Field, Partial, Program, Var};
 use seamline_geometry::{Point, Region};
+use seamline_model::{Term, with_unknowns};
 use seamline_sampling::Cloud;
 
-use crate::loss::{self, Counts, Site, fields_of};
-use crate::model::with_unknowns;
+use crate::error::Error;
 use crate::scales::Scales;
-use crate::stage::Stage;
-use crate::{Error, Term};
 
 /// The interior points whose share on the sides is probed.
 const PROBES: usize = 200;
@@ -39,15 +38,15 @@ pub(super) struct Onset {
 }
 
 /// By subdomain.
-pub(super) fn find(stage: &Stage, scales: &Scales) -> Result<Vec<Option<Onset>>, Error> {
-    let (problem, dimension) = (stage.problem, stage.dimension());
-    let Some([first, last]) = stage.span.filter(|_| dimension > 0) else { return Ok(Vec::new()) };
+pub(super) fn find(slab: &Slab, scales: &Scales) -> Result<Vec<Option<Onset>>, Error> {
+    let (problem, dimension) = (slab.problem, slab.dimension());
+    let Some([first, last]) = slab.span.filter(|_| dimension > 0) else { return Ok(Vec::new()) };
     let counts = vec![Counts::scattered(dimension, PROBES); problem.subdomains.len()];
-    let instant = Stage { span: Some([first; 2]), ..stage.clone() };
-    let sites = loss::draw(&instant, &counts, loss::Couplings::Defining, &mut ChaCha8Rng::seed_from_u64(0))?;
+    let instant = Slab { span: Some([first; 2]), ..slab.clone() };
+    let sites = seamline_collocation::draw(&instant, &counts, Couplings::Defining, &mut ChaCha8Rng::seed_from_u64(0))?;
     let onset = |site: &Site| {
         let bounds = problem.geometry.regions()[site.term.subdomains()[0]].bounds();
-        let (thickness, diffusivity) = (bounds.upper - bounds.lower, diffusivity(stage, scales, site)?);
+        let (thickness, diffusivity) = (bounds.upper - bounds.lower, diffusivity(slab, scales, site)?);
         let reach = (thickness.rows(0, dimension).min().powi(2) / 4.0).min(diffusivity * (last - first));
         Some(Onset { sources: Vec::new(), power: 1.0, time: first, diffusivity, reach })
     };
@@ -60,13 +59,14 @@ pub(super) fn find(stage: &Stage, scales: &Scales) -> Result<Vec<Option<Onset>>,
             others.map(|other| (at(other) - at(point)).norm()).reduce(f64::min).unwrap_or(0.0) * 1.5
         };
         for misfit in &site.misfits {
-            let Some(formula) = at_start(stage, site, &with_unknowns(&misfit.formula, &scales.guesses)) else {
+            let Some(formula) = at_start(slab, site, &with_unknowns(&misfit.formula, &scales.guesses)) else {
                 continue;
             };
             let (values, unit) = (evaluate_data(&Program::new(&[formula]), &cloud), scales.unit(site, &misfit.formula));
             let odd = (0..cloud.len()).filter(|&point| values[0][point].abs() > MISMATCH * unit);
             let sources = Vec::from_iter(odd.map(|point| (at(point), cloud.normal(point), spacing(point))));
-            let holds = matches!(site.term, Term::Boundary(_)) && loss::order([&misfit.formula], None, dimension) == 0;
+            let holds = matches!(site.term, Term::Boundary(_))
+                && seamline_collocation::order([&misfit.formula], None, dimension) == 0;
             for &subdomain in site.term.subdomains().iter().filter(|_| !sources.is_empty()) {
                 if let Some(onset) = &mut onsets[subdomain] {
                     onset.sources.extend(&sources);
@@ -79,8 +79,8 @@ pub(super) fn find(stage: &Stage, scales: &Scales) -> Result<Vec<Option<Onset>>,
 }
 
 /// That of the first equation of a site which is of first order in time and of second in space.
-fn diffusivity(stage: &Stage, scales: &Scales, site: &Site) -> Option<f64> {
-    let time = stage.dimension();
+fn diffusivity(slab: &Slab, scales: &Scales, site: &Site) -> Option<f64> {
+    let time = slab.dimension();
     site.misfits.iter().find_map(|misfit| {
         let sensitivity = scales.sensitivity(site, &misfit.formula);
         let ratio = sensitivity.by(Partial::along(0).then(0)) / sensitivity.by(Partial::along(time));
@@ -89,17 +89,18 @@ fn diffusivity(stage: &Stage, scales: &Scales, site: &Site) -> Option<f64> {
 }
 
 /// A misfit with each field replaced by the formula that the initial conditions give it, if they do.
-fn at_start(stage: &Stage, site: &Site, formula: &Expr) -> Option<Expr> {
-    let starts = Vec::from_iter(stage.unknowns.iter().map(|unknown| unknown.start));
+fn at_start(slab: &Slab, site: &Site, formula: &Expr) -> Option<Expr> {
+    let starts = Vec::from_iter(slab.unknowns.iter().map(|unknown| unknown.start));
     let given = |Field { side, index, partial }: Field| {
-        let conditions = &stage.problem.subdomains[site.term.subdomains()[side]].initial;
+        let conditions = &slab.problem.subdomains[site.term.subdomains()[side]].initial;
         let mut forms = conditions.iter().filter_map(|given| with_unknowns(&given.residual(), &starts).linear_form());
         let value = Field { side: 0, index, partial: Partial::VALUE };
         let form = forms.find(|form| form.terms.len() == 1 && form.terms[0].0 == value)?;
         let axes = partial.0.iter().enumerate().flat_map(|(axis, &order)| std::iter::repeat_n(axis, order.into()));
-        (partial.0[stage.dimension()] == 0).then(|| axes.fold(-form.rest / &form.terms[0].1, |u, axis| u.diff(axis)))
+        (partial.0[slab.dimension()] == 0).then(|| axes.fold(-form.rest / &form.terms[0].1, |u, axis| u.diff(axis)))
     };
-    fields_of(formula)
+    formula
+        .fields()
         .all(|field| given(field).is_some())
         .then(|| formula.substitute(|var| if let Var::Field(field) = var { given(field) } else { None }))
 }

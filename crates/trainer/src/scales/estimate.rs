@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use seamline_collocation::{Counts, Couplings, Role, Site, Slab};
 use seamline_expr::{Expr, Field, Partial, Var};
+use seamline_model::{FieldScale, Term, with_unknowns};
 use seamline_pde_zoo::Problem;
 
 use super::sample::{SAMPLE, held, rms, sample};
 use super::{Local, Scales};
-use crate::loss::{self, Counts, Role, Site, fields_of};
-use crate::model::with_unknowns;
-use crate::stage::Stage;
-use crate::{Error, FieldScale, Term};
+use crate::error::Error;
 
 /// The misfits that give values, or else those of the equations, each with its site.
 pub(super) fn misfits<'a>(sites: &[&'a Site], are_given: bool) -> Vec<(&'a Site, &'a Expr)> {
@@ -22,18 +21,18 @@ pub(super) fn misfits<'a>(sites: &[&'a Site], are_given: bool) -> Vec<(&'a Site,
 }
 
 impl Scales {
-    /// They do not depend on a run's seed.
-    pub(crate) fn estimate(stage: &Stage) -> Result<Self, Error> {
-        let (problem, dimension) = (stage.problem, stage.axes());
+    /// The scales of a slab. They do not depend on a run's seed.
+    pub(crate) fn estimate(slab: &Slab) -> Result<Self, Error> {
+        let (problem, dimension) = (slab.problem, slab.axes());
         let counts = vec![Counts::scattered(dimension, SAMPLE); problem.subdomains.len()];
-        let mut sites = loss::draw(stage, &counts, loss::Couplings::None, &mut ChaCha8Rng::seed_from_u64(0))?;
-        let guesses = Vec::from_iter(stage.unknowns.iter().map(|unknown| unknown.start));
+        let mut sites = seamline_collocation::draw(slab, &counts, Couplings::None, &mut ChaCha8Rng::seed_from_u64(0))?;
+        let guesses = Vec::from_iter(slab.unknowns.iter().map(|unknown| unknown.start));
         for misfit in sites.iter_mut().flat_map(|site| &mut site.misfits) {
             misfit.formula = with_unknowns(&misfit.formula, &guesses);
         }
         let sites = Vec::from_iter(&sites);
         let local = |subdomain: usize| {
-            let slowest = Vec::from_iter(stage.intervals(subdomain).iter().map(|[lower, upper]| 2.0 / (upper - lower)));
+            let slowest = Vec::from_iter(slab.intervals(subdomain).iter().map(|[lower, upper]| 2.0 / (upper - lower)));
             Local {
                 wavenumbers: slowest.clone(),
                 slowest,
@@ -48,21 +47,22 @@ impl Scales {
             field.offset = offset(index, &sites).unwrap_or(0.0);
         }
         for (site, formula) in [false, true].into_iter().flat_map(|are_given| misfits(&sites, are_given)) {
-            let evolves = stage.span.is_some() && fields_of(formula).any(|f| f.partial.0[stage.dimension()] > 0);
-            (0..dimension).for_each(|axis| scales.listen(site, formula, axis, !evolves || axis == stage.dimension()));
+            let evolves = slab.span.is_some() && formula.fields().any(|f| f.partial.0[slab.dimension()] > 0);
+            (0..dimension)
+                .for_each(|axis| scales.estimate_wavenumber(site, formula, axis, !evolves || axis == slab.dimension()));
         }
-        scales.listen_to_past(stage, &sites);
-        scales.fields.iter_mut().zip(&stage.sizes).for_each(|(scale, &size)| scale.size = size);
+        scales.estimate_wavenumbers_of_past(slab, &sites);
+        scales.fields.iter_mut().zip(&slab.sizes).for_each(|(scale, &size)| scale.size = size);
         // A nonlinear misfit's slopes depend on the sizes, so these are found by damped iteration.
         for round in 0..12 {
             let mut has_settled = true;
             for (index, size) in scales.sizes(&sites) {
-                let size = size.max(stage.sizes.get(index).copied().unwrap_or(0.0));
+                let size = size.max(slab.sizes.get(index).copied().unwrap_or(0.0));
                 let old = &mut scales.fields[index].size;
                 has_settled &= (size / *old).ln().abs() < 0.1;
                 *old = if round == 0 { size } else { old.powf(2.0 / 3.0) * size.cbrt() };
             }
-            has_settled &= scales.balance_rates(stage, &sites);
+            has_settled &= scales.balance_rates(slab, &sites);
             if has_settled {
                 break;
             }
@@ -73,11 +73,10 @@ impl Scales {
 
     /// Notes how fast a misfit makes the fields vary along an axis: through its data or, where it `may_resonate`, as
     /// `u_xx + k^2 u` does.
-    fn listen(&mut self, site: &Site, formula: &Expr, axis: usize, may_resonate: bool) {
+    fn estimate_wavenumber(&mut self, site: &Site, formula: &Expr, axis: usize, may_resonate: bool) {
         let slope = held(formula, |field| self.at_rest(field)).diff(axis);
         let mut formulas = vec![slope.diff(axis), slope];
-        for field in fields_of(formula).filter(|field| may_resonate && field.partial == Partial::along(axis).then(axis))
-        {
+        for field in formula.fields().filter(|field| may_resonate && field.partial == Partial::along(axis).then(axis)) {
             let value = Field { partial: Partial::VALUE, ..field };
             formulas.push(formula.derivative(Var::Field(value)) / formula.derivative(Var::Field(field)));
         }
@@ -176,8 +175,8 @@ fn offset(index: usize, sites: &[&Site]) -> Option<f64> {
     let value = Var::Field(Field { side: 0, index, partial: Partial::VALUE });
     let mut conditions = misfits(sites, true);
     conditions
-        .retain(|(_, formula)| formula.vars().contains(&value) && fields_of(formula).all(|field| field.index == index));
-    let gives_value = |(_, formula): &(&Site, &Expr)| fields_of(formula).count() == 1;
+        .retain(|(_, formula)| formula.vars().contains(&value) && formula.fields().all(|field| field.index == index));
+    let gives_value = |(_, formula): &(&Site, &Expr)| formula.fields().count() == 1;
     if conditions.iter().any(gives_value) {
         conditions.retain(gives_value);
     }

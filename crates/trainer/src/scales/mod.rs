@@ -4,11 +4,10 @@ mod estimate;
 mod sample;
 mod time;
 
+use seamline_collocation::Site;
 use seamline_expr::{Expr, Field, Partial, Var};
+use seamline_model::{FieldScale, with_unknowns};
 
-use crate::FieldScale;
-use crate::loss::{Site, fields_of};
-use crate::model::with_unknowns;
 pub(crate) use sample::{mean_and_deviation, rms, sample};
 
 /// What is expected of the solution before it is known.
@@ -81,8 +80,8 @@ impl Scales {
             let change = self.fields[field.index].size * share(field) * gain(field.partial, &local(field).wavenumbers);
             self.at_rest(field) + 0.5 * change
         };
-        let slopes: Vec<Expr> = fields_of(formula).map(|field| formula.derivative(Var::Field(field))).collect();
-        let slopes = fields_of(formula).zip(sample(site, &slopes, typical));
+        let slopes: Vec<Expr> = formula.fields().map(|field| formula.derivative(Var::Field(field))).collect();
+        let slopes = formula.fields().zip(sample(site, &slopes, typical));
         Sensitivity(slopes.map(|(field, slope)| (field, typical_size(slope) * share(field))).collect())
     }
 

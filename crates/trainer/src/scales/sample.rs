@@ -1,10 +1,9 @@
 //! Formulas at a few of a site's points, with the fields held fixed.
 
+use seamline_collocation::Site;
 use seamline_engine::{Points, evaluate_data};
 use seamline_expr::{Expr, Field, Program, Var};
 use seamline_sampling::Cloud;
-
-use crate::loss::Site;
 
 /// The points of a site that sizes are estimated from.
 pub(super) const SAMPLE: usize = 1024;

@@ -1,21 +1,19 @@
 //! How fast the fields change in time, and what the slab before says of the next.
 
-use seamline_expr::Field;
+use seamline_collocation::{Site, Slab};
+use seamline_expr::{Expr, Field};
+use seamline_model::Term;
 
 use super::estimate::misfits;
 use super::sample::mean_and_deviation;
 use super::{Local, Scales, gain};
-use crate::Term;
-use crate::loss::Site;
-use crate::model::field;
-use crate::stage::Stage;
 
 impl Scales {
     /// Sets each subdomain's rate to that at which its equations' highest derivatives in time balance their terms
     /// without any. Says whether the rates have settled.
-    pub(super) fn balance_rates(&mut self, stage: &Stage, sites: &[&Site]) -> bool {
-        let (time, mut has_settled) = (stage.dimension(), true);
-        for site in sites.iter().filter(|site| stage.span.is_some() && matches!(site.term, Term::Equation(_))) {
+    pub(super) fn balance_rates(&mut self, slab: &Slab, sites: &[&Site]) -> bool {
+        let (time, mut has_settled) = (slab.dimension(), true);
+        for site in sites.iter().filter(|site| slab.span.is_some() && matches!(site.term, Term::Equation(_))) {
             let subdomain = site.term.subdomains()[0];
             let rates = misfits(&[site], false).into_iter().filter_map(|(_, formula)| {
                 let (slopes, wavenumbers) =
@@ -40,12 +38,12 @@ impl Scales {
     }
 
     /// Notes how fast the state that is handed over varies in space.
-    pub(super) fn listen_to_past(&mut self, stage: &Stage, sites: &[&Site]) {
-        let Some(past) = &stage.past else { return };
+    pub(super) fn estimate_wavenumbers_of_past(&mut self, slab: &Slab, sites: &[&Site]) {
+        let Some(past) = &slab.past else { return };
         for site in sites.iter().filter(|site| matches!(site.term, Term::Initial(_))) {
             let (subdomain, fields) = (site.term.subdomains()[0], self.fields.len());
-            for (axis, index) in (0..stage.dimension()).flat_map(|axis| (0..fields).map(move |index| (axis, index))) {
-                let slope = field(index).diff(axis);
+            for (axis, index) in (0..slab.dimension()).flat_map(|axis| (0..fields).map(move |index| (axis, index))) {
+                let slope = Expr::field(index).diff(axis);
                 let columns = past.sampler(&[subdomain], &[slope.diff(axis), slope]).at(&site.points.cloud());
                 let [bend, slope] = [0, 1].map(|column| columns[column].iter().map(|x| x.abs()).sum::<f64>());
                 // Below this, the slope of a field that has become flat is the network's own noise.

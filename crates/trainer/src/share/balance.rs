@@ -1,10 +1,9 @@
 //! Which rank gets which subdomains: compact sets of equal cost, by recursive coordinate bisection.
 
+use seamline_collocation::Site;
 use seamline_geometry::Point;
+use seamline_model::Networks;
 use seamline_pde_zoo::{Optimizer, Problem};
-
-use crate::Model;
-use crate::loss::Site;
 
 #[derive(Clone, Copy)]
 struct Load {
@@ -14,7 +13,7 @@ struct Load {
 }
 
 /// The rank of each subdomain, of which there are at least as many as ranks.
-pub(super) fn owners(ranks: usize, problem: &Problem, sites: &[Site], model: &Model) -> Vec<usize> {
+pub(super) fn owners(ranks: usize, problem: &Problem, sites: &[Site], model: &Networks) -> Vec<usize> {
     let regions = problem.geometry.regions().iter().enumerate();
     let mut loads = Vec::from_iter(regions.map(|(subdomain, region)| Load {
         subdomain,

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use seamline_communicator::Partition;
-use seamline_engine::{Backend, Engine, Error, Evaluation, Gradients, Real};
+use seamline_engine::{Backend, Engine, Error, Evaluation, Gradients, Objective, Real};
+use seamline_model::Term;
 
-use crate::loss::Loss;
+use super::Share;
 
-/// It takes the parameters of the rank's own networks, fetches those of their neighbours, and gives the own networks'
+/// An engine that takes the parameters of the rank's own networks, fetches those of their neighbours, and gives the own networks'
 /// gradients. The loss of a term that counts on another rank is zero.
 pub(crate) struct SharedEngine<T> {
     engine: Box<dyn Engine<T>>,
@@ -24,9 +25,16 @@ pub(crate) struct SharedEngine<T> {
 }
 
 impl<T: Real + Pod> SharedEngine<T> {
-    pub(crate) fn new(backend: Backend, loss: &Loss, gradients: Gradients) -> Result<Self, Error> {
-        let (mut objective, partition) = (loss.objective.clone(), loss.share.partition.clone());
-        let is_borrowed = |term: usize| !loss.share.counts(loss.terms[term]);
+    pub(crate) fn new(
+        backend: Backend,
+        objective: &Objective,
+        terms: &[Term],
+        share: &Share,
+        gradients: Gradients,
+    ) -> Result<Self, Error> {
+        let mut objective = objective.clone();
+        let partition = share.partition.clone();
+        let is_borrowed = |term: usize| !share.counts(terms[term]);
         let mut common_rows = (vec![0], 1);
         if let Some(common) = partition.common() {
             // Borrowed terms read a copy of the unknowns, which keeps their gradients out of the sum over the ranks.

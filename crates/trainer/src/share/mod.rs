@@ -1,7 +1,10 @@
 //! One rank's part of a loss: its subdomains, and the copies of their neighbours that its interfaces need.
 //!
 //! Every rank runs the same trainer on the same model, and so takes the same decisions. Only the loss is shared out.
-//! An interface between two ranks is evaluated on both, and counts on that of its first subdomain.
+//! An interface between two ranks is evaluated on both, and counts on the rank of its first subdomain.
+//!
+//! Training communicates only through this module, the optimizers' algebra and the driver. A method that is called
+//! *collective* must be called by all ranks in the same order.
 
 mod balance;
 mod engine;
@@ -10,34 +13,62 @@ mod state;
 use std::ops::Range;
 
 pub(crate) use engine::SharedEngine;
+use seamline_collocation::Site;
 use seamline_communicator::{Partition, Ranks};
+use seamline_model::{Networks, Term};
 use seamline_pde_zoo::Problem;
-pub(crate) use state::collect_state;
 
-use crate::loss::Site;
-use crate::{Model, Term};
-
-/// Its items are the networks, of which that of the unknown constants is the common one.
+/// The networks and loss terms that one rank works on.
 #[derive(Clone)]
 pub(crate) struct Share {
+    /// Its items are the networks. The network of the unknown constants is the common item.
     pub(crate) partition: Partition,
-    /// By place, where the network's parameters lie among the model's.
+    /// For each network that this rank holds, where its parameters lie among the model's.
     pub(crate) ranges: Vec<Range<usize>>,
     /// The number of the model's parameters.
     pub(crate) parameters: usize,
 }
 
 impl Share {
-    pub(crate) fn new(ranks: &Ranks, problem: &Problem, sites: &[Site], model: &Model) -> Self {
+    pub(crate) fn new(ranks: &Ranks, problem: &Problem, sites: &[Site], model: &Networks) -> Self {
         let links = sites.iter().filter_map(|site| site.term.subdomains().try_into().ok());
         let owners = balance::owners(ranks.size(), problem, sites, model);
-        let (partition, ranges) = (Partition::new(ranks, &owners, links, !model.unknowns.is_empty()), model.ranges());
+        let partition = Partition::new(ranks, &owners, links, !model.unknowns.is_empty());
+        let ranges = model.ranges();
         let ranges = partition.items().iter().map(|&network| ranges[network].clone()).collect();
         Self { partition, ranges, parameters: model.parameters.len() }
     }
 
-    pub(crate) fn ranks(&self) -> &Ranks {
+    fn ranks(&self) -> &Ranks {
         self.partition.ranks()
+    }
+
+    /// Whether one process holds the whole loss.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.ranks().is_alone()
+    }
+
+    /// The sum of a value to which each rank gives its own part. Collective.
+    pub(crate) fn total(&self, own: f64) -> f64 {
+        self.ranks().total(own)
+    }
+
+    /// Replaces each value by its [total](Self::total). Collective.
+    pub(crate) fn add_up(&self, own: &mut [f64]) {
+        self.ranks().sum(own);
+    }
+
+    /// Whether something holds on any rank. Collective.
+    pub(crate) fn holds_anywhere(&self, holds_here: bool) -> bool {
+        self.ranks().any(holds_here)
+    }
+
+    /// On the leader, the text of the rank that has the largest `size`; elsewhere nothing. Collective.
+    pub(crate) fn text_of_largest(&self, size: f64, text: String) -> String {
+        let sizes = self.ranks().collect(vec![size]).concat();
+        let texts = self.ranks().collect(text.into_bytes());
+        let largest = sizes.into_iter().zip(texts).max_by(|a, b| a.0.total_cmp(&b.0));
+        largest.map_or_else(String::new, |(_, text)| String::from_utf8_lossy(&text).into_owned())
     }
 
     /// The networks that this rank updates: those of its subdomains and, on the leader, that of the unknowns.
@@ -64,14 +95,14 @@ impl Share {
         self.ranges.iter().flat_map(|range| &whole[range.clone()]).copied().collect()
     }
 
-    /// The first of those: the entries of its [own networks](Self::own_networks).
+    /// Of such a vector, the entries of this rank's [own networks](Self::own_networks).
     pub(crate) fn own(&self, whole: &[f64]) -> Vec<f64> {
         let mut held = self.held(whole);
         held.truncate(self.own_entries().count());
         held
     }
 
-    /// The whole vector, on every rank, from each one's own or held entries.
+    /// The whole vector, on every rank, from each one's own or held entries. Collective.
     pub(crate) fn whole(&self, own: &[f64]) -> Vec<f64> {
         let mut whole = vec![0.0; self.parameters];
         self.own_entries().zip(own).for_each(|(index, &value)| whole[index] = value);

@@ -5,11 +5,11 @@
 
 use std::collections::BTreeMap;
 
+use seamline_collocation::Slab;
+use seamline_model::Check;
 use seamline_sampling::Cloud;
 
-use super::Check;
-use super::judge::coarsened;
-use crate::stage::Stage;
+use super::coarsen::coarsened;
 
 /// The domain is cut into `2^level` cells an axis, for each level below this.
 pub(super) const LEVELS: usize = 4;
@@ -24,11 +24,11 @@ pub(super) struct Trend {
 }
 
 /// One check for each kind of misfit, which names the place of the largest.
-pub(super) fn checks<'a>(stage: &Stage, trends: impl Iterator<Item = (&'a Check, &'a Trend)>) -> Vec<Check> {
-    let (geometry, mut kinds) = (&stage.problem.geometry, BTreeMap::<_, Vec<_>>::new());
+pub(super) fn checks<'a>(slab: &Slab, trends: impl Iterator<Item = (&'a Check, &'a Trend)>) -> Vec<Check> {
+    let (geometry, mut kinds) = (&slab.problem.geometry, BTreeMap::<_, Vec<_>>::new());
     trends.for_each(|(check, trend)| kinds.entry((&check.quantity, trend.misfit)).or_default().push((check, trend)));
     let bounds = geometry.bounds();
-    let domain = Vec::from_iter((0..stage.dimension()).map(|axis| [bounds.lower[axis], bounds.upper[axis]]));
+    let domain = Vec::from_iter((0..slab.dimension()).map(|axis| [bounds.lower[axis], bounds.upper[axis]]));
     let of_kind = |members: Vec<(&Check, &Trend)>| {
         let center = |trend: &Trend| geometry.regions()[trend.subdomain].bounds().center();
         let along = |axis: usize| members.iter().map(|(_, trend)| center(trend)[axis]).collect();

@@ -2,48 +2,46 @@
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use seamline_collocation::{self as collocation, Counts, Couplings, Site, Slab};
 use seamline_expr::{Field, Partial};
+use seamline_model::{Networks, Term, Verdict, with_unknowns};
 use seamline_pde_zoo::Problem;
 
-use super::Verdict;
-use crate::loss::{self, Counts, Site, fields_of};
-use crate::model::with_unknowns;
+use crate::error::Error;
 use crate::scales::{mean_and_deviation, sample};
-use crate::stage::Stage;
-use crate::{Error, Model, Term};
 
 /// What is wrong with a problem that is valid, as far as that shows without solving it.
 pub fn doubts_before_training(problem: &Problem) -> Result<Verdict, Error> {
-    let stage = Stage::whole(problem);
-    let counts = vec![Counts::scattered(stage.axes(), 256); problem.subdomains.len()];
-    let sites = loss::draw(&stage, &counts, loss::Couplings::Defining, &mut ChaCha8Rng::seed_from_u64(0))?;
+    let slab = Slab::whole(problem);
+    let counts = vec![Counts::scattered(slab.axes(), 256); problem.subdomains.len()];
+    let sites = collocation::draw(&slab, &counts, Couplings::Defining, &mut ChaCha8Rng::seed_from_u64(0))?;
     let mut verdict = Verdict::default();
-    inspect(&stage, &sites, &mut verdict);
+    inspect(&slab, &sites, &mut verdict);
     Ok(verdict)
 }
 
 /// Adds those doubts, and the cause of a failure that has one.
-pub(super) fn explain(stage: &Stage, model: &Model, sites: &[Site], verdict: &mut Verdict) {
+pub(super) fn explain(slab: &Slab, model: &Networks, sites: &[Site], verdict: &mut Verdict) {
     let has_failed = !verdict.is_converged();
-    if has_failed && let Some(name) = unbalanced(stage, model, sites) {
+    if has_failed && let Some(name) = unbalanced(slab, model, sites) {
         return verdict.doubts.push(format!(
             "the problem seems to have no solution: the boundary sets only derivatives of {name}, so its flux there \
              must balance the sources inside, and it does not; give a value on some of the boundary, or mend the balance"
         ));
     }
-    inspect(stage, sites, verdict);
+    inspect(slab, sites, verdict);
 }
 
-fn inspect(stage: &Stage, sites: &[Site], verdict: &mut Verdict) {
-    let (fields, missing) = (&stage.problem.fields, stage.problem.missing_conditions());
-    verdict.notes.extend(stage.problem.warnings.iter().filter(|warning| !missing.contains(warning)).cloned());
+fn inspect(slab: &Slab, sites: &[Site], verdict: &mut Verdict) {
+    let (fields, missing) = (&slab.problem.fields, slab.problem.missing_conditions());
+    verdict.notes.extend(slab.problem.warnings.iter().filter(|warning| !missing.contains(warning)).cloned());
     verdict.doubts.extend(missing);
-    let starts = Vec::from_iter(stage.unknowns.iter().map(|unknown| unknown.start));
+    let starts = Vec::from_iter(slab.unknowns.iter().map(|unknown| unknown.start));
     let holds_at_zero = |site: &Site| {
         let formulas = Vec::from_iter(site.misfits.iter().map(|misfit| with_unknowns(&misfit.formula, &starts)));
         sample(site, &formulas, |_| 0.0).iter().all(|values| !values.is_empty() && values.iter().all(|&x| x == 0.0))
     };
-    let is_whole = stage.span == stage.problem.span();
+    let is_whole = slab.span == slab.problem.span();
     if is_whole && sites.iter().all(holds_at_zero) {
         let zero = Vec::from_iter(fields.iter().map(|name| format!("{name} = 0"))).join(", ");
         verdict.doubts.push(format!(
@@ -62,15 +60,15 @@ fn inspect(stage: &Stage, sites: &[Site], verdict: &mut Verdict) {
 /// Whether adding a constant to a field changes a site's misfits.
 fn sets_level(site: &Site, index: usize) -> bool {
     let value = Field { side: 0, index, partial: Partial::VALUE };
-    !matches!(site.term, Term::Interface(_)) && site.misfits.iter().any(|m| fields_of(&m.formula).any(|f| f == value))
+    !matches!(site.term, Term::Interface(_)) && site.misfits.iter().any(|m| m.formula.fields().any(|f| f == value))
 }
 
 /// The name of a field whose level nothing but a point fixes, if an equation's residual is nearly the same everywhere.
 /// That is the least-squares answer to sources that cannot leave.
-fn unbalanced<'a>(stage: &Stage<'a>, model: &Model, sites: &[Site]) -> Option<&'a String> {
+fn unbalanced<'a>(slab: &Slab<'a>, model: &Networks, sites: &[Site]) -> Option<&'a String> {
     let is_at_points = |site: &Site| matches!(site.term, Term::Boundary(_)) && site.points.cloud().normals.is_empty();
     let floats = |&(index, _): &(usize, _)| !sites.iter().any(|site| sets_level(site, index) && !is_at_points(site));
-    let (_, name) = stage.problem.fields.iter().enumerate().find(floats)?;
+    let (_, name) = slab.problem.fields.iter().enumerate().find(floats)?;
     let is_even = |site: &Site| {
         let formulas = Vec::from_iter(site.misfits.iter().map(|misfit| misfit.formula.clone()));
         let residuals = model.sampler(site.term.subdomains(), &formulas).at(&site.points.cloud());

@@ -4,49 +4,44 @@
 //! averaged over ever finer cells, and each average is divided by the misfit that a wave of that length would cause.
 //! The largest quotient estimates the error that the misfit leaves in the solution.
 
-use std::collections::BTreeMap;
 use std::f64::consts::PI;
 
 use rayon::prelude::*;
+use seamline_collocation::{self as collocation, Counts, Couplings, Misfit, Role, Site, Slab, Stream};
 use seamline_expr::Expr;
-use seamline_sampling::Cloud;
+use seamline_model::{Check, Networks, Quantity, Term, Verdict};
+use seamline_pde_zoo::describe;
 
 use super::buildup::{self, Trend};
-use super::{Check, Verdict, doubts, observations};
-use crate::auto::FEW_SUBDOMAINS;
+use super::coarsen::{coarsened, extent};
+use super::{doubts, observations};
 use crate::corners::Corners;
-use crate::loss::{self, Counts, Misfit, Role, Site, describe_point};
+use crate::discretisation::{Discretisation, FEW_SUBDOMAINS};
+use crate::error::Error;
 use crate::scales::{Scales, Sensitivity, least_positive, mean_and_deviation, rms};
-use crate::stage::Stage;
-use crate::trainer::{Stream, Trainer};
-use crate::{Error, Model, Term};
 
-impl Verdict {
-    /// That on the trainer's present slab. Interfaces are checked for value and flux, whatever training matched.
-    pub(crate) fn new(trainer: &Trainer, model: &Model) -> Result<Self, Error> {
-        let (stage, subdomains) = (&trainer.stage, trainer.problem.subdomains.len());
-        let counts = Counts::scattered(stage.axes(), (2048 << stage.axes()).min(400_000 / subdomains));
-        let rng = &mut trainer.rng(Stream::Verdict);
-        let sites = loss::draw(stage, &vec![counts; subdomains], loss::Couplings::Defining, rng)?;
-        let (sizes, mut scales) = (variations(trainer, model, &sites), trainer.scales.clone());
-        // A field that was expected to be larger than it is would lend nonlinear terms a strength that they lack.
-        for (field, scale) in scales.fields.iter_mut().enumerate() {
-            scale.size = scale.size.min(2.0 * sizes.iter().map(|own| own[field]).fold(0.0, f64::max));
-        }
-        let judge = Judge { stage, corners: &trainer.corners, model, scales, sizes, spans: spans(stage, &sites) };
-        let misfits =
-            Vec::from_iter(sites.iter().flat_map(|site| (0..site.misfits.len()).map(move |index| (site, index))));
-        let (mut checks, trends): (Vec<_>, Vec<_>) =
-            misfits.par_iter().map(|&(site, index)| judge.check(site, index)).unzip();
-        if subdomains > FEW_SUBDOMAINS {
-            checks
-                .extend(buildup::checks(stage, checks.iter().zip(&trends).filter_map(|(c, t)| Some((c, t.as_ref()?)))));
-        }
-        let mut verdict = Self::default();
-        verdict.merge(Self { checks, ..Self::default() });
-        doubts::explain(stage, model, &sites, &mut verdict);
-        Ok(verdict)
+/// The verdict on one slab. Interfaces are checked for value and flux, whatever training matched.
+pub(super) fn judge(discretisation: &Discretisation, model: &Networks) -> Result<Verdict, Error> {
+    let (slab, subdomains) = (&discretisation.slab, discretisation.problem().subdomains.len());
+    let counts = Counts::scattered(slab.axes(), (2048 << slab.axes()).min(400_000 / subdomains));
+    let rng = &mut discretisation.rng(Stream::Verdict);
+    let sites = collocation::draw(slab, &vec![counts; subdomains], Couplings::Defining, rng)?;
+    let (sizes, mut scales) = (variations(discretisation, model, &sites), discretisation.scales.clone());
+    // A field that was expected to be larger than it is would lend nonlinear terms a strength that they lack.
+    for (field, scale) in scales.fields.iter_mut().enumerate() {
+        scale.size = scale.size.min(2.0 * sizes.iter().map(|own| own[field]).fold(0.0, f64::max));
     }
+    let judge = Judge { slab, corners: &discretisation.corners, model, scales, sizes, spans: spans(slab, &sites) };
+    let misfits = Vec::from_iter(sites.iter().flat_map(|site| (0..site.misfits.len()).map(move |index| (site, index))));
+    let (mut checks, trends): (Vec<_>, Vec<_>) =
+        misfits.par_iter().map(|&(site, index)| judge.check(site, index)).unzip();
+    if subdomains > FEW_SUBDOMAINS {
+        checks.extend(buildup::checks(slab, checks.iter().zip(&trends).filter_map(|(c, t)| Some((c, t.as_ref()?)))));
+    }
+    let mut verdict = Verdict::default();
+    verdict.merge(Verdict { checks, ..Verdict::default() });
+    doubts::explain(slab, model, &sites, &mut verdict);
+    Ok(verdict)
 }
 
 /// The share of a field's variation past which a misfit to the observations is not taken for noise.
@@ -55,14 +50,10 @@ const MOST_NOISE: f64 = 0.3;
 /// The box of a wave, as an interval an axis.
 type Span = Vec<[f64; 2]>;
 
-fn extent([lower, upper]: [f64; 2]) -> f64 {
-    upper - lower
-}
-
 /// By subdomain and field, what errors are measured against: the field's size, less any offset that all share.
-pub(super) fn variations(trainer: &Trainer, model: &Model, sites: &[Site]) -> Vec<Vec<f64>> {
+pub(super) fn variations(discretisation: &Discretisation, model: &Networks, sites: &[Site]) -> Vec<Vec<f64>> {
     // What is left of a field that has died away counts against what it was.
-    let (scales, least) = (&trainer.scales, if trainer.stage.past.is_some() { 0.1 } else { 1e-4 });
+    let (scales, least) = (&discretisation.scales, if discretisation.slab.past.is_some() { 0.1 } else { 1e-4 });
     let inside = |site: &Site| {
         if let Term::Equation(q) = site.term { Some(model.fields(q).at(&site.points.cloud())) } else { None }
     };
@@ -82,13 +73,14 @@ pub(super) fn variations(trainer: &Trainer, model: &Model, sites: &[Site]) -> Ve
 /// By subdomain, the box of the longest wave that an error can be. Where conditions on derivatives face an axis, as on
 /// the sides of a fin, an error need not vary across it, however thin the subdomain is. The misfit of those conditions
 /// offsets part of such a residual, so the box grows only to the geometric mean of its width and its length.
-fn spans(stage: &Stage, sites: &[Site]) -> Vec<Span> {
-    let is_loose =
-        |misfit: &Misfit| misfit.role == Role::Condition && loss::order([&misfit.formula], None, stage.dimension()) > 0;
-    let mut spans = Vec::from_iter((0..stage.problem.subdomains.len()).map(|subdomain| stage.intervals(subdomain)));
+fn spans(slab: &Slab, sites: &[Site]) -> Vec<Span> {
+    let is_loose = |misfit: &Misfit| {
+        misfit.role == Role::Condition && collocation::order([&misfit.formula], None, slab.dimension()) > 0
+    };
+    let mut spans = Vec::from_iter((0..slab.problem.subdomains.len()).map(|subdomain| slab.intervals(subdomain)));
     for site in sites.iter().filter(|site| site.misfits.iter().any(is_loose)) {
         let subdomain = site.term.subdomains()[0];
-        let own = stage.problem.geometry.regions()[subdomain].bounds();
+        let own = slab.problem.geometry.regions()[subdomain].bounds();
         let longest = (own.upper - own.lower).max();
         for (axis, _) in site.points.cloud().normals.iter().enumerate().filter(|(_, normal)| rms(normal) > 0.5) {
             spans[subdomain][axis][1] = own.lower[axis] + (own.extent(axis) * longest).sqrt();
@@ -98,9 +90,9 @@ fn spans(stage: &Stage, sites: &[Site]) -> Vec<Span> {
 }
 
 struct Judge<'a, 'b> {
-    stage: &'a Stage<'b>,
+    slab: &'a Slab<'b>,
     corners: &'a Corners,
-    model: &'a Model,
+    model: &'a Networks,
     scales: Scales,
     sizes: Vec<Vec<f64>>,
     spans: Vec<Span>,
@@ -114,15 +106,15 @@ impl Judge<'_, '_> {
         let wavenumbers = Vec::from_iter(extents.iter().map(|extent| PI * 2f64.powi(level) / extent));
         let own = &self.scales.subdomains[subdomain].resonances;
         let along =
-            |axis: usize| amplification(own[axis], wavenumbers[axis], extents[axis], axis == self.stage.dimension());
+            |axis: usize| amplification(own[axis], wavenumbers[axis], extents[axis], axis == self.slab.dimension());
         let amplification = (0..extents.len()).map(along).fold(1.0, f64::max);
         sensitivity.response(side, |field| self.sizes[subdomain][field], &wavenumbers) / amplification
     }
 
     fn extents(&self, subdomain: usize, least_share: f64) -> Vec<f64> {
         let (mut extents, domain) =
-            (Vec::from_iter(self.spans[subdomain].iter().copied().map(extent)), self.stage.problem.geometry.bounds());
-        (0..self.stage.dimension())
+            (Vec::from_iter(self.spans[subdomain].iter().copied().map(extent)), self.slab.problem.geometry.bounds());
+        (0..self.slab.dimension())
             .for_each(|axis| extents[axis] = extents[axis].max(least_share * domain.extent(axis)));
         extents
     }
@@ -130,16 +122,16 @@ impl Judge<'_, '_> {
     /// That of one of a site's misfits. Observations have no trend, since they are judged for noise.
     fn check(&self, site: &Site, index: usize) -> (Check, Option<Trend>) {
         let (cloud, sides, misfit) = (site.points.cloud(), site.term.subdomains(), &site.misfits[index]);
-        let (Self { stage, corners, scales, .. }, problem) = (self, self.stage.problem);
+        let (Self { slab, corners, scales, .. }, problem) = (self, self.slab.problem);
         let formulas: Vec<Expr> = [misfit.formula.clone()].into_iter().chain(misfit.formula.addends()).collect();
-        let taper = corners.taper(problem, site.term, &cloud, loss::order(&formulas, None, stage.dimension()));
+        let taper = corners.taper(problem, site.term, &cloud, collocation::order(&formulas, None, slab.dimension()));
         let tapered =
             |column: &Vec<f64>| Vec::from_iter(column.iter().zip(&taper).map(|(value, factor)| value * factor));
         let columns = Vec::from_iter(self.model.sampler(sides, &formulas).at(&cloud).iter().map(tapered));
         let (values, sensitivity) = (&columns[0], scales.sensitivity(site, &misfit.formula));
         // Between several fields, fast reactions may hold an error back or cancel, so the response is taken midway.
-        let may_cancel = stage.span.is_some() && problem.fields.len() > 1;
-        let slow = if may_cancel { sensitivity.without_reactions(stage.dimension()) } else { sensitivity.clone() };
+        let may_cancel = slab.span.is_some() && problem.fields.len() > 1;
+        let slow = if may_cancel { sensitivity.without_reactions(slab.dimension()) } else { sensitivity.clone() };
         let response_in = |level, share| {
             let of = |sensitivity| {
                 least_positive(
@@ -159,7 +151,7 @@ impl Judge<'_, '_> {
         let worst = (0..values.len()).max_by(|a, b| size(a).total_cmp(&size(b))).unwrap_or(0);
         let effect = match misfit.role {
             Role::Observation if rms(values) > MOST_NOISE * response(0) => rms(values) / response(0),
-            Role::Observation => observations::systematic(values, &cloud, stage.axes()) / response(0),
+            Role::Observation => observations::systematic(values, &cloud, slab.axes()) / response(0),
             _ => effects.fold(0.0, f64::max),
         };
         let mean = mean_and_deviation(values).0;
@@ -173,11 +165,11 @@ impl Judge<'_, '_> {
         };
         let trend = || Trend { misfit: index, subdomain: sides[0], effects: std::array::from_fn(long_wave) };
         let check = Check {
-            quantity: quantity(misfit.role).to_owned(),
+            quantity: quantity(misfit.role),
             term: site.term.name(problem),
             relative_size: (rms(values) / terms).min(f64::MAX),
             effect: if size(&worst).is_finite() { effect.min(f64::MAX) } else { f64::MAX },
-            worst_at: describe_point(problem, &cloud.row(worst)),
+            worst_at: describe(&problem.variables(), &cloud.row(worst)),
         };
         (check, (misfit.role != Role::Observation).then(trend))
     }
@@ -190,24 +182,12 @@ fn amplification(own: f64, wave: f64, extent: f64, is_time: bool) -> f64 {
     if wave < 2.0 * own { 3.0 * (own * extent / PI).powi(if is_time { 1 } else { 2 }) } else { 1.0 }
 }
 
-fn quantity(role: Role) -> &'static str {
+fn quantity(role: Role) -> Quantity {
     match role {
-        Role::Equation | Role::ResidualJump => "residual",
-        Role::Condition | Role::Initial => "misfit",
-        Role::Observation => "systematic misfit",
-        Role::ValueJump => "value jump",
-        Role::DerivativeJump => "flux jump",
+        Role::Equation | Role::ResidualJump => Quantity::Residual,
+        Role::Condition | Role::Initial => Quantity::Misfit,
+        Role::Observation => Quantity::SystematicMisfit,
+        Role::ValueJump => Quantity::ValueJump,
+        Role::DerivativeJump => Quantity::FluxJump,
     }
-}
-
-/// The root mean square of `values` once each is replaced by the mean in its cell, with `2^level` cells an axis.
-pub(super) fn coarsened(values: &[f64], cloud: &Cloud, span: &[[f64; 2]], level: i32) -> f64 {
-    let (mut cells, across) = (BTreeMap::new(), 2f64.powi(level));
-    for (point, value) in values.iter().enumerate() {
-        let along = |axis: usize| (cloud.coordinates[axis][point] - span[axis][0]) / extent(span[axis]) * across;
-        let cell = (0..span.len()).fold(0, |cell, axis| cell << level | along(axis).min(across - 1.0) as u64);
-        let (sum, count) = cells.entry(cell).or_insert((0.0, 0.0));
-        (*sum, *count) = (*sum + value, *count + 1.0);
-    }
-    (cells.values().map(|(sum, count): &(f64, f64)| sum * sum / count).sum::<f64>() / values.len() as f64).sqrt()
 }

@@ -1,89 +1,73 @@
 //! Whether a model can be trusted, judged on fresh points and with no reference.
 
 mod buildup;
+mod coarsen;
 mod doubts;
 mod drift;
+mod inference;
 mod judge;
 mod observations;
 
-use std::collections::BTreeSet;
-use std::fmt;
-
 pub use doubts::doubts_before_training;
-pub(crate) use drift::Drift;
-use serde::{Deserialize, Serialize};
+use seamline_collocation::Slab;
+use seamline_model::{Estimate, Model, Verdict};
+use seamline_pde_zoo::Problem;
 
-/// The estimated relative error from which a model is untrusted.
-const TOLERANCE: f64 = 0.01;
+use self::drift::Drift;
+use crate::deviations::Deviations;
+use crate::discretisation::Discretisation;
+use crate::error::Error;
+use crate::machine::Machine;
+use crate::options::Options;
 
-/// The worst misfit of one kind in one loss term.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Check {
-    /// What is measured: `residual`, `misfit`, `value jump`, `flux jump`, `systematic misfit` or `drift`.
-    pub quantity: String,
-    /// The term's name.
-    pub term: String,
-    /// Its root mean square over that of its formula's terms.
-    pub relative_size: f64,
-    /// An estimate of the error that it causes, relative to the variation of the fields.
-    pub effect: f64,
-    /// Where it is largest.
-    pub worst_at: String,
+/// What can be said of a model from the problem alone.
+pub(crate) struct Assessment {
+    pub(crate) verdict: Verdict,
+    /// The unknown constants, with their standard errors.
+    pub(crate) unknowns: Vec<Estimate>,
+    /// Each field's name and its estimated relative L2 error.
+    pub(crate) estimated_error: Vec<(String, Option<f64>)>,
 }
 
-impl Check {
-    /// Whether its effect is within the tolerance of 1%.
-    pub fn passes(&self) -> bool {
-        self.effect <= TOLERANCE
-    }
-}
-
-impl fmt::Display for Check {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { quantity, term, relative_size, effect, worst_at } = self;
-        if quantity == "drift" {
-            return write!(
-                formatter,
-                "errors grow with time, and may reach a relative size of {effect:.1e} by {worst_at}"
-            );
+/// Judges a model, however it was made. Collective.
+pub(crate) fn assess(
+    problem: &Problem,
+    model: &Model,
+    options: &Options,
+    machine: Machine,
+) -> Result<Assessment, Error> {
+    let model = model.as_networks().expect("every method gives networks");
+    let mut discretisation = Discretisation::new(problem, model.unknowns.clone(), options.seed, machine)?;
+    let mut verdict = Verdict::default();
+    let mut drift = Drift::default();
+    let mut deviations = Deviations::default();
+    let mut past = None;
+    for index in 0..model.slabs() {
+        let slab_model = if model.slabs() == 1 { model.clone() } else { model.slab(index, Vec::new()) };
+        if let Some([start, end]) = problem.span().filter(|_| model.slabs() > 1) {
+            let first = if index == 0 { start } else { model.cuts[index - 1] };
+            let span = Some([first, model.cuts.get(index).copied().unwrap_or(end)]);
+            discretisation =
+                discretisation.on(Slab { span, past, sizes: deviations.sizes(), ..Slab::whole(problem) })?;
+            deviations.update(&discretisation, &slab_model)?;
         }
-        write!(formatter, "{term}: the {quantity} is {relative_size:.1e} of its terms and largest at {worst_at}; ")?;
-        write!(formatter, "it may cause a relative error of {effect:.1e}")
-    }
-}
-
-/// The checks of every term, and whatever else bears on trust.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Verdict {
-    /// From the largest effect down.
-    pub checks: Vec<Check>,
-    /// Sentences that each say why the answer is not to be trusted.
-    #[serde(default)]
-    pub doubts: Vec<String>,
-    /// Sentences on how to read an answer that may well be right.
-    #[serde(default)]
-    pub notes: Vec<String>,
-}
-
-impl Verdict {
-    /// Whether every check passes, and there is no doubt.
-    pub fn is_converged(&self) -> bool {
-        self.checks.iter().all(Check::passes) && self.doubts.is_empty()
-    }
-
-    /// `converged` or `untrusted`.
-    pub fn name(&self) -> &'static str {
-        if self.is_converged() { "converged" } else { "untrusted" }
-    }
-
-    /// Takes in the findings of one more slab. Each kind of misfit in each term keeps its worst.
-    pub(crate) fn merge(&mut self, other: Self) {
-        self.checks.extend(other.checks);
-        self.checks.sort_by(|a, b| b.effect.total_cmp(&a.effect));
-        let mut seen = BTreeSet::new();
-        self.checks.retain(|check| seen.insert((check.term.clone(), check.quantity.clone())));
-        for (own, more) in [(&mut self.doubts, other.doubts), (&mut self.notes, other.notes)] {
-            own.extend(Vec::from_iter(more.into_iter().filter(|text| !own.contains(text))));
+        // Misfits are judged in the units that the inferred constants and the trained offsets give them.
+        discretisation.scales.guesses = slab_model.inferred();
+        if discretisation.slab.is_scaled() && model.slabs() == 1 {
+            let scales = discretisation.scales.fields.iter_mut().zip(&model.scales);
+            scales.for_each(|(expected, trained)| expected.offset = trained.offset);
         }
+        let mut of_slab = judge::judge(&discretisation, &slab_model)?;
+        drift.carry(&discretisation, &slab_model, &mut of_slab)?;
+        verdict.merge(of_slab);
+        past = Some(slab_model);
     }
+    let unknowns = inference::estimates(&discretisation, model, &mut verdict)?;
+    let effect = verdict.checks.first().map_or(0.0, |worst| worst.effect);
+    if let Some(tolerance) = options.tolerance_for(problem).filter(|&tolerance| effect > tolerance) {
+        verdict.doubts.push(format!("the error may be {effect:.1e}, which is over the tolerance of {tolerance:e}"));
+    }
+    // The checks bound the error of all fields together, and say nothing of any one.
+    let estimated_error = problem.fields.iter().map(|name| (name.clone(), None)).collect();
+    Ok(Assessment { verdict, unknowns, estimated_error })
 }

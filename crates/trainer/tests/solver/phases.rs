@@ -81,7 +81,7 @@ fn an_mspinn_step_averages_its_batch() {
     let parameters = |batch: &str| {
         let sampling = format!("sampling.interior={{grid: 8, pool: 4{batch}}}");
         let phases = "training.phases=[{optimizer: adam, steps: 20, surgery: sum, precision: f64}]";
-        solved(&load("paper/poisson2d", &["reference=null", &sampling, phases])).model.parameters
+        solved(&load("paper/poisson2d", &["reference=null", &sampling, phases])).model.parameters().to_vec()
     };
     assert_eq!(parameters(", batch: 4"), parameters(""));
     assert_ne!(parameters(", batch: 2"), parameters(""));
@@ -93,7 +93,7 @@ fn a_loss_that_overflows_stops_training_with_a_finite_model() {
     let solution = solved(&load("paper/poisson2d", &["reference=null", phases]));
     assert_eq!(solution.summary.stop_reason, Stop::NotFinite);
     assert!(
-        solution.model.parameters.iter().all(|value| value.abs() < 10.0) && !solution.summary.verdict.is_converged()
+        solution.model.parameters().iter().all(|value| value.abs() < 10.0) && !solution.summary.verdict.is_converged()
     );
 }
 

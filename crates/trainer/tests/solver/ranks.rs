@@ -71,7 +71,11 @@ fn assert_alike(one: &Solution, other: &Solution, tolerance: f64) {
         let last = solution.history.records.last().unwrap();
         let cosines = last.conflicts.iter().map(|conflict| conflict.with_update);
         Vec::from_iter(
-            [&solution.model.parameters, &last.losses, &last.relative_l2].into_iter().flatten().copied().chain(cosines),
+            [solution.model.parameters(), &last.losses, &last.relative_l2]
+                .into_iter()
+                .flatten()
+                .copied()
+                .chain(cosines),
         )
     };
     let gap = numbers(one).iter().zip(numbers(other)).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use seamline_pde_zoo::{Problem, Source};
-use seamline_trainer::{Error, Observer, Options, Progress, Run, RunError, RunFolder, Stop};
+use seamline_trainer::{Error, Observer, Options, Progress, Run, RunError, RunFolder, Solver, Stop};
 use tempfile::TempDir;
 
 use crate::{error, load, solved};
@@ -76,6 +76,27 @@ fn the_default_solver_resumes_with_the_same_bits_in_any_slab() {
     assert_same_bits(&load(ROD), &[15, 16, 50]);
     let swing = "time: {t: [0, 9]}\nsplit: {t: 3}\nequations: [u_tt = -sin(u)]\ninitial: [u = 2, u_t = 0]";
     assert_same_bits(&load(swing), &[25, 143, 222]);
+}
+
+#[test]
+fn a_solve_that_is_stepped_and_looked_at_ends_as_one_left_alone() {
+    let swing = "time: {t: [0, 2]}\nsplit: {t: 2}\nequations: [u_tt = -u]\ninitial: [u = 0, u_t = 1]
+training: {phases: [{optimizer: adam, steps: 20}, {optimizer: lbfgs, steps: 10}]}\nnet: {hidden: [4]}";
+    for problem in [load(ROD), load(swing)] {
+        let mut solver = Solver::new(&problem, &Options::default()).unwrap();
+        let untrained = solver.model();
+        let mut steps = 0;
+        while solver.step().unwrap().is_none() {
+            steps += 1;
+            assert_eq!(solver.progress().step, steps);
+            assert!(solver.model() != untrained);
+        }
+        let (stepped, alone) = (solver.finish().unwrap(), solved(&problem));
+        assert!(stepped.model == alone.model && steps == alone.summary.steps);
+
+        let early = Solver::new(&problem, &Options::default()).unwrap().finish().unwrap().summary;
+        assert!(early.stop_reason == Stop::Interrupted && !early.verdict.is_converged());
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use seamline_trainer::{Options, Stop, solve, with_default_split};
+use seamline_trainer::{Options, Quantity, Stop, solve, with_default_split};
 
 use crate::{assert_solves, error, load, solved};
 
@@ -67,7 +67,7 @@ fn a_jump_in_the_middle_of_a_side_is_found() {
         boundary: [{where: y == 0 and x < 0, condition: u = pi}, {condition: 'u = atan2(y, x)'}]
         reference: {exact: {u: 'atan2(y, x)'}}";
     let solution = assert_solves(text, 1e-6);
-    let corner = solution.model.networks[0].corners[0];
+    let corner = solution.model.as_networks().unwrap().networks[0].corners[0];
     assert!(corner.exponent == 0.0 && corner.apex[0].hypot(corner.apex[1]) < 1e-6, "{corner:?}");
 }
 
@@ -80,7 +80,7 @@ fn many_waves_get_a_split() {
         equations: [u_xx = exact_xx]
         boundary: [{condition: u = exact}]
         reference: {exact: {u: exact}}";
-    assert_eq!(assert_solves(text, 1e-5).model.networks.len(), 3);
+    assert_eq!(assert_solves(text, 1e-5).model.as_networks().unwrap().networks.len(), 3);
     let bump = load(&text.replace("sin(120*x + x^2)", "exp(-1e4*(x - 0.5)^2)"));
     assert_eq!(with_default_split(bump).subdomains.len(), 1);
 }
@@ -115,7 +115,7 @@ fn an_ill_posed_coupling_is_caught_by_its_flux_jump() {
     assert!(solution.summary.stop_reason == Stop::Converged && error(&solution) > 0.05);
     let failing = Vec::from_iter(solution.summary.verdict.checks.iter().filter(|check| !check.passes()));
     assert!(
-        matches!(&failing[..], [check] if check.quantity == "flux jump" && check.worst_at == "x = 0.5"),
+        matches!(&failing[..], [check] if check.quantity == Quantity::FluxJump && check.worst_at == "x = 0.5"),
         "{failing:?}"
     );
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use seamline_pde_zoo::Source;
 use seamline_sampling::Cloud;
-use seamline_trainer::{Options, Stop, solve};
+use seamline_trainer::{Options, Quantity, Stop, solve};
 
 use crate::{assert_solves, error, load, solved};
 
@@ -22,7 +22,7 @@ reference: {exact: {u: exact}}
 #[test]
 fn slabs_hand_on_the_value_and_the_rate() {
     let solution = assert_solves(&format!("{WAVE}split: {{t: 2}}"), 1e-6);
-    assert_eq!(solution.model.cuts, [1.5]);
+    assert_eq!(solution.model.as_networks().unwrap().cuts, [1.5]);
 }
 
 #[test]
@@ -32,7 +32,11 @@ net: {kind: separable, hidden: [8], rank: 2, basis: sine}
 sampling: {interior: {grid: 12}, boundary: {grid: 12}, interface: {grid: 12}}
 training: {phases: {optimizer: gauss-newton, steps: 60}}";
     let solution = solved(&load(&format!("{WAVE}{settings}")));
-    assert!(error(&solution) < 1e-3 && solution.model.networks.len() == 4, "{:#?}", solution.summary);
+    assert!(
+        error(&solution) < 1e-3 && solution.model.as_networks().unwrap().networks.len() == 4,
+        "{:#?}",
+        solution.summary
+    );
 }
 
 #[test]
@@ -57,7 +61,7 @@ fn errors_that_grow_are_distrusted_although_every_residual_is_small() {
         reference: {exact: {u: sin(t)}}";
     let solution = solved(&load(text));
     assert!(error(&solution) > 0.1);
-    assert_eq!(solution.summary.verdict.checks[0].quantity, "drift");
+    assert_eq!(solution.summary.verdict.checks[0].quantity, Quantity::Drift);
     assert!(!solution.summary.verdict.is_converged());
     assert_solves(&text.replace("u - sin(t)", "sin(t) - u"), 1e-6);
 }

@@ -1,0 +1,29 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod folder;
+pub mod format;
+mod history;
+mod located;
+mod manifest;
+mod model;
+mod networks;
+mod run;
+mod sampler;
+mod scale;
+mod summary;
+mod term;
+mod verdict;
+
+pub use error::{Cause, RunError};
+pub use folder::FolderWriter;
+pub use history::{Conflict, History, Record};
+pub use located::Located;
+pub use model::Model;
+pub use networks::Networks;
+pub use run::{Run, Solution};
+pub use sampler::Sampler;
+pub use scale::{FieldScale, UnknownScale, with_unknowns};
+pub use summary::{Estimate, Scores, Stop, Summary};
+pub use term::Term;
+pub use verdict::{Check, Quantity, Verdict};

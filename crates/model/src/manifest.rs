@@ -1,0 +1,113 @@
+//! A model as two files: its structure in `run.json`, beside the summary, and its numbers in `weights.safetensors`.
+
+use std::io;
+
+use safetensors::SafeTensors;
+use seamline_nets::Cells;
+use seamline_problem::Problem;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::error::Cause;
+use crate::format::{self, VERSION};
+use crate::model::Model;
+use crate::networks::Networks;
+use crate::summary::Summary;
+
+/// What `run.json` holds.
+pub(crate) struct Manifest {
+    /// The model, without its parameters.
+    pub(crate) model: Model,
+    pub(crate) summary: Summary,
+}
+
+impl Manifest {
+    /// The bytes with which every release has begun the file.
+    pub(crate) const OPENING: &str = "{\n  \"format\":";
+
+    pub(crate) fn write(model: &Model, summary: &Summary) -> io::Result<Vec<u8>> {
+        let text = match model {
+            Model::Networks(Networks { networks, scales, cuts, unknowns, .. }) => {
+                serde_json::to_string_pretty(&json!({
+                    "format": VERSION,
+                    "networks": networks,
+                    "scales": scales,
+                    "cuts": cuts,
+                    "unknowns": unknowns,
+                    "summary": summary,
+                }))?
+            }
+            // There may be 100,000 cells, so they come last and on one line.
+            Model::Cells { cells, .. } => {
+                let head = serde_json::to_string_pretty(&json!({"format": VERSION, "summary": summary}))?;
+                let head = head.strip_suffix("\n}").expect("an object ends with a brace");
+                let structure = Cells::new(cells.fields(), cells.cells().to_vec(), Vec::new());
+                format!("{head},\n  \"cells\": {}\n}}", serde_json::to_string(&structure)?)
+            }
+        };
+        Ok(text.into_bytes())
+    }
+
+    pub(crate) fn read(bytes: &[u8]) -> Result<Self, Cause> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u64,
+        }
+        #[derive(Deserialize)]
+        struct Contents {
+            summary: Summary,
+            cells: Option<Cells>,
+        }
+        format::check_version(serde_json::from_slice::<Version>(bytes)?.format)?;
+        let Contents { summary, cells } = serde_json::from_slice(bytes)?;
+        let model = match cells {
+            Some(cells) => Model::Cells { cells, unknowns: Vec::new() },
+            None => Model::Networks(serde_json::from_slice(bytes)?),
+        };
+        Ok(Self { model, summary })
+    }
+}
+
+/// The names of the tensors of a model of cells.
+const COEFFICIENTS: &str = "coefficients";
+const UNKNOWNS: &str = "unknowns";
+
+fn network_tensor(index: usize) -> String {
+    format!("network.{index}")
+}
+
+pub(crate) fn write_weights(model: &Model) -> io::Result<Vec<u8>> {
+    let arrays: Vec<(String, &[f64])> = match model {
+        Model::Networks(model) => {
+            let ranges = model.ranges().into_iter().take(model.trained_networks().len());
+            ranges.enumerate().map(|(index, range)| (network_tensor(index), &model.parameters[range])).collect()
+        }
+        Model::Cells { cells, unknowns } => {
+            vec![(COEFFICIENTS.to_owned(), &cells.coefficients), (UNKNOWNS.to_owned(), unknowns)]
+        }
+    };
+    let tensors = arrays.into_iter().map(|(name, array)| (name, format::to_tensor(array)));
+    safetensors::serialize(tensors, None).map_err(io::Error::other)
+}
+
+/// Gives a model that has only its structure the parameters that [`write_weights`] wrote.
+pub(crate) fn read_weights(model: &mut Model, problem: &Problem, bytes: &[u8]) -> Result<(), Cause> {
+    let tensors = SafeTensors::deserialize(bytes)?;
+    let array = |name: &str, count: usize| -> Result<Vec<f64>, Cause> {
+        let values = format::from_tensor(&tensors.tensor(name)?).filter(|values| values.len() == count);
+        Ok(values.ok_or_else(|| format!("expected {count} values of F64 in `{name}`"))?)
+    };
+    match model {
+        Model::Networks(model) => {
+            model.parameters.clear();
+            for (index, network) in model.trained_networks().iter().enumerate() {
+                model.parameters.extend(array(&network_tensor(index), network.parameters())?);
+            }
+        }
+        Model::Cells { cells, unknowns } => {
+            cells.coefficients = array(COEFFICIENTS, cells.parameters())?;
+            *unknowns = array(UNKNOWNS, problem.unknowns.len())?;
+        }
+    }
+    Ok(())
+}

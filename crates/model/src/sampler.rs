@@ -1,0 +1,166 @@
+//! Formulas of a model at points of one subdomain or interface. Every value of a model comes from here.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use seamline_engine::Probe;
+use seamline_expr::{Expr, Partial, Program, Var};
+use seamline_nets::Cells;
+use seamline_sampling::Cloud;
+
+use crate::located::gather;
+use crate::model::Model;
+use crate::networks::Networks;
+use crate::scale::with_unknowns;
+
+/// Formulas of a model, ready to evaluate.
+pub struct Sampler<'a>(Kind<'a>);
+
+enum Kind<'a> {
+    Networks(NetworkSampler<'a>),
+    Cells(CellSampler<'a>),
+}
+
+impl Sampler<'_> {
+    /// One column a formula. Nothing checks that the points lie in the subdomain, or within the problem's time.
+    pub fn at(&self, points: &Cloud) -> Vec<Vec<f64>> {
+        match &self.0 {
+            Kind::Networks(sampler) => sampler.at(points),
+            Kind::Cells(sampler) => sampler.at(points),
+        }
+    }
+}
+
+impl Model {
+    /// Compiles formulas whose fields on side `i` are those of `subdomains[i]`. Parsed formulas have side 0 alone.
+    pub fn sampler(&self, subdomains: &[usize], formulas: &[Expr]) -> Sampler<'_> {
+        match self {
+            Self::Networks(networks) => networks.sampler(subdomains, formulas),
+            Self::Cells { cells, unknowns } => {
+                Sampler(Kind::Cells(CellSampler::new(cells, unknowns, subdomains, formulas)))
+            }
+        }
+    }
+
+    /// A sampler of the fields of one subdomain.
+    pub fn fields(&self, subdomain: usize) -> Sampler<'_> {
+        match self {
+            Self::Networks(networks) => networks.fields(subdomain),
+            Self::Cells { cells, .. } => {
+                self.sampler(&[subdomain], &Vec::from_iter((0..cells.fields()).map(Expr::field)))
+            }
+        }
+    }
+}
+
+impl Networks {
+    /// The same as [`Model::sampler`].
+    pub fn sampler(&self, subdomains: &[usize], formulas: &[Expr]) -> Sampler<'_> {
+        let inferred = self.inferred();
+        Sampler(Kind::Networks(NetworkSampler {
+            model: self,
+            subdomains: subdomains.to_vec(),
+            formulas: formulas.iter().map(|formula| with_unknowns(formula, &inferred)).collect(),
+            slabs: (0..self.slabs()).map(|_| OnceLock::new()).collect(),
+        }))
+    }
+
+    /// The same as [`Model::fields`].
+    pub fn fields(&self, subdomain: usize) -> Sampler<'_> {
+        self.sampler(&[subdomain], &Vec::from_iter((0..self.field_count()).map(Expr::field)))
+    }
+}
+
+struct NetworkSampler<'a> {
+    model: &'a Networks,
+    subdomains: Vec<usize>,
+    formulas: Vec<Expr>,
+    /// The formulas of each slab are compiled when a point first falls in it.
+    slabs: Vec<OnceLock<SlabProbe<'a>>>,
+}
+
+struct SlabProbe<'a> {
+    probe: Probe,
+    /// The parameters of the network on each side.
+    parameters: Vec<&'a [f64]>,
+}
+
+impl<'a> NetworkSampler<'a> {
+    fn at(&self, points: &Cloud) -> Vec<Vec<f64>> {
+        if self.model.cuts.is_empty() || points.is_empty() {
+            return self.in_slab(0, points);
+        }
+        let time_axis = self.model.networks[0].frames.len() - 1;
+        let slabs = points.coordinates[time_axis].iter().map(|&time| Some(self.model.slab_at(time)));
+        gather(points, slabs, self.formulas.len(), |slab, points| self.in_slab(slab, points))
+    }
+
+    fn in_slab(&self, slab: usize, points: &Cloud) -> Vec<Vec<f64>> {
+        let SlabProbe { probe, parameters } = self.slabs[slab].get_or_init(|| self.compile(slab));
+        probe.evaluate(parameters, points)
+    }
+
+    fn compile(&self, slab: usize) -> SlabProbe<'a> {
+        let model = self.model;
+        let sides = Vec::from_iter(self.subdomains.iter().map(|&subdomain| model.index(slab, subdomain)));
+        let networks = Vec::from_iter(sides.iter().map(|&side| &model.networks[side]));
+        let formulas = Vec::from_iter(self.formulas.iter().map(|formula| model.in_outputs(formula, slab, 0)));
+        SlabProbe {
+            probe: Probe::new(&networks, &formulas),
+            parameters: sides.iter().map(|&side| &model.parameters[model.range(side)]).collect(),
+        }
+    }
+}
+
+struct CellSampler<'a> {
+    cells: &'a Cells,
+    sides: Vec<Side>,
+    program: Program,
+}
+
+/// What formulas read of one subdomain.
+struct Side {
+    subdomain: usize,
+    /// The fields and their derivatives, ascending.
+    wanted: Vec<(usize, Partial)>,
+}
+
+impl<'a> CellSampler<'a> {
+    /// The points that one thread takes at a time.
+    const BLOCK: usize = 4096;
+
+    fn new(cells: &'a Cells, unknowns: &[f64], subdomains: &[usize], formulas: &[Expr]) -> Self {
+        let formulas = Vec::from_iter(formulas.iter().map(|formula| with_unknowns(formula, unknowns)));
+        let side = |(side, &subdomain): (usize, &usize)| {
+            let fields = formulas.iter().flat_map(Expr::fields).filter(|field| field.side == side);
+            let wanted = BTreeSet::from_iter(fields.map(|field| (field.index, field.partial)));
+            Side { subdomain, wanted: Vec::from_iter(wanted) }
+        };
+        Self { cells, sides: subdomains.iter().enumerate().map(side).collect(), program: Program::new(&formulas) }
+    }
+
+    fn at(&self, points: &Cloud) -> Vec<Vec<f64>> {
+        let block =
+            |first: usize| self.in_block(&points.select(&Vec::from_iter(first..points.len().min(first + Self::BLOCK))));
+        let blocks: Vec<_> = (0..points.len()).into_par_iter().step_by(Self::BLOCK).map(block).collect();
+        let column = |formula: usize| blocks.iter().flat_map(|block| &block[formula]).copied().collect();
+        (0..self.program.outputs().len()).map(column).collect()
+    }
+
+    fn in_block(&self, points: &Cloud) -> Vec<Vec<f64>> {
+        // Any further coordinates are values given point by point, which only the formulas read.
+        let axes = &points.coordinates[..self.cells.cells()[0].bounds().len()];
+        let fields =
+            Vec::from_iter(self.sides.iter().map(|side| self.cells.evaluate(side.subdomain, &side.wanted, axes)));
+        self.program.evaluate(points.len(), |var| match var {
+            Var::Coordinate(axis) => &points.coordinates[axis],
+            Var::Normal(axis) => &points.normals[axis],
+            Var::Field(field) => {
+                let column = self.sides[field.side].wanted.binary_search(&(field.index, field.partial));
+                &fields[field.side][column.expect("every field in the formulas is wanted")]
+            }
+            _ => unreachable!("the unknown constants have been replaced by their values"),
+        })
+    }
+}

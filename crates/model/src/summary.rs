@@ -1,0 +1,93 @@
+//! How solving ended, and how good the model is.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::verdict::Verdict;
+
+/// How solving ended, and how good the model is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Summary {
+    /// The seed of the run.
+    pub seed: u64,
+    /// Why solving ended.
+    pub stop_reason: Stop,
+    /// The time spent on solving and on the verdict, over all the sittings of a resumed run.
+    pub seconds: f64,
+    /// The steps of all phases.
+    pub steps: usize,
+    /// The mean time of a step in the last phase.
+    pub ms_per_step: f64,
+    /// The relative L2 error that the user asked for, if any.
+    #[serde(default)]
+    pub tolerance: Option<f64>,
+    /// Each field's name and its estimated relative L2 error, which is `None` where no estimate could be made. The list
+    /// is empty in a run from before such estimates.
+    #[serde(default)]
+    pub estimated_error: Vec<(String, Option<f64>)>,
+    /// The constants that were inferred.
+    #[serde(default)]
+    pub unknowns: Vec<Estimate>,
+    /// Whether the model can be trusted.
+    pub verdict: Verdict,
+    /// The true errors, if the problem has a reference.
+    pub scores: Option<Scores>,
+}
+
+/// Why training ended, from the best way to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stop {
+    /// The loss, or its gradient, is as small as the solver aims for.
+    Converged,
+    /// The phase took all its steps.
+    Steps,
+    /// More work no longer lowered the loss by enough to be worth it.
+    Stalled,
+    /// The default solver did all the work that it allows itself without a time limit.
+    Budget,
+    /// The time limit passed.
+    TimeLimit,
+    /// A loss or a gradient became infinite or not a number.
+    NotFinite,
+    /// The observer asked for it.
+    Interrupted,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Steps => "all steps were taken",
+            Self::TimeLimit => "the time limit passed",
+            Self::Converged => "the loss is small enough",
+            Self::Stalled => "the loss stopped falling",
+            Self::Budget => "the default budget was spent; a time limit would replace it",
+            Self::NotFinite => "the loss stopped being finite",
+            Self::Interrupted => "it was interrupted",
+        })
+    }
+}
+
+/// The value found for an unknown constant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// The constant's name in the problem.
+    pub name: String,
+    /// The value that fits best.
+    pub value: f64,
+    /// The standard error, from the scatter of the observations about the model. They are taken as independent, and of
+    /// one size relative to their fields. `None` without more observations than unknowns.
+    pub standard_error: Option<f64>,
+}
+
+/// Errors against the reference, over all the fields that it has. An error is `None` where the reference is zero or has
+/// no point.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scores {
+    /// The relative L2 error in each subdomain (the paper's eq. 22), by the subdomain's name.
+    pub relative_l2: Vec<(String, Option<f64>)>,
+    /// The relative L2 difference between the two sides of each interface that has no prescribed jump (eq. 23), by a
+    /// name such as `left|right`.
+    pub interface_l2: Vec<(String, Option<f64>)>,
+}
