@@ -111,6 +111,18 @@ impl Expr {
         matches!(self.node(), Node::Binary(Binary::Less, _, bound) if bound.as_constant() == Some(SMOOTH_JOIN))
     }
 
+    /// The test that this formula is within `tolerance` of zero. It is spelt without `abs`, so that it can be told
+    /// from a thin band that the user means.
+    pub(crate) fn equals_zero(&self, tolerance: f64) -> Self {
+        self.combine(Binary::Max, &-self).combine(Binary::LessEqual, &tolerance.into())
+    }
+
+    /// Whether this is a test made by [`Self::equals_zero`].
+    pub(crate) fn is_equality(&self) -> bool {
+        let Node::Binary(Binary::LessEqual, size, _) = self.node() else { return false };
+        matches!(size.node(), Node::Binary(Binary::Max, a, b) if *b == -a)
+    }
+
     /// The variables that occur.
     pub fn vars(&self) -> BTreeSet<Var> {
         let as_var = |node| if let Node::Var(var) = node { Some(var) } else { None };

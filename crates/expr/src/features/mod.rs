@@ -12,7 +12,7 @@ mod suspects;
 use std::array;
 use std::sync::LazyLock;
 
-use crate::graph::Graph;
+use crate::graph::{Graph, Node};
 use crate::interval::{Interval, Region, Tape};
 use crate::{Expr, MAX_AXES};
 use influence::Influence;
@@ -68,6 +68,8 @@ pub struct Features {
 pub fn find_features(formulas: &[Expr], domain: &[[f64; 2]]) -> Features {
     let region = Interval::region(domain);
     let graph = Graph::new(formulas);
+    let exact = without_tolerances(&graph);
+    let graph = exact.as_ref().map_or(graph, Graph::new);
     let suspects = Suspects::new(&graph, &region);
     let mut budget = Budget::new();
     let breaks = breaks::find(&suspects.planar_switches, &region, &mut budget);
@@ -84,6 +86,16 @@ pub fn find_features(formulas: &[Expr], domain: &[[f64; 2]]) -> Features {
     let spots = spots.into_iter().filter(|spot| influence.is_significant(spot));
     found.extend(spots.map(|spot| Feature::Spot { bounds: bounds(spot.region) }));
     Features { found, is_complete: !budget.has_given_up }
+}
+
+/// The formulas with every `==` made exact, if they have any. Its tolerance follows the size of the whole scene, so
+/// along a short axis it would count as a thin band.
+fn without_tolerances(graph: &Graph) -> Option<Vec<Expr>> {
+    let exact = |expr: &Expr, node: Node<&Expr>| match node {
+        Node::Binary(op, size, _) if expr.is_equality() => size.combine(op, &0.0.into()),
+        _ => Expr::build(node),
+    };
+    graph.exprs.iter().any(|expr| expr.is_equality()).then(|| graph.fold(exact))
 }
 
 /// The work that is left, counted in evaluations of one operation at one point, so that results are reproducible.

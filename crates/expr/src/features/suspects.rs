@@ -77,6 +77,8 @@ impl Suspects {
 fn switch_of(expr: &Expr) -> Option<(Expr, Unary)> {
     match expr.node() {
         _ if expr.is_smooth_join() => None,
+        // The `max` inside an equality switches at the same place, and there its switch changes sign.
+        _ if expr.is_equality() => None,
         Node::Binary(Binary::Less | Binary::LessEqual | Binary::Min | Binary::Max, a, b) => Some((a - b, Unary::Sign)),
         Node::Unary(Unary::Abs | Unary::Sign, a) => Some((a.clone(), Unary::Sign)),
         Node::Unary(Unary::Floor, a) => Some((a.clone(), Unary::Floor)),

@@ -6,7 +6,7 @@ use super::parser::{Kind, Syntax};
 use super::record::{Record, Spelling};
 use super::value::{Value, dot};
 use super::{Error, MAX_DEPTH, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS, Result, Scope, Span};
-use crate::{Binary, Expr, MAX_AXES, Unary, Var};
+use crate::{Binary, Expr, MAX_AXES, Var};
 
 pub(super) struct Expander<'a> {
     scope: &'a Scope,
@@ -335,7 +335,7 @@ fn not(test: &Expr) -> Expr {
 }
 
 fn compare(op: Comparison, a: &Expr, b: &Expr, tolerance: f64) -> Expr {
-    let equal = || (a - b).apply(Unary::Abs).combine(Binary::LessEqual, &tolerance.into());
+    let equal = || (a - b).equals_zero(tolerance);
     match op {
         Comparison::Less => a.combine(Binary::Less, b),
         Comparison::LessEqual => a.combine(Binary::LessEqual, b),

@@ -61,6 +61,8 @@ fn breaks_are_the_roots_of_switches() {
     assert_breaks("sqrt(x - 0.5) < 0.5", UNIT, &[0.5, 0.75]);
     assert_breaks("diff(min(sin(x), 0.5), x)", UNIT, &[PI / 6.0]);
     assert_breaks("x == 0.5", UNIT, &[0.5]);
+    // The tolerance of `==` follows the size of the whole scene, so it may be wide beside a short axis.
+    assert_breaks("x == 0 or x == 5e-5", [0.0, 1e-4], &[5e-5]);
     assert_breaks("if(x > 0.5, abs(x - 0.2), 1)", UNIT, &[0.5]);
     assert_breaks("floor(x)", [0.0, 5000.0], &Vec::from_iter((1..5000).map(f64::from)));
     assert_breaks("sign(sin(20*x))", [0.0, 100.0], &Vec::from_iter((1..637).map(|n| f64::from(n) * PI / 20.0)));
