@@ -4,7 +4,7 @@
 mod adam;
 mod error;
 pub mod least_squares;
-mod memory;
+pub mod memory;
 mod minimizer;
 mod state;
 

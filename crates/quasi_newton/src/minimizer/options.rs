@@ -34,8 +34,8 @@ pub struct Options {
     pub gradient_tolerance: f64,
     /// Stop after this many line searches. The default is 10,000.
     pub max_iterations: usize,
-    /// The most bytes that the inverse Hessian may take. The default, `None`, is the memory available when the
-    /// minimizer is made, within the limit of the container's cgroup if there is one.
+    /// The most bytes that the inverse Hessian may take. The default, `None`, is the memory that is
+    /// [available](crate::memory::available) when the minimizer is made.
     pub memory_limit: Option<u64>,
 }
 
