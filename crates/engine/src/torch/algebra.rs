@@ -1,6 +1,6 @@
 //! Gauss-Newton's matrices on the device: the Jacobian in blocks, and a dense normal matrix with its Cholesky factor.
 
-use seamline_quasi_newton::least_squares::{Algebra, Problem, Space};
+use seamline_quasi_newton::least_squares::{Algebra, Problem, Space, Work};
 use tch::{TchError, Tensor};
 
 use super::place::{Place, download};
@@ -25,6 +25,8 @@ pub(crate) struct DenseAlgebra {
     residuals: Residuals,
     place: Place,
     space: Space,
+    /// What the host would count. The dense matrices take more, which must not cut a run short.
+    work: Work,
     parameters: i64,
     parts: Vec<Part>,
     /// Its diagonal holds the latest damping too.
@@ -50,12 +52,8 @@ impl DenseAlgebra {
         }
         let space = if rows < parameters { Space::Residuals } else { Space::Parameters };
         let [normal, diagonal, factor] = [(); 3].map(|()| Tensor::new());
-        Ok(Some(Self { residuals, place, space, parameters: parameters as i64, parts, normal, diagonal, factor }))
-    }
-
-    /// The operations of one product with a vector.
-    fn product_operations(&self) -> u64 {
-        self.parts.iter().map(|part| 2 * part.jacobian.numel() as u64).sum()
+        let work = Work::new(structure);
+        Ok(Some(Self { residuals, place, space, work, parameters: parameters as i64, parts, normal, diagonal, factor }))
     }
 
     /// Downloads the sum over the blocks of a value for each of their columns.
@@ -72,7 +70,7 @@ impl DenseAlgebra {
     }
 
     /// JᵀJ.
-    fn parameter_gram(&self, operations: &mut u64) -> Result<Tensor, TchError> {
+    fn parameter_gram(&self) -> Result<Tensor, TchError> {
         let mut gram = self.place.zeros(&[self.parameters; 2])?;
         for Part { jacobian, parameters } in &self.parts {
             let width = jacobian.size3()?.2;
@@ -81,13 +79,12 @@ impl DenseAlgebra {
                 let places = [Some(parameters.f_unsqueeze(2)?), Some(parameters.f_unsqueeze(1)?)];
                 gram = gram.f_index_put_(&places, &blocks.f_transpose(1, 2)?.f_bmm(blocks)?, true)?;
             }
-            *operations += jacobian.numel() as u64 * width as u64;
         }
         Ok(gram)
     }
 
     /// JJᵀ.
-    fn residual_gram(&self, operations: &mut u64) -> Result<Tensor, TchError> {
+    fn residual_gram(&self) -> Result<Tensor, TchError> {
         let mut rows = Vec::new();
         for Part { jacobian, parameters } in &self.parts {
             let ((blocks, height, _), places) = (jacobian.size3()?, parameters.f_unsqueeze(1)?.f_expand_as(jacobian)?);
@@ -95,7 +92,6 @@ impl DenseAlgebra {
             rows.push(wide.f_scatter_add_(2, &places, jacobian)?.f_flatten(0, 1)?);
         }
         let whole = self.residuals.unpadded(&rows)?;
-        *operations += whole.numel() as u64 * whole.size2()?.0 as u64;
         whole.f_mm(&whole.f_transpose(0, 1)?)
     }
 }
@@ -129,9 +125,10 @@ impl<P: Problem<Error = Error> + ?Sized> Algebra<P> for DenseAlgebra {
         // Freed first, so that the new matrices can take their place.
         (self.normal, self.factor) = (Tensor::new(), Tensor::new());
         self.normal = match self.space {
-            Space::Parameters => self.parameter_gram(operations)?,
-            Space::Residuals => self.residual_gram(operations)?,
+            Space::Parameters => self.parameter_gram()?,
+            Space::Residuals => self.residual_gram()?,
         };
+        *operations += self.work.assemble;
         self.diagonal = self.normal.f_diagonal_copy(0, 0, 1)?;
         Ok(self.diagonal.f_sum(None)?.f_double_value(&[])?)
     }
@@ -141,13 +138,13 @@ impl<P: Problem<Error = Error> + ?Sized> Algebra<P> for DenseAlgebra {
         self.factor = Tensor::new();
         let (factor, failed_pivot) = self.normal.f_linalg_cholesky_ex(false, false)?;
         self.factor = factor;
-        *operations += (self.diagonal.numel() as u64).pow(3) / 3;
+        *operations += self.work.factorise;
         Ok(failed_pivot.f_int64_value(&[])? == 0)
     }
 
     fn divide(&mut self, b: &mut [f64], operations: &mut u64) -> Result<(), Error> {
         let half = self.factor.f_linalg_solve_triangular(&self.place.upload(b)?.f_unsqueeze(1)?, false, true, false)?;
-        *operations += 2 * self.factor.numel() as u64;
+        *operations += self.work.divide;
         Ok(download(&self.factor.f_transpose(0, 1)?.f_linalg_solve_triangular(&half, true, true, false)?, b)?)
     }
 
@@ -156,13 +153,13 @@ impl<P: Problem<Error = Error> + ?Sized> Algebra<P> for DenseAlgebra {
         for Part { jacobian, parameters } in &self.parts {
             rows.push(jacobian.f_bmm(&v.f_take(parameters)?.f_unsqueeze(2)?)?.f_view([-1])?);
         }
-        *operations += self.product_operations();
+        *operations += self.work.apply;
         Ok(download(&self.residuals.unpadded(&rows)?, out)?)
     }
 
     fn apply_transposed(&mut self, r: &[f64], out: &mut [f64], operations: &mut u64) -> Result<(), Error> {
         let (r, mut end) = (self.residuals.upload_padded(r)?, 0);
-        *operations += self.product_operations();
+        *operations += self.work.apply;
         self.sum_by_parameter(out, |jacobian| {
             let ((blocks, height, _), start) = (jacobian.size3()?, end);
             end += blocks * height;

@@ -71,6 +71,18 @@ fn gauss_newton_takes_the_same_steps() {
     assert!(spaces.iter().any(|space| *space != spaces[0]), "both normal matrices are to be tried");
 }
 
+#[test]
+fn gauss_newton_counts_the_same_work() {
+    for (seed, objective, start) in small_objectives().take(8) {
+        let [found, expected] = [STAND_IN, ON_GRIDS].map(|backend| {
+            let (mut problem, mut solver) = gauss_newton(backend, &objective, Scaling::Identity);
+            assert_eq!(solver.step(&mut start.clone(), &mut *problem).unwrap(), None);
+            solver.operations() as f64
+        });
+        assert!((found / expected - 1.0).abs() < 0.05, "seed {seed}: {found} operations against {expected}");
+    }
+}
+
 /// The network is so small that the points determine every parameter.
 #[test]
 fn gauss_newton_gives_the_same_covariance() {

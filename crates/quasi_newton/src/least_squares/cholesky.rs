@@ -44,6 +44,44 @@ impl Plan {
     }
 }
 
+/// The floating-point operations that [`Cholesky`] counts for each method of an [`Algebra`].
+///
+/// An algebra that stores its matrices otherwise can count these instead of its own. A budget of operations then buys
+/// the same steps from both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Work {
+    /// Forming the normal matrix.
+    pub assemble: u64,
+    /// One factorisation.
+    pub factorise: u64,
+    /// One solve with the factor.
+    pub divide: u64,
+    /// One product of J, or its transpose, with a vector.
+    pub apply: u64,
+}
+
+impl Work {
+    /// The work on a structure that [`Cholesky::new`] would accept. No matrix is allocated.
+    pub fn new(structure: &Structure) -> Self {
+        let Plan { space, pattern } = Plan::new(structure);
+        let mut rows_of_group = vec![0_u64; structure.groups.len()];
+        for block in &structure.blocks {
+            block.groups.iter().for_each(|&group| rows_of_group[group] += block.rows as u64);
+        }
+        let blocks = structure.blocks.iter().map(|block| (block.rows as u64, structure.width(block) as u64));
+        let groups = rows_of_group.iter().zip(&structure.groups);
+        Self {
+            assemble: match space {
+                Space::Parameters => blocks.clone().map(|(rows, width)| rows * width * width).sum(),
+                Space::Residuals => groups.map(|(rows, &size)| rows * rows * size as u64).sum(),
+            },
+            factorise: pattern.operations() as u64,
+            divide: pattern.solve_operations() as u64,
+            apply: blocks.map(|(rows, width)| 2 * rows * width).sum(),
+        }
+    }
+}
+
 /// The default [`Algebra`]: J and its normal matrix in memory, and a tiled sparse Cholesky factor.
 pub struct Cholesky {
     space: Space,

@@ -51,7 +51,7 @@ mod tiled;
 mod tiling;
 
 pub use algebra::{Algebra, Space};
-pub use cholesky::Cholesky;
+pub use cholesky::{Cholesky, Work};
 pub use iterative::{ConjugateGradients, Effort};
 pub use options::{Options, Scaling};
 pub use problem::{Block, Problem, Structure};

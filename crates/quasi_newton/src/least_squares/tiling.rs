@@ -66,13 +66,21 @@ impl Pattern {
 
     /// The floating-point operations of a factorisation.
     pub(super) fn operations(&self) -> f64 {
+        self.columns().map(|(size, below)| size * (size * size / 3.0 + size * below + below * below)).sum()
+    }
+
+    /// The floating-point operations of a solve with the factor and its transpose.
+    pub(super) fn solve_operations(&self) -> f64 {
+        self.columns().map(|(size, below)| 2.0 * size * size + 4.0 * size * below).sum()
+    }
+
+    /// For each node in order of elimination, its size and the rows of the factor below its diagonal block.
+    fn columns(&self) -> impl Iterator<Item = (f64, f64)> {
         let mut left = Vec::from_iter(self.sizes.iter().map(|&size| size as f64));
-        let eliminate = |&node: &usize| {
+        self.order.iter().map(move |&node| {
             let size = std::mem::take(&mut left[node]);
-            let below: f64 = self.filled[node].iter().map(|&other| left[other]).sum();
-            size * (size * size / 3.0 + size * below + below * below)
-        };
-        self.order.iter().map(eliminate).sum()
+            (size, self.filled[node].iter().map(|&other| left[other]).sum())
+        })
     }
 
     /// The strips, in order of elimination.

@@ -7,7 +7,7 @@ use faer::{Col, ColRef, Mat};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use seamline_quasi_newton::least_squares::{
-    Block, ConjugateGradients, LevenbergMarquardt, Options, Problem, Scaling, Structure,
+    Algebra, Block, Cholesky, ConjugateGradients, LevenbergMarquardt, Options, Problem, Scaling, Space, Structure, Work,
 };
 
 use crate::{dense, on_threads};
@@ -188,6 +188,27 @@ fn sparsity_and_few_residuals_save_work() {
     assert!(leading_terms < full && full < leading_terms * 21 / 20);
     assert!(20 * operations(ring) < full);
     assert!(20 * operations(dense(parameters, parameters / 8)) < full);
+}
+
+#[test]
+fn the_work_known_from_a_structure_is_that_counted_in_a_step() {
+    for structure in [ring(7, 120, 200), ring(7, 200, 30), dense(300, 400), dense(300, 100)] {
+        let expected = Work::new(&structure);
+        let algebra: &mut dyn Algebra<Linear> = &mut Cholesky::new(&structure).unwrap();
+        let mut parameters = vec![0.0; structure.parameters()];
+        let mut residuals = vec![0.0; structure.residuals()];
+        algebra.evaluate(&parameters, &mut Linear::new(structure)).unwrap();
+
+        let mut counted = Work { assemble: 0, factorise: 0, divide: 0, apply: 0 };
+        algebra.assemble(&mut counted.assemble).unwrap();
+        assert!(algebra.factorise(1.0, &mut counted.factorise).unwrap());
+        algebra.apply(&parameters, &mut residuals, &mut counted.apply).unwrap();
+        let side = if algebra.space() == Space::Parameters { &mut parameters } else { &mut residuals };
+        algebra.divide(side, &mut counted.divide).unwrap();
+        // Each tile rounds its third of a cube down.
+        assert!(counted.factorise.abs_diff(expected.factorise) < 50, "{counted:?}, {expected:?}");
+        assert_eq!(Work { factorise: expected.factorise, ..counted }, expected);
+    }
 }
 
 #[test]

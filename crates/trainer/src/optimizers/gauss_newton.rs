@@ -61,13 +61,13 @@ fn algebra(
     loss: &Loss,
     structure: &Structure,
 ) -> Result<Box<dyn Algebra<LeastSquares> + Send>, Error> {
-    if discretisation.machine.linear_solver == LinearSolver::Cheapest && loss.share.is_whole() {
+    // The choice between factorising and iterating is the same on every engine, and so is the work counted.
+    let may_factorise = discretisation.machine.linear_solver == LinearSolver::Cheapest && loss.share.is_whole();
+    if may_factorise && !ConjugateGradients::is_cheaper(structure) {
         if let Some(on_device) = discretisation.machine.backend.algebra(&loss.objective)? {
             return Ok(on_device);
         }
-        if !ConjugateGradients::is_cheaper(structure) {
-            return Ok(Box::new(Cholesky::new(structure)?));
-        }
+        return Ok(Box::new(Cholesky::new(structure)?));
     }
     let iterative = ConjugateGradients::among(structure, &loss.share.partition)?;
     Ok(Box::new(if discretisation.machine.linear_solver == LinearSolver::OneLevel {
