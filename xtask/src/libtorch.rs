@@ -119,3 +119,19 @@ fn pip_install(shell: &Shell, target: &Path, extra: &[&str]) -> Result<()> {
         .run()?;
     Ok(shell.remove_path(scratch)?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn build_scripts_that_link_libtorch_are_plain_copies_of_one() {
+        let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates");
+        let original = fs::read_to_string(crates.join("engine/build.rs")).unwrap();
+        for script in fs::read_dir(crates).unwrap().map(|entry| entry.unwrap().path().join("build.rs")) {
+            assert!(!script.is_symlink(), "{} does not compile on Windows", script.display());
+            let text = fs::read_to_string(&script).unwrap_or_default();
+            assert!(text == original || !text.contains("LIBTORCH"), "{} differs from the engine's", script.display());
+        }
+    }
+}
