@@ -12,15 +12,17 @@ jobs:
     strategy:
       matrix:
         include:
-          - {os: ubuntu-22.04, target: x86_64-unknown-linux-gnu}
-          - {os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu}
-          - {os: macos-14, target: aarch64-apple-darwin}
+          # The containers are Ubuntu 22.04, so that the programs need no glibc newer than 2.35.
+          - {os: ubuntu-24.04, container: "buildpack-deps:jammy", target: x86_64-unknown-linux-gnu}
+          - {os: ubuntu-24.04-arm, container: "buildpack-deps:jammy", target: aarch64-unknown-linux-gnu}
+          - {os: macos-26, target: aarch64-apple-darwin}
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     env:
       NAME: seamline-${{ github.ref_name }}-${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: dtolnay/rust-toolchain@stable
+      - uses: actions/checkout@v6
+      - uses: dtolnay/rust-toolchain@1.95.0
       - run: cargo build --release --locked --package seamline-cli
       - name: The tag is the version, and the program solves a problem
         run: |
@@ -31,7 +33,7 @@ jobs:
           mkdir "$NAME"
           cp target/release/seamline README.md CHANGELOG.md LICENSE-MIT LICENSE-APACHE "$NAME"
           tar czf "$NAME.tar.gz" "$NAME"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: "*.tar.gz"
@@ -42,7 +44,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum ./*.tar.gz > SHA256SUMS

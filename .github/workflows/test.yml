@@ -19,13 +19,14 @@ jobs:
     env:
       CARGO_TERM_COLOR: always
     steps:
-      - uses: actions/checkout@v4
-      - uses: dtolnay/rust-toolchain@stable
+      - uses: actions/checkout@v6
+      # Pinned, because each release of Rust adds lints, and warnings fail the build.
+      - uses: dtolnay/rust-toolchain@1.95.0
         with:
           components: clippy, rustfmt
       - uses: Swatinem/rust-cache@v2
       - name: Cache libtorch and the Python environment
-        uses: actions/cache@v4
+        uses: actions/cache@v5
         with:
           path: ~/.cache/seamline
           key: downloads-${{ hashFiles('xtask/src/libtorch.rs', 'benchmarks/requirements/*.txt') }}
