@@ -21,7 +21,7 @@ pub(crate) struct Machine {
     /// Worker threads [default: one a core, or under MPI one a rank]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
     threads: Option<u16>,
-    /// What trains; auto is torch where it finds a CUDA device, and native otherwise
+    /// What trains; auto is torch for large steps where CUDA works, and native otherwise
     #[arg(long, global = true, value_enum, default_value_t = EngineName::Auto)]
     engine: EngineName,
     /// Where to train: cpu, cuda, cuda:INDEX or stand-in; all but cpu imply the torch engine

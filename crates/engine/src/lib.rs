@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod choice;
 mod device;
 mod native;
 mod objective;
@@ -9,6 +10,7 @@ mod real;
 #[cfg(feature = "torch")]
 mod torch;
 
+use choice::Step;
 pub use device::Device;
 pub use native::Probe;
 pub use objective::{Evaluation, Gradients, Objective, Patch, Points};
@@ -43,6 +45,8 @@ pub enum Backend {
     Native(GridFree),
     /// libtorch, with gradients from autograd. Needs the feature `torch`.
     Torch(Device),
+    /// libtorch on CUDA for steps that are large enough to gain, if the device can compute. Otherwise native.
+    Auto,
 }
 
 /// When the native engine computes a linear residual of separable networks without forming its grid.
@@ -58,11 +62,11 @@ pub enum GridFree {
 }
 
 impl Backend {
-    /// libtorch where it is built in and finds a CUDA device, else the native engine.
+    /// [`Backend::Auto`] where libtorch is built in and finds a CUDA device, else the native engine.
     pub fn fastest() -> Self {
         #[cfg(feature = "torch")]
         if tch::Cuda::is_available() {
-            return Self::Torch(Device::Cuda);
+            return Self::Auto;
         }
         Self::Native(GridFree::default())
     }
@@ -70,9 +74,9 @@ impl Backend {
     /// Fails if this build or this machine cannot compute there.
     pub fn check(self) -> Result<(), Error> {
         match self {
-            Self::Native(_) => Ok(()),
+            Self::Native(_) | Self::Auto => Ok(()),
             #[cfg(feature = "torch")]
-            Self::Torch(device) => torch::locate(device).map(drop),
+            Self::Torch(device) => torch::check(device),
             #[cfg(not(feature = "torch"))]
             Self::Torch(_) => Err(Error::NoTorch),
         }
@@ -83,14 +87,14 @@ impl Backend {
         if objective.has_modules() {
             return Ok(Box::new(opaque::WithModules::new(objective, gradients)?));
         }
-        T::engine(self, objective, gradients)
+        T::engine(self.for_step(Step::Gradient(objective)), objective, gradients)
     }
 
     /// `objective` in the form that Gauss-Newton needs. Its residuals' squares sum to the total loss.
     pub fn least_squares(self, objective: &Objective) -> Result<Box<LeastSquares>, Error> {
-        match self {
+        match self.for_step(Step::GaussNewton(objective)) {
             _ if objective.has_modules() => Err(Error::NoJacobian),
-            Self::Native(_) => Ok(Box::new(native::Residuals::new(objective)?)),
+            Self::Native(_) | Self::Auto => Ok(Box::new(native::Residuals::new(objective)?)),
             #[cfg(feature = "torch")]
             Self::Torch(device) => Ok(Box::new(torch::Residuals::new(objective, device)?)),
             #[cfg(not(feature = "torch"))]
@@ -99,9 +103,8 @@ impl Backend {
     }
 
     /// A dense quasi-Newton method's matrix on the device. `None` on the CPU, where the optimizer's own is faster.
-    #[cfg_attr(not(feature = "torch"), expect(unused_variables))]
     pub fn matrix(self, parameters: usize) -> Result<Option<Box<dyn Matrix>>, Error> {
-        match self {
+        match self.for_step(Step::InverseHessian(parameters)) {
             #[cfg(feature = "torch")]
             Self::Torch(device) if device != Device::Cpu => Ok(Some(Box::new(torch::Square::new(parameters, device)?))),
             _ => Ok(None),
@@ -110,9 +113,8 @@ impl Backend {
 
     /// Gauss-Newton's matrices on the device, to go with [`least_squares`](Self::least_squares) of the same objective.
     /// `None` on the CPU, and where a dense matrix would have more than 2²⁸ entries, as for 16,385 parameters.
-    #[cfg_attr(not(feature = "torch"), expect(unused_variables))]
     pub fn algebra(self, objective: &Objective) -> Result<Option<Box<dyn Algebra<LeastSquares> + Send>>, Error> {
-        match self {
+        match self.for_step(Step::GaussNewton(objective)) {
             #[cfg(feature = "torch")]
             Self::Torch(device) if device != Device::Cpu => {
                 Ok(torch::DenseAlgebra::new(objective, device)?.map(|algebra| Box::new(algebra) as _))
@@ -157,6 +159,9 @@ pub enum Error {
     /// CUDA was asked for and libtorch finds none.
     #[error("libtorch finds no CUDA device")]
     NoCuda,
+    /// The CUDA device is there, but a trial computation on it failed with this message.
+    #[error("libtorch cannot compute on the CUDA device, which may be too old for it or have no memory left: {0}")]
+    UnusableCuda(String),
     /// What names a device, or picks one, is not valid: what was expected, and what was found.
     #[error("expected {0}, found `{1}`")]
     Device(String, String),

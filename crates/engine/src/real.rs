@@ -43,6 +43,7 @@ macro_rules! real {
             ) -> Result<Box<dyn Engine<Self>>, Error> {
                 match backend {
                     Backend::Native(grid_free) => Ok(Box::new(Native::new(objective, gradients, grid_free)?)),
+                    Backend::Auto => backend.engine(objective, gradients),
                     #[cfg(feature = "torch")]
                     Backend::Torch(device) => Ok(Box::new(crate::torch::Torch::new(objective, gradients, device)?)),
                     #[cfg(not(feature = "torch"))]

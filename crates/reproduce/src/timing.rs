@@ -50,5 +50,6 @@ fn machine(backend: Backend, threads: usize) -> String {
     match backend {
         Backend::Native(_) => format!("the native engine, on {threads} threads of {cpu}"),
         Backend::Torch(_) => format!("the torch engine, on a CUDA device beside {cpu}"),
+        Backend::Auto => format!("{threads} threads of {cpu}, and a CUDA device for large steps"),
     }
 }

@@ -77,7 +77,7 @@ impl Store {
 /// one thread only if there are more threads than runs. libtorch takes every core, or the one GPU, by itself.
 fn pools(jobs: &[&Job]) -> Result<Vec<ThreadPool>, Error> {
     let threads = rayon::current_num_threads();
-    let uses_torch = jobs.iter().any(|job| matches!(job.options.backend, Backend::Torch(_)));
+    let uses_torch = jobs.iter().any(|job| matches!(job.options.backend, Backend::Torch(_) | Backend::Auto));
     let workers = jobs.len().min(if uses_torch { 1 } else { threads });
     let pool = |_| Ok(ThreadPoolBuilder::new().num_threads(threads / workers).stack_size(STACK_BYTES).build()?);
     (0..workers).map(pool).collect()

@@ -85,8 +85,8 @@ pub enum Error {
 impl Error {
     /// Whether the problem or the options are at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
-        use seamline_engine::Error::{Device, NoCuda, NoTorch};
+        use seamline_engine::Error::{Device, NoCuda, NoTorch, UnusableCuda};
         let is_machine = matches!(self, Self::Engine(_) | Self::Folder(RunError::Write { .. }));
-        matches!(self, Self::Engine(NoTorch | NoCuda | Device(..))) || !is_machine
+        matches!(self, Self::Engine(NoTorch | NoCuda | UnusableCuda(_) | Device(..))) || !is_machine
     }
 }

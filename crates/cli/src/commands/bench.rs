@@ -44,7 +44,7 @@ enum Levels {
 impl Bench {
     pub(crate) fn run(self, backend: Backend, ranks: &Ranks) -> Result<(), Failure> {
         let backend = match backend {
-            Backend::Native(_) if self.no_grid_free => Backend::Native(GridFree::Never),
+            Backend::Native(_) | Backend::Auto if self.no_grid_free => Backend::Native(GridFree::Never),
             other => other,
         };
         let options = Options { seed: self.seed, backend, time_limit: None, tolerance: None };

@@ -23,7 +23,7 @@ use batch::{Batches, Form};
 pub(crate) use matrix::Square;
 pub use module::tch_module;
 use place::Place;
-pub(crate) use place::locate;
+pub(crate) use place::check;
 pub(crate) use residuals::Residuals;
 use stack::Selection;
 use tch::Tensor;

@@ -10,9 +10,23 @@ use crate::{Device, Error};
 pub(super) struct Place(Kind, tch::Device);
 
 /// libtorch's name for a device, if there is such a device.
-pub(crate) fn locate(device: Device) -> Result<tch::Device, Error> {
+fn locate(device: Device) -> Result<tch::Device, Error> {
     let count = || usize::try_from(tch::Cuda::device_count()).unwrap_or(0);
     Ok(device.cuda_index(count, |name| std::env::var(name).ok())?.map_or(tch::Device::Cpu, tch::Device::Cuda))
+}
+
+/// Fails unless the device is there and computes. libtorch also lists a card for which it has no kernels.
+pub(crate) fn check(device: Device) -> Result<(), Error> {
+    let located = locate(device)?;
+    if located == tch::Device::Cpu {
+        return Ok(());
+    }
+    let trial = || -> Result<f64, TchError> {
+        let matrix = Place(Kind::Double, located).upload(&[2.0_f64])?.f_view([1, 1])?;
+        matrix.f_mm(&matrix)?.f_square()?.f_sum(None)?.f_double_value(&[])
+    };
+    // The lines after the first are a C++ backtrace.
+    trial().map(drop).map_err(|error| Error::UnusableCuda(error.to_string().lines().next().unwrap_or("").to_owned()))
 }
 
 pub(super) fn download<T: Element>(tensor: &Tensor, out: &mut [T]) -> Result<(), TchError> {
