@@ -8,10 +8,20 @@ use seamline_trainer::Ranks;
 use crate::failure::Failure;
 
 /// The number of ranks, if a launcher has started this process as one of several.
+///
+/// It warns if `srun` has started several tasks without MPI. That is not refused, since each may have its own problem.
 pub(crate) fn launched_size() -> Option<usize> {
     let number = |name: &str| env::var(name).ok()?.parse().ok();
     let of_slurm = || env::var_os("PMIX_RANK").and_then(|_| number("SLURM_NTASKS"));
-    number("OMPI_COMM_WORLD_SIZE").or_else(|| number("PMI_SIZE")).or_else(of_slurm).filter(|&size| size > 1)
+    let size = number("OMPI_COMM_WORLD_SIZE").or_else(|| number("PMI_SIZE")).or_else(of_slurm);
+    // `SLURM_NTASKS` would not do: a batch script has it too.
+    if let (None, Some(tasks @ 2..)) = (size, number("SLURM_STEP_NUM_TASKS")) {
+        crate::output::note(format!(
+            "warning: `srun` started {tasks} tasks without MPI, so each works alone and needs its own `--out`; \
+             to share one run, use `srun --mpi=pmix` and a build with the feature `mpi`"
+        ));
+    }
+    size.filter(|&size| size > 1)
 }
 
 /// Runs `command` on every rank. A failure on any rank ends all.

@@ -33,7 +33,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    match job::launched_size().filter(|_| cli.command.shares_subdomains()) {
+    match cli.command.shares_subdomains().then(job::launched_size).flatten() {
         Some(size) => job::run(size, |ranks| run(cli, ranks)),
         None => run(cli, &Ranks::default()).unwrap_or_else(Failure::report),
     }

@@ -58,3 +58,30 @@ fn a_build_without_mpi_refuses_to_be_one_of_several_ranks() {
     assert_refused(desk.command("solve rod.yaml").env("OMPI_COMM_WORLD_SIZE", "4").assert(), &["4 ranks", "`mpi`"]);
     assert_eq!(desk.list("."), ["rod.yaml"]);
 }
+
+#[test]
+fn tasks_that_srun_starts_without_mpi_say_that_they_work_alone() {
+    let warns = |variables: &[(&str, &str)]| {
+        let outcome = Desk::new().command("solve rod.yaml").envs(variables.iter().copied()).assert().success();
+        crate::stderr(&outcome).contains("`srun` started 4 tasks without MPI")
+    };
+    assert!(warns(&[("SLURM_NTASKS", "4"), ("SLURM_STEP_NUM_TASKS", "4")]));
+    // A batch script, and `mpirun -n 1` in a job of four nodes.
+    assert!(!warns(&[("SLURM_NTASKS", "4")]));
+    assert!(!warns(&[("SLURM_STEP_NUM_TASKS", "4"), ("OMPI_COMM_WORLD_SIZE", "1")]));
+}
+
+/// The inverse Hessian takes 1.2 GB, which the machine has and the process may not use.
+#[test]
+#[cfg(all(target_os = "linux", not(feature = "torch")))]
+fn a_matrix_that_exceeds_a_resource_limit_is_refused() {
+    let desk = Desk::new();
+    let settings = "--set 'net={kind: dense, hidden: [128, 128]}' \
+        --set 'training={phases: [{optimizer: ssbroyden, steps: 1}]}'";
+    for limit in ["-v", "-d"] {
+        let script = format!(r#"ulimit {limit} 1000000; exec "$0" solve rod.yaml --threads 1 {settings}"#);
+        let mut shell = assert_cmd::Command::new("sh");
+        shell.current_dir(desk.path(".")).args(["-c", &script, env!("CARGO_BIN_EXE_seamline")]);
+        assert_refused(shell.assert(), &["inverse Hessian"]);
+    }
+}
