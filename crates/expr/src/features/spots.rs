@@ -46,6 +46,10 @@ const TIP_DISTANCE: f64 = 64.0;
 /// Each curved switch is intersected with this many of those that follow it in the formulas.
 const PAIRED_SWITCHES: usize = 4;
 
+/// A conjunction with more spots than this is long and thin. Then it lies between two breaks or two curved switches,
+/// which mark it without these spots.
+const MOST_IN_CONJUNCTION: usize = 256;
+
 /// A box around something narrow, and the positions in the graph of the operations that make it.
 pub(super) struct Spot {
     pub(super) region: Region,
@@ -57,8 +61,8 @@ pub(super) fn find(suspects: &Suspects, domain: &Region, budget: &mut Budget) ->
     let mut spots: Vec<Spot> = Vec::new();
     let mut positions = FxHashMap::default();
     // Adds the spots of a formula, and tells whether it has any.
-    let mut search = |formula: &Expr, switch: Option<&Expr>, sources: &[usize]| {
-        let regions = Search::run(formula, switch, domain, budget);
+    let mut search = |formula: &Expr, kind: Kind, sources: &[usize]| {
+        let regions = Search::run(formula, kind, domain, budget);
         for &region in &regions {
             let key = region.map(|side| [side.low.to_bits(), side.high.to_bits()]);
             let position = *positions.entry(key).or_insert(spots.len());
@@ -70,7 +74,10 @@ pub(super) fn find(suspects: &Suspects, domain: &Region, budget: &mut Budget) ->
         !regions.is_empty()
     };
     for probe in &suspects.peaks {
-        search(&probe.formula, None, &probe.sources);
+        search(&probe.formula, Kind::Plain, &probe.sources);
+    }
+    for probe in &suspects.conjunctions {
+        search(&probe.formula, Kind::Conjunction, &probe.sources);
     }
     let sides = |switch: &Probe| {
         let zero = Expr::constant(0.0);
@@ -79,7 +86,8 @@ pub(super) fn find(suspects: &Suspects, domain: &Region, budget: &mut Budget) ->
     let mut wide_switches = Vec::new();
     for switch in &suspects.curved_switches {
         // Both sides are searched, because the formula may be zero throughout one of them.
-        let has_spots = sides(switch).map(|side| search(&side, Some(&switch.formula), &switch.sources));
+        let has_spots =
+            sides(switch).map(|side| search(&side, Kind::SideOf(Tape::new(&switch.formula)), &switch.sources));
         if has_spots == [false; 2] {
             wide_switches.push(switch);
         }
@@ -90,7 +98,7 @@ pub(super) fn find(suspects: &Suspects, domain: &Region, budget: &mut Budget) ->
             let sources = [&first.sources[..], &second.sources].concat();
             for a in sides(first) {
                 for b in sides(second) {
-                    search(&(&a * b), None, &sources);
+                    search(&(&a * b), Kind::Plain, &sources);
                 }
             }
         }
@@ -110,11 +118,18 @@ struct Survey {
     band: Interval,
 }
 
+/// What a searched formula stands for.
+enum Kind {
+    Plain,
+    /// The test that this switch is positive, or that it is negative.
+    SideOf(Tape),
+    Conjunction,
+}
+
 /// The search of one formula. Its methods return `None` to end it.
 struct Search<'a> {
     tape: Tape,
-    /// The formula whose sign the tape tests, if it is such a test.
-    switch: Option<Tape>,
+    kind: Kind,
     domain: &'a Region,
     budget: &'a mut Budget,
     spots: Vec<Region>,
@@ -126,13 +141,13 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn run(formula: &Expr, switch: Option<&Expr>, domain: &'a Region, budget: &'a mut Budget) -> Vec<Region> {
+    fn run(formula: &Expr, kind: Kind, domain: &'a Region, budget: &'a mut Budget) -> Vec<Region> {
         if budget.is_spent() {
             return Vec::new();
         }
         let mut search = Self {
             tape: Tape::new(formula),
-            switch: switch.map(Tape::new),
+            kind,
             domain,
             budget,
             spots: Vec::new(),
@@ -169,7 +184,11 @@ impl<'a> Search<'a> {
         match expected {
             Some(band) => {
                 let surprise = excess(survey.range, band);
-                if surprise > 0.0 && excess(values, band) >= FLANK * surprise { self.report(region) } else { Some(()) }
+                if surprise > 0.0 && excess(values, band) >= FLANK * surprise {
+                    self.report(region, bounds)
+                } else {
+                    Some(())
+                }
             }
             None if self.may_have_islands(region, depth) => self.split(region, bounds, None, depth),
             None => Some(()),
@@ -178,7 +197,7 @@ impl<'a> Search<'a> {
 
     /// Whether the region of a test may have a separate piece in the box. It has none if the switch is monotonic.
     fn may_have_islands(&self, region: &Region, depth: usize) -> bool {
-        let Some(switch) = self.switch.as_ref().filter(|_| depth < EXPLORED_DEPTH) else { return false };
+        let (Kind::SideOf(switch), ..EXPLORED_DEPTH) = (&self.kind, depth) else { return false };
         let enclosure = switch.enclose(region);
         !(0..MAX_AXES).any(|axis| region[axis].width() > 0.0 && enclosure.is_monotonic(axis))
     }
@@ -203,24 +222,27 @@ impl<'a> Search<'a> {
 
     /// Deals with a box that may hide something but cannot be halved.
     fn stop_at(&mut self, region: &Region, bounds: &Enclosure) -> Option<()> {
-        if !bounds.values.is_bounded() {
-            return self.abandon_pole();
-        }
-        if bounds.is_lipschitz || bounds.values.width() == 0.0 {
-            return self.report(region);
-        }
-        self.dead_ends.push(*region);
-        (self.dead_ends.len() < MAX_DEAD_ENDS).then_some(())
+        if bounds.values.is_bounded() { self.report(region, bounds) } else { self.abandon() }
     }
 
-    /// Ends the search of a formula that is infinite somewhere. The spots so far are the flanks of that pole.
-    fn abandon_pole<T>(&mut self) -> Option<T> {
+    /// Ends the search and forgets its spots. If the formula is infinite somewhere, they are the flanks of that pole.
+    fn abandon<T>(&mut self) -> Option<T> {
         self.spots.clear();
         None
     }
 
-    fn report(&mut self, region: &Region) -> Option<()> {
+    /// Records a spot, or a dead end if the box is of the smallest size along an axis and the formula not smooth in it.
+    fn report(&mut self, region: &Region, bounds: &Enclosure) -> Option<()> {
+        let is_smallest =
+            |(side, whole): (&Interval, &Interval)| 0.0 < side.width() && side.width() <= resolution(*whole);
+        if !bounds.is_lipschitz && region.iter().zip(self.domain).any(is_smallest) {
+            self.dead_ends.push(*region);
+            return (self.dead_ends.len() < MAX_DEAD_ENDS).then_some(());
+        }
         self.spots.push(*region);
+        if matches!(self.kind, Kind::Conjunction) && self.spots.len() > MOST_IN_CONJUNCTION {
+            return self.abandon();
+        }
         if self.spots.len() > MAX_SPOTS { self.budget.give_up() } else { Some(()) }
     }
 
@@ -236,7 +258,7 @@ impl<'a> Search<'a> {
         };
         let range = Interval::new(least, greatest);
         if !range.is_bounded() {
-            return self.abandon_pole();
+            return self.abandon();
         }
         self.height = self.height.max(range.width());
 

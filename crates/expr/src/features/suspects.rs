@@ -12,6 +12,9 @@ const HARMLESS_POWER: f64 = 4.0;
 /// An exponent that passes both this and its negative makes a front, as in `1/(1 + exp(a))`.
 const FRONT_EXPONENT: f64 = 4.0;
 
+/// The most tests that are searched as one conjunction.
+const MOST_CONJOINED: usize = 32;
+
 /// The axes that a subformula varies along, one bit each. `None` if it has a variable that is not a coordinate.
 pub(super) type Axes = Option<u8>;
 
@@ -35,6 +38,8 @@ pub(super) struct Suspects {
     pub(super) planar_switches: Vec<PlanarSwitch>,
     /// Formulas of several coordinates, at whose zeros an operation switches.
     pub(super) curved_switches: Vec<Probe>,
+    /// Tests joined by `and`, one at least of several coordinates. Their region may be small though each one's is wide.
+    pub(super) conjunctions: Vec<Probe>,
     /// Formulas that have a narrow peak or dip wherever an operation makes something narrow.
     pub(super) peaks: Vec<Probe>,
 }
@@ -69,8 +74,38 @@ impl Suspects {
                 _ => peaks.extend(peaks_of(expr, domain).into_iter().map(probe)),
             }
         }
-        Self { axes, planar_switches, curved_switches: merged(curved_switches), peaks: merged(peaks) }
+        let conjunctions = merged(conjunctions(graph, &axes));
+        Self { axes, planar_switches, curved_switches: merged(curved_switches), conjunctions, peaks: merged(peaks) }
     }
+}
+
+/// Each largest product of tests, with only its tests of several coordinates and those that cut across their axes.
+fn conjunctions(graph: &Graph, axes: &[Axes]) -> Vec<Probe> {
+    let operands_of_and = |position: usize| match graph.nodes[position] {
+        Node::Binary(Binary::Mul, a, b) if graph.exprs[position].is_test() => Some([a, b]),
+        _ => None,
+    };
+    let mut probes = Vec::new();
+    let mut is_inner = vec![false; graph.nodes.len()];
+    for position in (0..graph.nodes.len()).rev().filter(|&position| operands_of_and(position).is_some()) {
+        let mut pending = if is_inner[position] { Vec::new() } else { vec![position] };
+        let mut tests = Vec::new();
+        for _ in 0..2 * MOST_CONJOINED {
+            let Some(next) = pending.pop() else { break };
+            is_inner[next] = true;
+            match operands_of_and(next) {
+                Some(operands) => pending.extend(operands),
+                None => tests.extend(axes[next].map(|own| (next, own))),
+            }
+        }
+        let curved_axes = tests.iter().filter(|(_, own)| own.count_ones() > 1).fold(0, |all, (_, own)| all | own);
+        tests.retain(|(_, own)| own & curved_axes != 0);
+        if tests.len() > 1 {
+            let formula = tests.iter().fold(Expr::constant(1.0), |all, &(test, _)| all * graph.exprs[test]);
+            probes.push(Probe { formula, sources: vec![position] });
+        }
+    }
+    probes
 }
 
 /// If the operation has pieces: the formula that chooses among them, and the function of it that does.

@@ -191,8 +191,28 @@ fn a_chain_of_spots_follows_a_thin_curve() {
 
 #[test]
 fn spots_do_not_shrink_without_end_at_the_tip_of_a_wedge() {
-    let spots = spots("abs(y - 0.4) < 0.05*(x - 0.3)", &[UNIT; 2]);
-    assert!(!spots.is_empty() && spots.iter().flatten().all(|side| side[1] - side[0] > 1e-3), "{spots:?}");
+    for text in ["abs(y - 0.4) < 0.05*(x - 0.3)", "erfc(x/sqrt(4e-3*y))"] {
+        let spots = spots(text, &[UNIT; 2]);
+        assert!(!spots.is_empty() && spots.iter().flatten().all(|side| side[1] - side[0] > 1e-3), "{text}: {spots:?}");
+    }
+}
+
+#[test]
+fn a_small_region_between_wide_ones_is_found() {
+    for (text, inside) in [
+        ("x + y > 0.7 and y - x > 0.1 and 0.1*x + y < 0.431", [0.3, 0.4005]),
+        ("u*(x > 0.3 and y > 0.4 and x + y < 0.701)", [0.3003, 0.4003]),
+        ("hypot(x - 0.5, y - 0.5) < 0.3 and x > 0.7999", [0.79995, 0.5]),
+    ] {
+        let spots = spots(text, &[UNIT; 2]);
+        let spot = spot_at(&spots, &inside, text);
+        assert!(spot[0][1] - spot[0][0] < 5e-3, "{text}: {spot:?}");
+    }
+    // A thin layer inside a disc is long, and needs no short cells along its middle.
+    let layer = "abs(y - 0.5) < 1e-5 and hypot(x - 0.5, y - 0.5) < 0.3";
+    let spots = spots(layer, &[UNIT; 2]);
+    let along = spot_at(&spots, &[0.45, 0.5], layer)[0];
+    assert!(along[1] - along[0] > 0.1, "{spots:?}");
 }
 
 #[test]
