@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use seamline_problem::{Diagnostics, Loader, Problem};
+use seamline_problem::{Diagnostics, Loader, Problem, Specification};
 
 use crate::builtins::builtins;
 
@@ -49,6 +49,13 @@ impl Source {
     /// All the independent faults found, each with its place.
     pub fn load(&self) -> Result<Problem, Diagnostics> {
         self.0.load()
+    }
+}
+
+impl From<Specification> for Source {
+    /// For a specification that extends a built-in, or is to take overrides.
+    fn from(specification: Specification) -> Self {
+        Loader::from(specification).into()
     }
 }
 

@@ -20,7 +20,7 @@ fn source(text: &str) -> Source {
 }
 
 fn refusal(text: &str) -> Diagnostics {
-    source(text).load().map(|problem| problem.text).unwrap_err()
+    source(text).load().map(drop).unwrap_err()
 }
 
 /// Asserts that there is one diagnostic, what it underlines, and a phrase of it.
@@ -105,6 +105,7 @@ fn faults_in_an_override_point_at_the_argument() {
         ["net={kind: dense, rank: 4}", "rank", "no `rank`"],
         ["net={basis: {rbf: 5}, frequency: 9}", "frequency", "no `frequency`"],
         ["sampling.interior=1e12", "1e12", "from 1 to 10000000"],
+        ["sampling.interior=1e7", "1e7", "at most 4000000 points without `training.phases`"],
         ["sampling.interior={grid: 16000}", "{grid: 16000}", "at most 134217728 points"],
         ["sampling.interior.grid=[8, 8, 8]", "[8, 8, 8]", "a list of 2"],
         ["sampling.interior={grid: 8, pool: 2, batch: 3}", "3", "from 1 to 2"],
@@ -200,7 +201,7 @@ fn faults_of_time_periods_unknowns_data_and_jumps_are_underlined() {
     ];
     for (name, assignments, underlined, phrase) in cases {
         let source = assignments.iter().copied().fold(Source::open(name), Source::set);
-        assert_only(&source.load().map(|problem| problem.text).unwrap_err(), underlined, phrase);
+        assert_only(&source.load().map(drop).unwrap_err(), underlined, phrase);
     }
 }
 

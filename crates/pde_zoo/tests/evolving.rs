@@ -19,7 +19,7 @@ fn time_follows_the_coordinates_however_it_is_written() {
         assert_eq!([[0.7, 1.0], [0.7, 1.1]].map(|point| problem.locate(&point)), [Some(1), None]);
     }
     let slab = load("two-layer-slab", &["time=[0, 1]", "split={t: 2}"]);
-    assert_eq!((slab.subdomains.len(), slab.time.unwrap().slabs), (2, Some(2)));
+    assert_eq!((slab.subdomains.len(), slab.time.as_ref().unwrap().slabs), (2, Some(2)));
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn initial_conditions_are_counted_by_what_they_can_set() {
 fn periodic_ends_are_not_walls() {
     let problem = load("cooling-plate", &["periodic=[x]"]);
     let walls = &problem.subdomains[0].walls;
-    assert_eq!((problem.periodic, walls.len()), (vec![0], 2));
+    assert_eq!((problem.periodic.clone(), walls.len()), (vec![0], 2));
     assert!(walls.iter().all(|wall| wall.as_box().unwrap().1.x == 0.0));
 }
 
@@ -113,7 +113,7 @@ fn a_field_with_data_needs_no_equation() {
 #[test]
 fn a_jump_is_read_in_the_first_subdomain() {
     let jumps = "interfaces.jumps={between: [copper, glass], value: k, flux: {T: 2*k}}";
-    let jump = load("two-layer-slab", &[jumps, "reference=null"]).interfaces.jumps.remove(0);
+    let jump = load("two-layer-slab", &[jumps, "reference=null"]).interfaces.jumps[0].clone();
     let [value, flux] = [jump.values, jump.fluxes].map(|formulas| formulas[0].as_ref().unwrap().as_constant());
     assert_eq!((jump.between, value, flux), ([1, 0], Some(400.0), Some(800.0)));
 }
@@ -149,7 +149,7 @@ fn signs_of_an_ill_posed_problem_are_warnings() {
         ),
     ];
     for (name, assignments, phrase) in cases {
-        let warnings = load(name, assignments).warnings;
+        let warnings = load(name, assignments).warnings.clone();
         assert!(matches!(&warnings[..], [warning] if warning.contains(phrase)), "{name}: {warnings:?}");
     }
 }

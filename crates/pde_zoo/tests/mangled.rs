@@ -58,11 +58,14 @@ fn mangle<T: Clone>(mut text: Vec<T>, pieces: &[Vec<T>], rng: &mut ChaCha8Rng) -
     text
 }
 
-/// Says whether the text loads. If it does, so must the problem's own text.
+/// Says whether the text loads. If it does, so must the problem's own text and its specification.
 fn loads(text: &str) -> bool {
     let outcome = Source::from_text("mangled.yaml", text, "").load();
     match &outcome {
-        Ok(problem) => assert_eq!(problem.source().load().unwrap().text, problem.text),
+        Ok(problem) => {
+            assert_eq!(problem.source().load().unwrap().text, problem.text);
+            assert_eq!(problem.specification.compile().expect(text).specification, problem.specification);
+        }
         Err(faults) => assert!(faults.to_string().starts_with("error: "), "{text}"),
     }
     outcome.is_ok()

@@ -59,7 +59,7 @@ fn exact_solutions_satisfy_the_equations_as_read() {
 
 #[test]
 fn the_observations_of_the_inverse_problem_lie_on_its_exact_solution() {
-    let subdomain = Source::open("inverse-diffusivity").load().unwrap().subdomains.remove(0);
+    let subdomain = Source::open("inverse-diffusivity").load().unwrap().subdomains[0].clone();
     let (table, exact) = (&subdomain.data[0], subdomain.exact[0].as_ref().unwrap());
     assert_eq!(table.points.len(), 10);
     for (row, value) in table.values[0].iter().flatten().enumerate() {
@@ -103,7 +103,7 @@ fn the_paper_s_set_ups_reach_each_subdomain() {
     };
     let grids = towers.subdomains.iter().map(|subdomain| subdomain.sampling.interior.clone());
     assert!(grids.eq([grid(2), grid(1), grid(1)]));
-    let phase = towers.training.phases.unwrap()[0];
+    let phase = towers.training.phases.as_ref().unwrap()[0];
     let Optimizer::Adam(adam) = phase.optimizer else { panic!("{phase:?}") };
     assert_eq!((phase.steps, adam.learning_rate), (Some(150_000), Some(5e-4)));
     assert_eq!(adam.surgery, Some(Method::NormPcGrad));
@@ -113,7 +113,7 @@ fn the_paper_s_set_ups_reach_each_subdomain() {
 fn shared_formulas_see_each_subdomain_s_parameters() {
     let source = slab().set("parameters={quadruple: 2*double, double: 2*k, k: 7}");
     let problem = source.set("interfaces.match=[value, quadruple*T]").load().unwrap();
-    let couplings = problem.interfaces.couplings.unwrap();
+    let couplings = problem.interfaces.couplings.as_ref().unwrap();
     let [Coupling::Value, Coupling::Formula(sides)] = &couplings[..] else { panic!("{couplings:?}") };
     assert_eq!(sides.iter().map(|side| side.eval(|_| 1.0)).collect::<Vec<_>>(), [4.0 * 1.38, 1600.0]);
 }
@@ -185,7 +185,7 @@ fn paths_are_relative_to_their_own_file_and_the_problem_carries_what_they_name()
     drop(folder);
     let again = problem.source().load().unwrap();
     assert!(again.name == "mine" && matches!(again.reference, Some(Reference::Table { .. })));
-    assert_eq!((again.text, again.files), (problem.text, problem.files));
+    assert_eq!((&again.text, &again.files), (&problem.text, &problem.files));
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn a_cylinder_is_given_by_its_ends_or_by_its_centre() {
         "center: [1, 0, 0], axis: [0, -7, 0], height: 4",
     ];
     for form in forms {
-        let geometry = on(&format!("{{cylinder: {{{form}, radius: 0.5}}}}")).load().unwrap().geometry;
+        let geometry = on(&format!("{{cylinder: {{{form}, radius: 0.5}}}}")).load().unwrap().geometry.clone();
         assert_eq!(geometry.bounds().upper.as_slice(), [1.5, 2.0, 0.5]);
         assert!((geometry.regions()[0].volume() - PI).abs() < 1e-9);
     }

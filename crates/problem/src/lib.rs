@@ -12,7 +12,9 @@ mod problem;
 mod read;
 mod selector;
 mod settings;
+pub mod specification;
 mod statement;
+mod subdomain;
 pub mod table;
 mod yaml;
 
@@ -22,12 +24,12 @@ pub use format::json_schema;
 pub use interface::{ConditionKind, ConservationLaw, Contact, DerivedConditions, InterfaceCondition};
 pub use loader::Loader;
 pub use output::{Output, OutputKind, Over};
-pub use problem::{
-    Attachment, BoundaryRule, Observations, PointCondition, Problem, Reference, Subdomain, Time, Unknown, describe,
-};
+pub use problem::{Attachment, Partition, Problem, ProblemParts, Reference, Time, Unknown, describe};
 pub use selector::Selector;
 pub use settings::{
     AdamSettings, Basis, Coupling, GridSettings, InterfaceSettings, InteriorSampling, Jump, NetKind, NetSettings,
     Optimizer, Phase, Precision, SamplingSettings, Scaling, Sequence, SurfaceSampling, Training, Weights,
 };
-pub use statement::{Form, Statement};
+pub use specification::{Form, Specification};
+pub use statement::Statement;
+pub use subdomain::{BoundaryRule, Observations, PointCondition, Subdomain, SubdomainNet, SubdomainParts};

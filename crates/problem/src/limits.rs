@@ -32,6 +32,8 @@ pub(crate) const WIDTH: usize = 2048;
 pub(crate) const BASIS_FUNCTIONS: usize = 256;
 
 pub(crate) const SCATTERED_POINTS: usize = 10_000_000;
+/// Without `training.phases`. The solver then chooses its points from a pool eight times as large, which an engine must hold.
+pub(crate) const POOLED_POINTS: usize = 4_000_000;
 pub(crate) const AXIS_POINTS: usize = 16_384;
 /// In all the blocks of one subdomain, on one face or in one overlap.
 pub(crate) const GRID_POINTS: usize = 1 << 27;

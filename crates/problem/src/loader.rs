@@ -9,62 +9,59 @@ use seamline_expr::Closure;
 
 use crate::builtin::Builtin;
 use crate::diagnostics::{Diagnostic, Diagnostics, quoted};
-use crate::problem::{Attachment, Problem};
+use crate::problem::Problem;
+use crate::specification::{Part, Resources, Specification};
 use crate::yaml::{self, Document, Node};
 use crate::{limits, read};
 
-/// A problem file that is yet to be read, with any overrides. All errors wait for [`Loader::load`].
+/// A problem that is yet to be read, with any overrides. All errors wait for [`Loader::load`].
 #[derive(Clone, Debug)]
 pub struct Loader {
     origin: Origin,
     builtins: &'static [Builtin],
+    /// The overrides, each `key.path=value`.
     assignments: Vec<String>,
-    files: Vec<Attachment>,
-    closures: Vec<(String, Closure)>,
+    resources: Resources,
+    /// Whether the problem comes from a run folder.
     is_saved: bool,
 }
 
 #[derive(Clone, Debug)]
 enum Origin {
+    /// A built-in's name, or a file's path.
     Named(PathBuf),
     Text(Arc<Document>),
+    /// The keys of a specification.
+    Keys(serde_yaml::Value),
 }
 
 impl Problem {
-    /// The problem's text and files, to be changed and loaded again with no use of the disk.
+    /// The problem's text and files, to be loaded again with overrides and with no use of the disk.
     pub fn source(&self) -> Loader {
-        Loader {
-            files: self.files.clone(),
-            closures: self.closures.clone(),
-            ..Loader::from_text(&self.name, &self.text, "")
-        }
+        Loader { resources: self.specification.resources.clone(), ..Loader::from_text(&self.name, &self.text, "") }
+    }
+}
+
+impl From<Specification> for Loader {
+    fn from(specification: Specification) -> Self {
+        let origin = Origin::Keys(specification.write());
+        Self { resources: specification.resources, ..Self::new(origin) }
     }
 }
 
 impl Loader {
+    fn new(origin: Origin) -> Self {
+        Self { origin, builtins: &[], assignments: Vec::new(), resources: Resources::default(), is_saved: false }
+    }
+
     /// The built-in of that name, or else the file at that path.
     pub fn open(name_or_path: impl AsRef<Path>) -> Self {
-        Self {
-            origin: Origin::Named(name_or_path.as_ref().to_owned()),
-            builtins: &[],
-            assignments: Vec::new(),
-            files: Vec::new(),
-            closures: Vec::new(),
-            is_saved: false,
-        }
+        Self::new(Origin::Named(name_or_path.as_ref().to_owned()))
     }
 
     /// A problem held in memory. Diagnostics call it `label`; its paths are relative to `base_dir`.
     pub fn from_text(label: &str, text: &str, base_dir: impl AsRef<Path>) -> Self {
-        let document = document(label, text.as_bytes(), base_dir.as_ref());
-        Self {
-            origin: Origin::Text(document),
-            builtins: &[],
-            assignments: Vec::new(),
-            files: Vec::new(),
-            closures: Vec::new(),
-            is_saved: false,
-        }
+        Self::new(Origin::Text(document(label, text.as_bytes(), base_dir.as_ref())))
     }
 
     /// With the built-in problems that [`Loader::open`] and `extends` may name. By default there are none.
@@ -98,12 +95,8 @@ impl Loader {
         name: impl Into<String>,
         function: impl Fn(&[f64]) -> f64 + Send + Sync + 'static,
     ) -> Self {
-        self.closures.push((name.into(), Closure::new(function)));
+        self.resources.closures.push((name.into(), Closure::new(function)));
         self
-    }
-
-    pub(crate) fn with_closures(self, closures: Vec<(String, Closure)>) -> Self {
-        Self { closures, ..self }
     }
 
     /// Reads and validates the problem.
@@ -112,17 +105,22 @@ impl Loader {
     ///
     /// All the independent faults found, each with its place.
     pub fn load(&self) -> Result<Problem, Diagnostics> {
-        let context = read::Context { files: &self.files, closures: &self.closures, is_saved: self.is_saved };
-        read::problem(&self.tree()?, context)
+        read::problem(&self.tree()?, &self.resources, self.is_saved)
     }
 
     /// The YAML, with `extends` and the overrides applied.
     pub(crate) fn tree(&self) -> Result<Node, Diagnostics> {
-        let document = match &self.origin {
-            Origin::Named(name) => fetch(name, Path::new(""), self.builtins)?,
-            Origin::Text(document) => Arc::clone(document),
+        let own = match &self.origin {
+            Origin::Named(name) => parse(&fetch(name, Path::new(""), self.builtins)?)?,
+            Origin::Text(document) => parse(document)?,
+            Origin::Keys(keys) => {
+                let root = yaml::from_value(Specification::LABEL, keys)?;
+                // A run folder holds the problem as a file, which must not be too long to read again.
+                check_length(root.place.document())?;
+                root
+            }
         };
-        let mut root = extend(&document, 0, self.builtins)?;
+        let mut root = extend(own, 0, self.builtins)?;
         for assignment in &self.assignments {
             yaml::assign(&mut root, assignment)?;
         }
@@ -130,16 +128,24 @@ impl Loader {
     }
 }
 
-/// Parses a document, and lays it over whatever it extends.
-fn extend(document: &Arc<Document>, depth: usize, builtins: &[Builtin]) -> Result<Node, Diagnostics> {
+fn check_length(document: &Document) -> Result<(), Diagnostic> {
     if document.text.len() > limits::FILE_BYTES {
-        let (label, limit) = (&document.label, limits::FILE_BYTES);
-        return Err(Diagnostic::new(format!("`{label}` is past the limit of {limit} bytes")).into());
+        return Err(Diagnostic::new(format!("`{}` is past the limit of {} bytes", document.label, limits::FILE_BYTES)));
     }
-    let mut root = yaml::parse(document)?;
+    Ok(())
+}
+
+fn parse(document: &Arc<Document>) -> Result<Node, Diagnostics> {
+    check_length(document)?;
+    let root = yaml::parse(document)?;
     if !root.is_map() {
         return Err(root.expected("a map with keys such as `coordinates` and `equations`").into());
     }
+    Ok(root)
+}
+
+/// Lays a tree over whatever it extends. `depth` counts the files that extend this one.
+fn extend(mut root: Node, depth: usize, builtins: &[Builtin]) -> Result<Node, Diagnostics> {
     let Some(parent) = root.remove("extends").filter(|parent| !parent.is_null()) else {
         return Ok(root);
     };
@@ -148,12 +154,14 @@ fn extend(document: &Arc<Document>, depth: usize, builtins: &[Builtin]) -> Resul
         let error = parent.error(format!("`extends` goes more than {depth} files deep"));
         return Err(error.with_help("no file may extend itself, even through others").into());
     }
-    let base = fetch(Path::new(name), &document.directory, builtins).map_err(|e| e.at(parent.place.clone()))?;
-    let mut base = extend(&base, depth + 1, builtins)?;
+    let directory = &parent.place.document().directory;
+    let base = fetch(Path::new(name), directory, builtins).map_err(|error| error.at(parent.place.clone()))?;
+    let mut base = extend(parse(&base)?, depth + 1, builtins)?;
     yaml::merge(&mut base, root);
     Ok(base)
 }
 
+/// The built-in of that name, or else the file at that path from the directory.
 fn fetch(name: &Path, directory: &Path, builtins: &[Builtin]) -> Result<Arc<Document>, Diagnostic> {
     if let Some(builtin) = builtins.iter().find(|builtin| name.as_os_str() == builtin.name()) {
         return Ok(document(builtin.name(), builtin.file().as_bytes(), directory));

@@ -1,20 +1,40 @@
 //! A validated problem: what the solver is given.
 
-use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
-use seamline_expr::{Closure, Equation, Expr, Scope, Var};
-use seamline_geometry::{Decomposition, Point, Surface};
+use seamline_expr::Closure;
+use seamline_geometry::{Decomposition, Point};
 use seamline_sampling::Cloud;
 
+use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::output::Output;
-use crate::selector::Selector;
-use crate::settings::{InterfaceSettings, NetSettings, SamplingSettings, Training};
+use crate::settings::{InterfaceSettings, Training};
+use crate::specification::Specification;
+use crate::subdomain::Subdomain;
 
-/// Equations with their conditions, cut into subdomains.
+/// Equations with their conditions, cut into subdomains: a [`Specification`], compiled.
+///
+/// It dereferences to its [parts](ProblemParts), which can be read and not changed, so it cannot come to differ from
+/// the specification that a run folder saves. [`Problem::edit`] gives a changed problem.
+///
+/// ```compile_fail,E0594
+/// fn loosen(problem: &mut seamline_problem::Problem) {
+///     problem.training.tolerance = Some(0.1);
+/// }
+/// ```
 #[derive(Clone, Debug)]
 pub struct Problem {
+    /// In file order, as the geometry's regions. A lone domain is named `domain`, and the cells of a `split` are named
+    /// like `x0-y1`. The [`module`](crate::SubdomainNet::module) of each is the one thing that is meant to be set.
+    pub subdomains: Box<[Subdomain]>,
+    pub(crate) parts: ProblemParts,
+}
+
+/// What can be read of a [`Problem`], besides its subdomains.
+#[derive(Clone, Debug)]
+pub struct ProblemParts {
     /// The file's `name`, or else the file's stem.
     pub name: String,
     /// The names of the coordinates of space, at most three.
@@ -29,9 +49,8 @@ pub struct Problem {
     pub unknowns: Vec<Unknown>,
     /// The regions, their boundaries and their interfaces.
     pub geometry: Decomposition,
-    /// In file order, as the geometry's regions. A lone domain is named `domain`, and the cells of
-    /// a `split` are named like `x0-y1`.
-    pub subdomains: Vec<Subdomain>,
+    /// Where the subdomains come from.
+    pub partition: Partition,
     /// What to score a solution against.
     pub reference: Option<Reference>,
     /// The numbers to report of the solution, in file order.
@@ -40,7 +59,9 @@ pub struct Problem {
     pub interfaces: InterfaceSettings,
     /// The loss and the optimizers.
     pub training: Training,
-    /// The problem as one YAML file, with `extends` and `--set` applied. It loads anywhere that has `files` beside it.
+    /// What the problem was compiled from, with `extends` and `--set` applied, and with its files in memory.
+    pub specification: Specification,
+    /// The specification as one YAML file. It loads anywhere that has `files` beside it.
     pub text: String,
     /// The tables and meshes that the text names.
     pub files: Vec<Attachment>,
@@ -48,6 +69,17 @@ pub struct Problem {
     pub closures: Vec<(String, Closure)>,
     /// Sentences that each say why the problem, though valid, may not be the one that was meant.
     pub warnings: Vec<String>,
+}
+
+/// How a problem's domain is divided in space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Partition {
+    /// Not at all: the one subdomain is the domain.
+    Whole,
+    /// Into the equal cells of `split`.
+    Split,
+    /// Into the named `subdomains`.
+    Named,
 }
 
 /// The interval in which a problem evolves.
@@ -77,7 +109,7 @@ pub struct Unknown {
 /// A file that a problem was read from, other than its YAML.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Attachment {
-    /// Its path in [`Problem::text`], such as `files/0-part.stl`: unique, and safe on any file system.
+    /// Its path in [`ProblemParts::text`], such as `files/0-part.stl`: unique, and safe on any file system.
     pub name: String,
     /// Its contents.
     pub bytes: Arc<[u8]>,
@@ -89,72 +121,10 @@ impl fmt::Debug for Attachment {
     }
 }
 
-/// The equations, conditions and settings of one region, with its own parameters substituted.
-#[derive(Clone, Debug)]
-pub struct Subdomain {
-    /// Its key in the file.
-    pub name: String,
-    /// The names that a formula may use here.
-    pub scope: Scope,
-    /// As many as there are fields, or fewer if data are to determine the rest.
-    pub equations: Vec<Equation>,
-    /// All the file's rules, in order; some may select nothing in this subdomain.
-    pub boundary: Vec<BoundaryRule>,
-    /// Where those rules apply: its share of the boundary, less the faces across which the solution repeats.
-    pub walls: Vec<Surface>,
-    /// For each wall, the indices of the rules that apply there, each with its share of the wall as probing finds it.
-    pub shares: Vec<BTreeMap<usize, f64>>,
-    /// What holds at the first time.
-    pub initial: Vec<Equation>,
-    /// The observations that lie in this subdomain, by table. Rows with gaps come apart, in a set for each field.
-    pub data: Vec<Observations>,
-    /// The point conditions that the geometry locates in this subdomain.
-    pub points: Vec<PointCondition>,
-    /// The top-level `net`, with the subdomain's keys laid over it.
-    pub net: NetSettings,
-    /// The top-level `sampling`, with the subdomain's keys laid over it.
-    pub sampling: SamplingSettings,
-    /// The exact solution, by field.
-    pub exact: Vec<Option<Expr>>,
-}
-
-/// Conditions on a part of the boundary.
-#[derive(Clone, Debug)]
-pub struct BoundaryRule {
-    /// The part, less whatever an earlier rule takes.
-    pub selector: Selector,
-    /// What holds there; empty where the file leaves the boundary free.
-    pub conditions: Vec<Equation>,
-    /// Those conditions as the file writes them.
-    pub written: Vec<String>,
-}
-
-/// Conditions at one point.
-#[derive(Clone, Debug)]
-pub struct PointCondition {
-    /// The point.
-    pub at: Point,
-    /// The one time at which they hold, if they do not at all times.
-    pub instant: Option<f64>,
-    /// What holds there.
-    pub conditions: Vec<Equation>,
-}
-
-/// Measured values of some fields.
-#[derive(Clone, Debug)]
-pub struct Observations {
-    /// Where and when.
-    pub points: Cloud,
-    /// By field, a value for each point; `None` for a field that was not measured.
-    pub values: Vec<Option<Vec<f64>>>,
-    /// By field, the standard deviation of each value's noise, which is above 0; `None` where the file gives none.
-    pub noise: Vec<Option<Vec<f64>>>,
-}
-
 /// A known solution, for scoring only.
 #[derive(Clone, Debug)]
 pub enum Reference {
-    /// Formulas, which are in [`Subdomain::exact`].
+    /// Formulas, which are in [`SubdomainParts::exact`](crate::SubdomainParts::exact).
     Exact,
     /// A finite-element solution, which `seamline-fem` computes.
     Fem,
@@ -167,16 +137,35 @@ pub enum Reference {
     },
 }
 
-impl Observations {
-    /// Those at some of the points.
-    pub fn select(&self, indices: &[usize]) -> Self {
-        let pick = |column: &Vec<f64>| indices.iter().map(|&index| column[index]).collect();
-        let pick_each = |columns: &[Option<Vec<f64>>]| columns.iter().map(|column| column.as_ref().map(pick)).collect();
-        Self { points: self.points.select(indices), values: pick_each(&self.values), noise: pick_each(&self.noise) }
+impl Deref for Problem {
+    type Target = ProblemParts;
+
+    fn deref(&self) -> &ProblemParts {
+        &self.parts
     }
 }
 
 impl Problem {
+    /// The problem that results from a change to this one's specification. Modules stay with their subdomains, by name.
+    ///
+    /// # Errors
+    ///
+    /// As [`Specification::compile`], or if a subdomain that has a module is gone.
+    pub fn edit(&self, change: impl FnOnce(&mut Specification)) -> Result<Self, Diagnostics> {
+        let mut specification = self.specification.clone();
+        change(&mut specification);
+        let mut edited = specification.compile()?;
+        for old in self.subdomains.iter().filter(|subdomain| subdomain.net.module.is_some()) {
+            let Some(new) = edited.subdomains.iter_mut().find(|subdomain| subdomain.name == old.name) else {
+                let error =
+                    Diagnostic::new(format!("the edit removes the subdomain `{}`, which has a module", old.name));
+                return Err(error.with_help("edit the problem first, and then give it its modules").into());
+            };
+            new.net.module.clone_from(&old.net.module);
+        }
+        Ok(edited)
+    }
+
     /// The coordinates, and then any time. Points and derivatives have their axes in this order.
     pub fn variables(&self) -> Vec<String> {
         self.coordinates.iter().chain(self.time.as_ref().map(|time| &time.name)).cloned().collect()
@@ -210,6 +199,7 @@ impl Problem {
     }
 }
 
+/// The first region that holds a point of space and time. Rounding may take the time slightly out of its span.
 pub(crate) fn locate(geometry: &Decomposition, span: Option<[f64; 2]>, point: &[f64]) -> Option<usize> {
     let (position, time) = point.split_at(geometry.dimension());
     let is_during = |[first, last]: [f64; 2]| {
@@ -219,37 +209,14 @@ pub(crate) fn locate(geometry: &Decomposition, span: Option<[f64; 2]>, point: &[
     geometry.locate(&to_point(position)).filter(|_| span.is_none_or(is_during))
 }
 
+/// A position as a point in 3D, with 0 for the coordinates that it lacks.
 pub(crate) fn to_point(position: &[f64]) -> Point {
     Point::from_fn(|axis, _| position.get(axis).copied().unwrap_or(0.0))
 }
 
-impl Subdomain {
-    /// The highest derivative of a field along an axis in the equations.
-    pub fn order(&self, field: usize, axis: usize) -> usize {
-        let vars = self.equations.iter().flat_map(|equation| equation.residual().vars());
-        let order = |var| match var {
-            Var::Field(found) if found.index == field => found.partial.0[axis].into(),
-            _ => 0,
-        };
-        vars.map(order).max().unwrap_or(0)
-    }
-
-    /// For each point of a cloud on that surface, the index of the first rule that matches.
-    pub fn rules_at(&self, surface: &Surface, points: &Cloud) -> Vec<Option<usize>> {
-        let mut rules = vec![None; points.len()];
-        for (index, rule) in self.boundary.iter().enumerate() {
-            for (slot, selected) in rules.iter_mut().zip(rule.selector.select(surface, points)) {
-                if selected {
-                    slot.get_or_insert(index);
-                }
-            }
-        }
-        rules
-    }
-}
-
 /// A point as `x = 0.25, y = 1.0`, to six significant digits.
 pub fn describe<'a>(coordinates: &[String], point: impl IntoIterator<Item = &'a f64>) -> String {
+    // Adding 0 turns -0 into 0.
     let rounded = |value: f64| format!("{value:.5e}").parse().unwrap_or(value) + 0.0;
     let parts = coordinates.iter().zip(point);
     parts.map(|(axis, &value)| format!("{axis} = {:?}", rounded(value))).collect::<Vec<_>>().join(", ")

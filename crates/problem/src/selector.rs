@@ -1,5 +1,7 @@
 //! The `where` of a boundary rule.
 
+use std::slice;
+
 use seamline_expr::{Expr, Program, Var};
 use seamline_geometry::Surface;
 use seamline_sampling::Cloud;
@@ -26,19 +28,63 @@ impl Selector {
     ///
     /// The cloud needs no normals if the surface is an axis-aligned face.
     pub fn select(&self, surface: &Surface, points: &Cloud) -> Vec<bool> {
-        match self {
-            Self::All => vec![true; points.len()],
-            Self::Named(name) => vec![surface.has_name(name); points.len()],
-            Self::Test(test) => {
-                let face = surface.as_box();
-                let test = test.substitute(|var| match (var, face) {
-                    (Var::Normal(axis), Some((_, normal))) => Some(normal[axis].into()),
-                    _ => None,
-                });
-                evaluate(&[test], points)[0].iter().map(|&value| value != 0.0).collect()
+        first_matches([self], &[(surface, points)])[0].iter().map(Option::is_some).collect()
+    }
+}
+
+/// For each point on each of some surfaces, the index of the first selector that takes it.
+///
+/// Each test is compiled once and evaluated on all the surfaces together, and soon only on the points that are left. So
+/// the cost stays modest with a thousand rules on a polygon of ten thousand sides.
+pub(crate) fn first_matches<'a>(
+    selectors: impl IntoIterator<Item = &'a Selector>,
+    clouds: &[(&Surface, &Cloud)],
+) -> Vec<Vec<Option<usize>>> {
+    let mut matches = Vec::from_iter(clouds.iter().map(|(_, points)| vec![None; points.len()]));
+    // The points still to test, and for each the index of its surface and its index there.
+    let mut open = Cloud::default();
+    let mut origins = Vec::new();
+    for (index, (surface, points)) in clouds.iter().enumerate().filter(|(_, (_, points))| !points.is_empty()) {
+        open.append(with_normals(surface, points));
+        origins.extend((0..points.len()).map(|point| (index, point)));
+    }
+    let mut unmatched = origins.len();
+    for (index, selector) in selectors.into_iter().enumerate() {
+        if unmatched == 0 {
+            break;
+        }
+        if unmatched < origins.len() / 2 {
+            let left =
+                Vec::from_iter((0..origins.len()).filter(|&row| matches[origins[row].0][origins[row].1].is_none()));
+            open = open.select(&left);
+            origins = left.iter().map(|&row| origins[row]).collect();
+        }
+        let selected = match selector {
+            Selector::All => vec![true; origins.len()],
+            Selector::Named(name) => {
+                let is_named = Vec::from_iter(clouds.iter().map(|(surface, _)| surface.has_name(name)));
+                origins.iter().map(|&(surface, _)| is_named[surface]).collect()
+            }
+            Selector::Test(test) => {
+                evaluate(slice::from_ref(test), &open)[0].iter().map(|&value| value != 0.0).collect()
+            }
+        };
+        for (&(surface, point), _) in origins.iter().zip(selected).filter(|&(_, is_selected)| is_selected) {
+            let slot = &mut matches[surface][point];
+            if slot.is_none() {
+                *slot = Some(index);
+                unmatched -= 1;
             }
         }
     }
+    matches
+}
+
+/// The points, with the exact normal if their surface is an axis-aligned face.
+fn with_normals(surface: &Surface, points: &Cloud) -> Cloud {
+    let Some((_, normal)) = surface.as_box() else { return points.clone() };
+    let normals = (0..surface.dimension()).map(|axis| vec![normal[axis]; points.len()]).collect();
+    Cloud { coordinates: points.coordinates.clone(), normals }
 }
 
 /// The values of formulas on a cloud. A variable that the cloud lacks is not a number.

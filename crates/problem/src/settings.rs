@@ -20,8 +20,6 @@ pub struct NetSettings {
     pub frequency: Option<f64>,
     /// The frequencies `f` of a fixed first map to `x`, `sin(f x)` and `cos(f x)`.
     pub features: Option<Vec<f64>>,
-    /// Code that takes the place of all of these. No file can set it.
-    pub module: Option<seamline_nets::Opaque>,
 }
 
 /// How a network depends on the coordinates.

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
-use seamline_pde_zoo::table::{Table, TableError};
+use seamline_pde_zoo::table::{Conversion, Request, Table, TableError};
 use seamline_results::{Extent, Integral, Located, Quantities, csv_line, csv_rows};
 use seamline_sampling::Cloud;
 use seamline_trainer::Run;
@@ -25,6 +25,9 @@ pub(crate) struct Eval {
     /// A table with a column for each coordinate, and for any time; - is standard input
     #[arg(long, value_name = "FILE")]
     points: Option<PathBuf>,
+    /// The size of one of the table's units in the problem's own, such as mm=1e-3; may be repeated
+    #[arg(long = "unit", value_name = "UNIT=SIZE", value_parser = parse_unit, conflicts_with = "integrands")]
+    units: Vec<(String, Conversion)>,
     /// A formula to add as a column, such as '-k*u_x'; may be repeated
     #[arg(long = "expr", value_name = "FORMULA", allow_hyphen_values = true, conflicts_with = "integrands")]
     formulas: Vec<String>,
@@ -53,7 +56,7 @@ impl Eval {
         let run = Run::open(&self.run)?;
         summary::warn_if_untrusted(&run.solution.summary, &self.run);
         match &self.points {
-            Some(path) => print_values(&run, &self.formulas, path),
+            Some(path) => print_values(&run, &self.formulas, path, &self.units),
             None => self.print_integrals(&run),
         }
     }
@@ -80,7 +83,13 @@ impl Eval {
     }
 }
 
-fn print_values(run: &Run, formulas: &[String], path: &Path) -> Result<(), Failure> {
+fn parse_unit(argument: &str) -> Result<(String, Conversion), &'static str> {
+    let (unit, size) = argument.rsplit_once('=').ok_or("expected a unit and its size, such as mm=1e-3")?;
+    let scale = size.trim().parse().ok().filter(|&size: &f64| size > 0.0 && size.is_finite());
+    Ok((unit.trim().to_owned(), Conversion { scale: scale.ok_or("expected a size above 0")?, offset: 0.0 }))
+}
+
+fn print_values(run: &Run, formulas: &[String], path: &Path, units: &[(String, Conversion)]) -> Result<(), Failure> {
     let (quantities, variables) = (Quantities::new(run, formulas)?, run.problem.variables());
     let reads_stdin = path.as_os_str() == "-";
     let unreadable = |cause: &dyn Display| {
@@ -91,7 +100,21 @@ fn print_values(run: &Run, formulas: &[String], path: &Path) -> Result<(), Failu
         true => Box::new(io::stdin().lock()),
         false => Box::new(File::open(path).map_err(|error| unreadable(&error))?),
     };
-    let mut table = Table::new(bytes, &variables, &[]).map_err(|error| unreadable(&error))?;
+    let request = Request {
+        required: &Vec::from_iter(variables.iter().map(String::as_str)),
+        time: run.problem.time.as_ref().map(|time| time.name.as_str()),
+        units: &Vec::from_iter(units.iter().map(|(unit, conversion)| (unit.as_str(), *conversion))),
+        ..Request::default()
+    };
+    let mut table = Table::open(bytes, &request).map_err(|error| match &error {
+        TableError::Unit { unit, .. } => unreadable(&format!(
+            "{error}; add `--unit '{unit}=SIZE'` with its size in the problem's own unit, which may be 1"
+        )),
+        _ => unreadable(&error),
+    })?;
+    if let Some((idle, _)) = units.iter().find(|(unit, _)| !table.units().any(|found| found == unit)) {
+        return Err(unreadable(&format!("`--unit` names `{idle}`, and no column that is read has that unit")));
+    }
     // The header waits for the first block, so that a short table with a bad row prints nothing.
     let (mut header, mut outside) = (Some(csv_line(variables.iter().chain(quantities.names()))), Outside::default());
     loop {

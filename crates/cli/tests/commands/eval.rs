@@ -131,3 +131,12 @@ fn a_bad_integral_is_refused_with_its_cause() {
         assert_refused(desk.run(&format!("eval run {options}")), &[phrase]);
     }
 }
+
+#[test]
+fn points_in_another_unit_need_its_size() {
+    let desk = Desk::solved();
+    let in_millimetres = |line| desk.command(line).write_stdin("x (mm)\n500\n").assert();
+    assert!(stderr(&in_millimetres("eval run --points -").code(2)).contains("--unit 'mm=SIZE'"));
+    assert!(stderr(&in_millimetres("eval run --points - --unit mm=1e-3 --unit cm=1e-2").code(2)).contains("`cm`"));
+    assert_eq!(rows(&in_millimetres("eval run --points - --unit mm=1e-3").success())[0][0], 0.5);
+}

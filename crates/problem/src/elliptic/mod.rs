@@ -7,7 +7,8 @@ use seamline_expr::{Expr, Field, Partial, Var};
 use seamline_geometry::{Interface, Point};
 
 pub use self::form::{Condition, DivergenceForm};
-use crate::problem::{PointCondition, Problem, describe};
+use crate::problem::{Problem, describe};
+use crate::subdomain::PointCondition;
 
 /// The equations and conditions of a problem that finite elements can solve.
 #[derive(Clone, Debug)]

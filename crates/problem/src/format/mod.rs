@@ -1,41 +1,85 @@
-//! The keys and words of a problem file, each with its form and a line on what it means.
+//! The grammar of a problem file: which keys and words there are, and what may be written for each.
 //!
-//! The reader takes the keys and words that it knows from these tables, and the JSON Schema is made from them.
+//! The types of [`crate::specification`] declare their keys in these terms. The reader checks a file against them, and the
+//! JSON Schema is made from them.
 
-mod problem;
+mod reading;
 mod schema;
-mod settings;
-mod shapes;
+mod words;
 
-pub(crate) use problem::*;
+pub(crate) use reading::Map;
 pub use schema::json_schema;
-pub(crate) use settings::*;
-pub(crate) use shapes::*;
+pub(crate) use words::{NET_KINDS, PRECISIONS, SCALINGS, SEQUENCES, SURGERIES};
+
+use crate::diagnostics::quoted;
+use crate::yaml::Node;
 
 /// What may be written for a key.
-pub(crate) enum Form {
+pub(crate) enum Syntax {
     /// A name, a path, a number or a formula.
     Scalar,
-    Word(&'static dyn Words),
+    /// One of some words, each listed with its meaning.
+    Word(Vec<(&'static str, &'static str)>),
+    /// A map with fixed keys.
     Map(&'static Record),
     /// A map whose keys the user chooses.
-    Named(&'static Form),
+    Named(Box<Syntax>),
     /// A list, or a lone item.
-    List(&'static Form),
-    Either(&'static [Form]),
+    List(Box<Syntax>),
+    /// Any of several.
+    Either(Vec<Syntax>),
+}
+
+impl Syntax {
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self::Either(vec![self, other])
+    }
+
+    pub(crate) fn any_of(mut options: Vec<Self>) -> Self {
+        if options.len() == 1 { options.remove(0) } else { Self::Either(options) }
+    }
+
+    /// Whether a node looks like this from the outside, whatever a list or a map holds.
+    pub(crate) fn admits(&self, node: &Node) -> bool {
+        match self {
+            Self::Scalar => node.as_text().is_some(),
+            Self::Word(words) => words.iter().any(|&(word, _)| node.as_text() == Some(word)),
+            Self::Map(_) | Self::Named(_) => node.is_map(),
+            Self::List(_) => true,
+            Self::Either(options) => options.iter().any(|option| option.admits(node)),
+        }
+    }
+
+    /// What a diagnostic says was expected.
+    pub(crate) fn describe(&self) -> String {
+        match self {
+            Self::Scalar => "a number or a formula".to_owned(),
+            Self::Word(words) => format!("one of {}", quoted(&Vec::from_iter(words.iter().map(|&(word, _)| word)))),
+            Self::Map(_) | Self::Named(_) => "a map".to_owned(),
+            Self::List(_) => "a list".to_owned(),
+            Self::Either(options) => Vec::from_iter(options.iter().map(Self::describe)).join(" or "),
+        }
+    }
 }
 
 /// A map with fixed keys.
 pub(crate) struct Record {
-    /// Unique among records.
-    name: &'static str,
-    /// Each key, its form and its meaning.
-    keys: &'static [(&'static str, Form, &'static str)],
+    /// Its name in the schema, which is unique among records.
+    pub(crate) name: &'static str,
+    pub(crate) keys: &'static [Key],
+}
+
+/// One key of a [`Record`].
+pub(crate) struct Key {
+    pub(crate) name: &'static str,
+    pub(crate) syntax: fn() -> Syntax,
+    /// A sentence for an editor to show.
+    pub(crate) meaning: &'static str,
 }
 
 impl Record {
     pub(crate) fn keys(&self) -> Vec<&'static str> {
-        self.keys.iter().map(|&(key, ..)| key).collect()
+        self.keys.iter().map(|key| key.name).collect()
     }
 }
 
@@ -44,10 +88,10 @@ pub(crate) struct Choice<T: 'static> {
     /// What a diagnostic calls one of them.
     pub(crate) name: &'static str,
     /// Each word, its value and its meaning.
-    words: &'static [(&'static str, T, &'static str)],
+    pub(crate) words: &'static [(&'static str, T, &'static str)],
 }
 
-impl<T: Clone> Choice<T> {
+impl<T: Clone + PartialEq> Choice<T> {
     pub(crate) fn has(&self, word: &str) -> bool {
         self.words.iter().any(|(known, ..)| *known == word)
     }
@@ -55,16 +99,13 @@ impl<T: Clone> Choice<T> {
     pub(crate) fn values(&self) -> Vec<(&'static str, T)> {
         self.words.iter().map(|(word, value, _)| (*word, value.clone())).collect()
     }
-}
 
-/// A [`Choice`] of any type.
-pub(crate) trait Words: Sync {
-    /// Each word and its meaning.
-    fn meanings(&self) -> Vec<(&'static str, &'static str)>;
-}
+    /// The first word that stands for a value.
+    pub(crate) fn word_for(&self, value: &T) -> &'static str {
+        self.words.iter().find(|(_, known, _)| known == value).expect("every variant has a word").0
+    }
 
-impl<T: Sync> Words for Choice<T> {
-    fn meanings(&self) -> Vec<(&'static str, &'static str)> {
-        self.words.iter().map(|&(word, _, meaning)| (word, meaning)).collect()
+    pub(crate) fn syntax(&self) -> Syntax {
+        Syntax::Word(self.words.iter().map(|&(word, _, meaning)| (word, meaning)).collect())
     }
 }

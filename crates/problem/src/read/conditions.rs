@@ -6,35 +6,36 @@ use seamline_sampling::Cloud;
 use super::Reader;
 use super::layout::Layout;
 use crate::diagnostics::{all, quoted};
-use crate::problem::{BoundaryRule, PointCondition, to_point};
+use crate::problem::to_point;
 use crate::selector::Selector;
+use crate::subdomain::{BoundaryRule, PointCondition};
 use crate::yaml::{Entry, Node, SEVERAL_EQUATIONS};
-use crate::{format, limits};
+use crate::{limits, specification as spec};
 
 /// One condition as the file has it: `left = right`, or an entry `left: right` of a map.
-pub(super) struct Statement<'a> {
+pub(super) struct WrittenCondition<'a> {
     entry: Option<&'a Entry>,
     /// The equation, or the right side.
     pub(super) node: &'a Node,
 }
 
-impl Statement<'_> {
+impl WrittenCondition<'_> {
     fn text(&self) -> String {
         let left = self.entry.map_or(String::new(), |entry| format!("{} = ", entry.key));
         left + self.node.as_text().unwrap_or_default().trim()
     }
 }
 
-/// Those of a list, in order.
-pub(super) fn statements(list: &Node) -> Vec<Statement<'_>> {
+/// The conditions of a list, in order.
+pub(super) fn written_conditions(list: &Node) -> Vec<WrittenCondition<'_>> {
     // In `{u = 0}`, YAML reads a key with no value. That is a fault to report, and not an absent key.
     let is_present = |entry: &&Entry| !entry.node.is_null() || entry.key.contains('=');
-    let statements = list.items().iter().flat_map(|node| {
+    let written_conditions = list.items().iter().flat_map(|node| {
         let entries = node.entries().iter().filter(is_present);
-        let whole = (!node.is_map()).then_some(Statement { entry: None, node });
-        entries.map(|entry| Statement { entry: Some(entry), node: &entry.node }).chain(whole)
+        let whole = (!node.is_map()).then_some(WrittenCondition { entry: None, node });
+        entries.map(|entry| WrittenCondition { entry: Some(entry), node: &entry.node }).chain(whole)
     });
-    statements.collect()
+    written_conditions.collect()
 }
 
 impl Reader<'_> {
@@ -53,11 +54,11 @@ impl Reader<'_> {
     }
 
     pub(super) fn conditions(&self, node: &Node, scope: &Scope, least: usize) -> Option<Vec<Equation>> {
-        let (statements, most) = (statements(node), limits::CONDITIONS);
-        if !(least..=most).contains(&statements.len()) {
+        let (written_conditions, most) = (written_conditions(node), limits::CONDITIONS);
+        if !(least..=most).contains(&written_conditions.len()) {
             return self.report.refuse(node.expected(&format!("a list of {least} to {most} equations")));
         }
-        all(statements.iter().map(|Statement { entry, node }| match entry {
+        all(written_conditions.iter().map(|WrittenCondition { entry, node }| match entry {
             Some(entry) => self.sides(entry, scope),
             None => self.equation(node, scope),
         }))
@@ -68,7 +69,7 @@ impl Reader<'_> {
         if entry.key.contains('=') {
             return self.report.refuse(entry.error("YAML reads this equation as a key").with_help(SEVERAL_EQUATIONS));
         }
-        if format::RULE.keys().contains(&entry.key.as_str()) {
+        if spec::Rule::RECORD.keys().contains(&entry.key.as_str()) {
             let help = "list the equations themselves; one that differs from place to place takes `if(test, a, b)`";
             return self.report.refuse(entry.error(format!("`{}` has no meaning here", entry.key)).with_help(help));
         }
@@ -83,7 +84,7 @@ impl Reader<'_> {
             let help = format!("write `{{condition: {text}}}`, with a `where` unless it is for all the rest");
             return self.report.refuse(node.expected("a rule").with_help(help));
         }
-        let map = self.report.record(node, &format::RULE)?;
+        let map = self.report.record(node, spec::Rule::RECORD)?;
         let scope = self.names.scope.with_normals();
         let selector = match map.get("where") {
             Some(node) => self.selector(node, &scope.without_fields(), layout),
@@ -91,7 +92,7 @@ impl Reader<'_> {
         };
         let list = map.require("condition")?;
         let conditions = self.conditions(list, &scope, 0)?;
-        let written = statements(list).iter().map(Statement::text).collect();
+        let written = written_conditions(list).iter().map(WrittenCondition::text).collect();
         // A misspelt `where` must not pass for a rule that selects everything.
         map.is_sound().then_some(BoundaryRule { selector: selector?, conditions, written })
     }
@@ -136,7 +137,7 @@ impl Reader<'_> {
     pub(super) fn points(&self, sections: &[Self], layout: Option<&Layout>) -> Option<Vec<(usize, PointCondition)>> {
         let Some(node) = self.file.root.get("points") else { return Some(Vec::new()) };
         self.report.list(node, "points", 0..=limits::RULES, |item| {
-            let map = self.report.record(item, &format::POINT)?;
+            let map = self.report.record(item, spec::PointCondition::RECORD)?;
             let place = map.require("at")?;
             let condition = map.require("condition")?;
             let (mut point, subdomain) = self.located_point(place, layout)?;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::layout::Layout;
 use super::tables::{Columns, TableSource};
 use super::{File, Reader};
-use crate::problem::Observations;
+use crate::subdomain::Observations;
 use crate::yaml::Node;
-use crate::{format, limits};
+use crate::{limits, specification as spec};
 
 /// How far outside the domain an observation may lie, as a share of its size: a point on a curved side, rounded.
 const SLACK: f64 = 1e-4;
@@ -46,7 +46,7 @@ impl Reader<'_> {
         if !item.is_map() {
             return self.table_file(item, None);
         }
-        let entry = self.report.record(item, &format::DATA)?.one_of(&["file", "table"])?;
+        let entry = self.report.record(item, spec::Data::RECORD)?.one_of(&["file", "table"])?;
         match entry.key.as_str() {
             "file" => self.table_file(&entry.node, item.get("units")),
             _ => self.table_text(&entry.node, item.get("units"), format!("the table `data.{index}`")),

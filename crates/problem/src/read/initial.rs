@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use seamline_expr::{Equation, Expr, Var};
 
 use super::File;
-use super::conditions::statements;
+use super::conditions::written_conditions;
 use super::formulas::fields_of;
 use crate::diagnostics::Diagnostic;
-use crate::problem::{Problem, Subdomain};
+use crate::problem::Problem;
+use crate::subdomain::Subdomain;
 use crate::yaml::Node;
 
 /// A field, and an order of derivative in time.
@@ -44,10 +45,10 @@ impl File<'_> {
     /// Refuses each condition that gives a value to what an earlier one did, and says if there was one.
     fn refuse_repeats(&self, list: &Node, conditions: &[Equation]) -> bool {
         let (mut given, mut found) = (BTreeSet::new(), false);
-        for (statement, Equation { left, right, .. }) in statements(list).iter().zip(conditions) {
+        for (written, Equation { left, right, .. }) in written_conditions(list).iter().zip(conditions) {
             let alone = fields_of(left).find(|&field| *left == Expr::var(Var::Field(field)) && !right.has_fields());
             if alone.is_some_and(|field| !given.insert(field)) {
-                let error = statement.node.error("an earlier initial condition gives this a value already");
+                let error = written.node.error("an earlier initial condition gives this a value already");
                 self.report.add(error.with_help("a rate is written like `u_t`, and a value in pieces with `if`"));
                 found = true;
             }

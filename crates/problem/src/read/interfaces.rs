@@ -9,7 +9,7 @@ use crate::interface::Fault;
 use crate::problem::Problem;
 use crate::settings::{Coupling, InterfaceSettings, Jump};
 use crate::yaml::Node;
-use crate::{format, limits};
+use crate::{limits, specification as spec};
 
 impl Reader<'_> {
     /// A formula for each field that a map names. A lone field needs no map.
@@ -36,7 +36,7 @@ impl Reader<'_> {
 impl File<'_> {
     pub(super) fn interfaces(&self, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<InterfaceSettings> {
         let Some(node) = self.root.get("interfaces") else { return Some(InterfaceSettings::default()) };
-        let map = self.report.record(node, &format::INTERFACES)?;
+        let map = self.report.record(node, spec::Interfaces::RECORD)?;
         if let Some(jumps) = map.get("match").and(node.entry("jumps")).filter(|jumps| !jumps.node.is_empty()) {
             let help = "jumps are in the value and the flux, which are what is matched without `match`";
             return self.report.refuse(jumps.error("`jumps` cannot go with `match`").with_help(help));
@@ -57,7 +57,7 @@ impl File<'_> {
     }
 
     fn jump(&self, node: &Node, sections: &[Reader<'_>], layout: &Layout, earlier: &[Jump]) -> Option<Jump> {
-        let map = self.report.record(node, &format::JUMP)?;
+        let map = self.report.record(node, spec::Jump::RECORD)?;
         let names = Vec::from_iter(layout.subdomains.iter().zip(0..).map(|((name, _), index)| (name.as_str(), index)));
         let place = map.require("between")?;
         let pair =
@@ -102,8 +102,15 @@ impl File<'_> {
         let text = self.report.text(node, "a coupling or a formula")?;
         let is_word = names_in(text) == [text.trim()] && !text.contains('_');
         let is_formula = || sections.iter().any(|reader| reader.names.scope.formula(text).is_ok());
-        if format::COUPLINGS.has(text) || (is_word && !is_formula()) {
-            return self.report.word(node, &format::COUPLINGS);
+        if spec::Matched::WORDS.has(text) || (is_word && !is_formula()) {
+            match self.report.word(node, spec::Matched::WORDS)? {
+                spec::Matched::Value => return Some(Coupling::Value),
+                spec::Matched::Flux => return Some(Coupling::Flux),
+                spec::Matched::Gradient => return Some(Coupling::Gradient),
+                spec::Matched::Hessian => return Some(Coupling::Hessian),
+                spec::Matched::Residual => return Some(Coupling::Residual),
+                spec::Matched::Formula(_) => {}
+            }
         }
         let formulas = all(sections.iter().map(|reader| reader.matched(node)))?;
         let by_subdomain = layout?.subdomains.iter().map(|(_, section)| formulas[*section].clone());

@@ -2,12 +2,12 @@
 
 use seamline_geometry::{Decomposition, Error, Part, Shape};
 
-use super::values::Map;
 use super::{File, Reader, names};
 use crate::diagnostics::{Diagnostic, Report, all};
-use crate::problem::{Time, locate};
+use crate::format::Map;
+use crate::problem::{Partition, Time, locate};
 use crate::yaml::{Entry, Node};
-use crate::{format, limits};
+use crate::{limits, specification as spec};
 
 /// An entry of `subdomains`. A file without them has one section, with no entry.
 #[derive(Default)]
@@ -27,13 +27,21 @@ pub(super) struct Layout {
     pub(super) geometry: Decomposition,
     /// For each region, its name and the index of its section.
     pub(super) subdomains: Vec<(String, usize)>,
+    pub(super) partition: Partition,
+    /// The names that the file gives to shapes.
     pub(super) shape_names: Vec<String>,
     pub(super) time: Option<Time>,
 }
 
 impl Layout {
     fn whole(geometry: Decomposition, shape_names: Vec<String>) -> Self {
-        Self { geometry, subdomains: vec![("domain".to_owned(), 0)], shape_names, time: None }
+        Self {
+            geometry,
+            subdomains: vec![("domain".to_owned(), 0)],
+            partition: Partition::Whole,
+            shape_names,
+            time: None,
+        }
     }
 
     pub(super) fn span(&self) -> Option<[f64; 2]> {
@@ -64,7 +72,7 @@ pub(super) fn sections<'a>(root: &Map<'a>, time: Option<&Entry>, report: &'a Rep
     }
     all(entries.into_iter().map(|entry| {
         // A missing shape is reported here, but need not stop the reading of the rest.
-        report.record(&entry.node, &format::SUBDOMAIN)?.require("shape");
+        report.record(&entry.node, spec::Subdomain::RECORD)?.require("shape");
         Some(Section { entry: Some(entry), parameters: names::parameters(&entry.node, report)? })
     }))
 }
@@ -103,13 +111,13 @@ impl File<'_> {
         let shape_names = names_of(domain.iter().chain(shapes));
         let geometry = self.built(Decomposition::new(domain, parts), &entries)?;
         let subdomains = entries.iter().map(|entry| entry.key.clone()).zip(0..).collect();
-        Some(Layout { geometry, subdomains, shape_names, time: None })
+        Some(Layout { geometry, subdomains, partition: Partition::Named, shape_names, time: None })
     }
 
     fn part(&self, section: &Section<'_>) -> Option<Part> {
         let shape = section.get("shape")?;
         match shape.as_text() {
-            Some(word) if format::REST.has(word) => Some(Part::Rest),
+            Some(word) if spec::Region::WORDS.has(word) => Some(Part::Rest),
             _ => self.reader(Some(section), 0.0).shape(shape).map(Part::Shape),
         }
     }
@@ -134,6 +142,7 @@ impl File<'_> {
         Some(Layout {
             geometry,
             subdomains: cells.iter().map(|cell| (name(cell), 0)).collect(),
+            partition: Partition::Split,
             shape_names,
             time: None,
         })

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use seamline_geometry::{Mesh, MeshError, Shape};
 
 use super::Reader;
-use crate::format;
+use crate::specification as spec;
 use crate::yaml::Node;
 
 /// The meshes read so far, by the address of their attachment. Many subdomains may be regions of one.
@@ -16,7 +16,7 @@ pub(super) struct Meshes(RefCell<HashMap<*const u8, Result<Mesh, MeshError>>>);
 impl Reader<'_> {
     /// From a path, or from a map with the path as `file`.
     pub(super) fn mesh(&self, node: &Node) -> Option<Shape> {
-        let file = if node.is_map() { self.report.record(node, &format::MESH)?.require("file")? } else { node };
+        let file = if node.is_map() { self.report.record(node, spec::Mesh::RECORD)?.require("file")? } else { node };
         let region = node.get("region");
         let name = region.map_or(Some(None), |region| self.report.text(region, "a region's name").map(Some));
         let scale = node.get("scale").map_or(Some(1.0), |scale| self.positive(scale));

@@ -1,8 +1,16 @@
-//! From a YAML tree to a [`Problem`]: one module for each part of the file, then the checks that
-//! need them all.
+//! Compiles a tree with the keys of a problem file to a [`Problem`]: one module for each part of the file, then the
+//! checks that need them all.
+//!
+//! The tree is a parsed file or a [`Specification`], and its nodes know their places. So both get the same checks, and
+//! a fault is shown where it was written. Reading goes on past a fault: a function that returns `None` has added its
+//! reason to the [`Report`], and values are combined with `?` only after all of them have been read.
+//!
+//! A *section* is an entry of `subdomains`, or the whole domain if there are none. Each has a [`Reader`] with its own
+//! parameters, which reads the shared formulas again. The cells of a `split` share one section.
 
 mod checks;
 mod conditions;
+mod coverage;
 mod data;
 mod files;
 mod formulas;
@@ -28,32 +36,26 @@ mod warnings;
 
 use std::path::Path;
 
-use seamline_expr::{Closure, Scope};
+use seamline_expr::Scope;
+use seamline_geometry::Point;
 
 use self::files::Files;
 use self::layers::Layers;
 use self::layout::{Layout, Section};
 use self::names::Names;
-use self::values::Map;
 use crate::diagnostics::{Diagnostic, Diagnostics, Report, all};
-use crate::problem::{Attachment, Problem, Subdomain};
+use crate::format::Map;
+use crate::limits;
+use crate::problem::{Problem, ProblemParts};
 use crate::settings::Training;
+use crate::specification::{Part, Resources, Specification};
+use crate::subdomain::{Subdomain, SubdomainNet, SubdomainParts};
 use crate::yaml::{self, Entry, Node, Value};
-use crate::{format, limits};
 
-/// What a problem is read with, besides its tree.
-#[derive(Clone, Copy)]
-pub(crate) struct Context<'a> {
-    /// Files that are found by their names, before anything on disk.
-    pub(crate) files: &'a [Attachment],
-    pub(crate) closures: &'a [(String, Closure)],
-    /// Whether the problem comes from a run folder; see [`crate::Loader::saved`].
-    pub(crate) is_saved: bool,
-}
-
-pub(crate) fn problem(root: &Node, context: Context<'_>) -> Result<Problem, Diagnostics> {
+/// `is_saved` says whether the problem comes from a run folder; see [`crate::Loader::saved`].
+pub(crate) fn problem(root: &Node, resources: &Resources, is_saved: bool) -> Result<Problem, Diagnostics> {
     let report = Report::default();
-    let problem = File::new(root, context, &report).and_then(|file| file.problem());
+    let problem = File::new(root, resources, is_saved, &report).and_then(|file| file.problem());
     report.finish(problem)
 }
 
@@ -73,7 +75,7 @@ struct File<'a> {
     /// The entries of `subdomains`, or one that stands for the whole domain.
     sections: Vec<Section<'a>>,
     files: Files<'a>,
-    closures: &'a [(String, Closure)],
+    resources: &'a Resources,
     /// Whether the problem comes from a run folder, so that what is only ambiguous must not be refused.
     is_saved: bool,
 }
@@ -86,9 +88,9 @@ struct Reader<'a> {
 }
 
 impl<'a> File<'a> {
-    fn new(root: &'a Node, context: Context<'a>, report: &'a Report) -> Option<Self> {
-        let Context { files, closures, is_saved } = context;
-        let map = report.record(root, &format::FILE)?;
+    /// Reads the names that the file declares, which everything else needs.
+    fn new(root: &'a Node, resources: &'a Resources, is_saved: bool, report: &'a Report) -> Option<Self> {
+        let map = report.record(root, Specification::RECORD)?;
         if let Some(entry) = root.entry("extends") {
             report.add(entry.error("`extends` belongs in a file, and cannot be set"));
         }
@@ -97,16 +99,13 @@ impl<'a> File<'a> {
         let coordinates = names::coordinates(&map, time.as_ref(), report)?;
         let variables = Vec::from_iter(coordinates.iter().chain(time.iter().map(|entry| &entry.key)).cloned());
         let fields = names::fields(&map, &variables, report)?;
-        let unknowns = unknowns::entries(root, &Scope::new(&variables, &fields), report);
-        for (name, _) in closures {
-            let taken = Scope::new(&variables, &fields).check_name(name).err();
-            taken
-                .into_iter()
-                .for_each(|fault| report.add(Diagnostic::new(format!("a closure's name: {}", fault.message))));
+        let scope = Scope::new(&variables, &fields);
+        let unknowns = unknowns::entries(root, &scope, report);
+        for fault in resources.closures.iter().filter_map(|(name, _)| scope.check_name(name).err()) {
+            report.add(Diagnostic::new(format!("a closure's name: {}", fault.message)));
         }
         let parameters = names::parameters(root, report);
         let sections = layout::sections(&map, time.as_ref(), report);
-        let (unknowns, parameters, sections, files) = (unknowns?, parameters?, sections?, Files::new(files));
         Some(Self {
             report,
             root: map,
@@ -114,11 +113,11 @@ impl<'a> File<'a> {
             time,
             variables,
             fields,
-            unknowns,
-            parameters,
-            sections,
-            files,
-            closures,
+            unknowns: unknowns?,
+            parameters: parameters?,
+            sections: sections?,
+            files: Files::new(&resources.files),
+            resources,
             is_saved,
         })
     }
@@ -127,7 +126,7 @@ impl<'a> File<'a> {
         let top = self.reader(None, 0.0);
         let layout = self.layout(&top);
         let tolerance = layout.as_ref().map_or(0.0, |layout| layout.geometry.tolerance());
-        let readers: Vec<_> = self.sections.iter().map(|s| self.reader(Some(s), tolerance)).collect();
+        let readers = Vec::from_iter(self.sections.iter().map(|section| self.reader(Some(section), tolerance)));
 
         let pairs = readers.iter().zip(&self.sections);
         let drafts = all(pairs.map(|(reader, section)| reader.draft(section, layout.as_ref())));
@@ -138,54 +137,65 @@ impl<'a> File<'a> {
         let interfaces = self.interfaces(&readers, layout.as_ref());
         let reference = top.reference(layout.as_ref());
         let outputs = self.outputs(&top, &readers, layout.as_ref());
-        let training = self.root.get("training").map_or(Some(Training::default()), |n| top.training(n));
+        let training = self.root.get("training").map_or(Some(Training::default()), |node| top.training(node));
         let name = self.name();
 
-        let (layout, drafts, periodic) = (layout?, drafts?, periodic?);
-        let place = |(index, (name, section)): (usize, &(String, usize))| Subdomain {
-            name: name.clone(),
-            walls: periodic::walls(&layout.geometry, index, &periodic),
-            ..drafts[*section].clone()
-        };
-        let mut subdomains: Vec<_> = layout.subdomains.iter().enumerate().map(place).collect();
-        self.check(&layout, &mut subdomains);
-        let mut positions = Vec::new();
-        for (subdomain, point) in points? {
-            positions.push(point.at);
-            subdomains[subdomain].points.push(point);
+        let layout = layout?;
+        let periodic = periodic?;
+        let mut subdomains = subdomains(&layout, &drafts?, &periodic);
+        self.check_by_probing(&layout, &mut subdomains);
+        let points = points?;
+        let positions = Vec::from_iter(points.iter().map(|(_, point)| point.at));
+        for (subdomain, point) in points {
+            subdomains[subdomain].parts.points.push(point);
         }
         let data = data?;
-        data.sets.into_iter().for_each(|(subdomain, observations)| subdomains[subdomain].data.push(observations));
-        let problem = Problem {
-            text: self.portable_text(name.as_deref()?),
-            files: self.files.attachments(),
-            closures: self.closures.to_vec(),
-            name: name?,
+        for (subdomain, observations) in data.sets {
+            subdomains[subdomain].parts.data.push(observations);
+        }
+
+        let name = name?;
+        let portable = self.portable_tree(&name);
+        let resources = Resources { files: self.files.attachments(), closures: self.resources.closures.clone() };
+        let parts = ProblemParts {
+            name,
             coordinates: self.coordinates.clone(),
             time: layout.time.clone(),
             periodic,
             fields: self.fields.clone(),
             unknowns: unknowns?,
             geometry: layout.geometry.clone(),
-            subdomains,
+            partition: layout.partition,
             reference: reference?,
             outputs: outputs?,
             interfaces: interfaces?,
             training: training?,
+            // Both of these wait until the problem is known to be valid.
+            specification: Specification::default(),
             warnings: Vec::new(),
+            text: yaml::to_text(&portable),
+            files: resources.files.clone(),
+            closures: resources.closures.clone(),
         };
-        self.check_slabs(&problem);
-        self.check_initial(&problem);
+        let mut problem = Problem { subdomains, parts };
+        self.check_whole(&problem, &layout, &positions)?;
+        problem.parts.specification = Specification { resources, ..Specification::read(&portable, self.report)? };
+        problem.parts.warnings = [self.warnings(&problem), data.warnings].concat();
+        Some(problem)
+    }
+
+    /// The checks that need the whole problem. `points` are those of the point conditions, in file order.
+    fn check_whole(&self, problem: &Problem, layout: &Layout, points: &[Point]) -> Option<()> {
+        self.check_slabs(problem);
+        self.check_initial(problem);
         if !self.is_saved {
-            self.check_jumps(&problem);
-            self.check_interfaces(&problem, &layout);
+            self.check_jumps(problem);
+            self.check_interfaces(problem, layout);
         }
-        self.check_unknowns(&problem);
+        self.check_unknowns(problem);
         // A formula that is faulty already would be refused a second time, for a wrong reason.
-        if self.report.is_empty() {
-            self.check_fem(&problem, &layout, &positions)?;
-        }
-        Some(Problem { warnings: [self.warnings(&problem), data.warnings].concat(), ..problem })
+        self.report.is_empty().then_some(())?;
+        self.check_fem(problem, layout, points)
     }
 
     fn name(&self) -> Option<String> {
@@ -196,8 +206,8 @@ impl<'a> File<'a> {
         Some(label.file_stem().unwrap_or_default().to_string_lossy().into_owned())
     }
 
-    /// The file, less anything that depends on where it lies.
-    fn portable_text(&self, name: &str) -> String {
+    /// The file's tree, less anything that depends on where it lies: with its name, and its paths as attachments' names.
+    fn portable_tree(&self, name: &str) -> Node {
         let mut root = self.root.node.clone();
         self.files.rename(&mut root);
         root.remove("name");
@@ -205,7 +215,7 @@ impl<'a> File<'a> {
             let node = Node { value: Value::Text(name.to_owned()), place: root.place.clone() };
             entries.insert(0, Entry::new("name", root.place.clone(), node));
         }
-        yaml::to_text(&root)
+        root
     }
 
     /// The top-level value of a key, and the section's.
@@ -219,6 +229,17 @@ impl<'a> File<'a> {
     }
 }
 
+/// The subdomain of each region, from the draft of its section.
+fn subdomains(layout: &Layout, drafts: &[Subdomain], periodic: &[usize]) -> Box<[Subdomain]> {
+    let subdomain = |(index, (name, section)): (usize, &(String, usize))| {
+        let mut subdomain = drafts[*section].clone();
+        subdomain.parts.name.clone_from(name);
+        subdomain.parts.walls = periodic::walls(&layout.geometry, index, periodic);
+        subdomain
+    };
+    layout.subdomains.iter().enumerate().map(subdomain).collect()
+}
+
 impl Reader<'_> {
     /// What the subdomains of a section have in common: all but what depends on their regions.
     fn draft(&self, section: &Section<'_>, layout: Option<&Layout>) -> Option<Subdomain> {
@@ -229,9 +250,9 @@ impl Reader<'_> {
         });
         let initial = file.root.get("initial").map_or(Some(Vec::new()), |n| self.conditions(n, &self.names.scope, 0));
         let exact = self.exact();
-        let net = self.net(file.layers(section, "net"));
+        let net = SubdomainNet { module: None, settings: self.net(file.layers(section, "net")) };
         let sampling = self.sampling(file.layers(section, "sampling"));
-        Some(Subdomain {
+        let parts = SubdomainParts {
             name: String::new(),
             scope: self.names.scope.clone(),
             equations: equations?,
@@ -241,12 +262,13 @@ impl Reader<'_> {
             initial: initial?,
             data: Vec::new(),
             points: Vec::new(),
-            net,
             sampling,
             exact: exact?,
-        })
+        };
+        Some(Subdomain { net, parts })
     }
 
+    /// The names of the coordinates of space.
     fn axes(&self) -> Vec<&str> {
         self.file.coordinates.iter().map(String::as_str).collect()
     }

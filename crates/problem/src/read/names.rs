@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use seamline_expr::Scope;
 
 use super::layout::Section;
-use super::values::Map;
 use super::{File, Reader};
 use crate::diagnostics::Report;
+use crate::format::Map;
 use crate::limits;
 use crate::yaml::{Entry, Node};
 
@@ -79,7 +79,7 @@ impl File<'_> {
     fn scope(&self) -> Scope {
         let unknowns = Vec::from_iter(self.unknowns.iter().map(|entry| entry.key.clone()));
         let steady = Scope::new(&self.coordinates, &self.fields).with_unknowns(&unknowns);
-        self.time.iter().fold(steady, |scope, time| scope.with_time(&time.key)).with_closures(self.closures)
+        self.time.iter().fold(steady, |scope, time| scope.with_time(&time.key)).with_closures(&self.resources.closures)
     }
 
     /// Evaluates the parameters as a section sees them, with `==` to within the tolerance.

@@ -3,12 +3,12 @@
 use super::{Layers, Reader};
 use crate::settings::{Basis, NetKind, NetSettings};
 use crate::yaml::Node;
-use crate::{format, limits};
+use crate::{format, limits, specification as spec};
 
 impl Reader<'_> {
     pub(super) fn net(&self, layers: Layers<'_>) -> NetSettings {
         let report = self.report;
-        layers.check(report, &format::NET);
+        layers.check(report, spec::Net::RECORD);
         let width = |node: &Node| self.count(node, 1..=limits::WIDTH);
         let features = |node| report.list(node, "frequencies", 1..=limits::BASIS_FUNCTIONS, |f| self.positive(f));
         let mut net = NetSettings {
@@ -18,7 +18,6 @@ impl Reader<'_> {
             basis: layers.get("basis").and_then(|node| self.basis(node)),
             frequency: layers.get("frequency").and_then(|node| self.positive(node)),
             features: layers.get("features").and_then(features),
-            module: None,
         };
         if net.kind == Some(NetKind::Dense) && net.rank.take().is_some() {
             self.refuse_clash(layers, "rank", "kind", "a dense network has no `rank`");
@@ -41,15 +40,16 @@ impl Reader<'_> {
     }
 
     fn basis(&self, node: &Node) -> Option<Basis> {
-        let kans = format::KAN.keys();
+        let kans = spec::Kan::RECORD.keys();
         if let Some(word) = node.as_text().filter(|word| kans.contains(word)) {
             let error = node.error(format!("the basis `{word}` needs a size"));
             return self.report.refuse(error.with_help(format!("for example, `{{{word}: 5}}`")));
         }
         if !node.is_map() {
-            return self.report.word(node, &format::ACTIVATIONS);
+            let is_sine = self.report.word(node, spec::Basis::WORDS)? == spec::Basis::Sine;
+            return Some(if is_sine { Basis::Sine } else { Basis::Tanh });
         }
-        let entry = self.report.record(node, &format::KAN)?.one_of(&kans)?;
+        let entry = self.report.record(node, spec::Kan::RECORD)?.one_of(&kans)?;
         match entry.key.as_str() {
             "rbf" => self.count(&entry.node, 2..=limits::BASIS_FUNCTIONS).map(Basis::Rbf),
             _ => self.count(&entry.node, 1..=limits::BASIS_FUNCTIONS).map(Basis::Chebyshev),

@@ -8,16 +8,16 @@ use seamline_expr::Expr;
 use seamline_geometry::{Decomposition, Surface};
 use seamline_sampling::Sequence;
 
-use super::checks::{BOUNDARY_PROBES, SURFACE_PROBES};
+use super::checks::{BOUNDARY_PROBES, least_probes};
 use super::layout::Layout;
-use super::values::Map;
 use super::{File, Reader};
 use crate::diagnostics::all;
+use crate::format::Map;
 use crate::output::{Output, OutputKind, Over};
 use crate::problem::to_point;
 use crate::selector::Selector;
 use crate::yaml::{Entry, Node};
-use crate::{format, limits};
+use crate::{limits, specification as spec};
 
 /// The keys that hold an output's formula, and so say what kind it is.
 const KINDS: [&str; 5] = ["value", "integral", "mean", "max", "min"];
@@ -53,7 +53,7 @@ impl OutputReader<'_> {
             let help = "for example, `{max: u}`, `{value: u, at: [0.5]}` or `{integral: dn(u), over: x == 0}`";
             return report.refuse(entry.node.expected("a map that says what to take of a formula").with_help(help));
         }
-        let map = report.record(&entry.node, &format::OUTPUT)?;
+        let map = report.record(&entry.node, spec::Output::RECORD)?;
         let formula = map.one_of(&KINDS)?;
         let time = all(entry.node.entry("time").map(|time| self.time(time)))?.pop();
         let time = time.or(self.layout.span().map(|[_, last]| last));
@@ -157,8 +157,13 @@ impl OutputReader<'_> {
         let count = BOUNDARY_PROBES / chosen.map_or(selectors.len(), |_| 1);
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let mut selects = |selector: &Selector, surfaces: &[Surface], is_reversed: bool| {
-            let clouds =
-                seamline_sampling::surfaces(surfaces, count, SURFACE_PROBES, Sequence::LowDiscrepancy, &mut rng);
+            let clouds = seamline_sampling::surfaces(
+                surfaces,
+                count,
+                least_probes(surfaces.len()),
+                Sequence::LowDiscrepancy,
+                &mut rng,
+            );
             // A surface that cannot be probed is reported with its shape.
             let Ok(clouds) = clouds else { return true };
             let selector = if is_reversed { selector.with_reversed_normal() } else { selector.clone() };

@@ -10,7 +10,7 @@ use crate::diagnostics::all;
 use crate::elliptic::{Elliptic, Site};
 use crate::problem::{Problem, Reference};
 use crate::yaml::Node;
-use crate::{format, limits};
+use crate::{limits, specification as spec};
 
 impl File<'_> {
     /// Refuses a problem that asks for finite elements and does not suit them. `points` are in file order.
@@ -51,9 +51,9 @@ impl Reader<'_> {
                 let error = node.expected("`fem` or a map");
                 return self.report.refuse(error.with_help("write `{file: path}` or `{exact: {u: formula}}`"));
             }
-            return self.report.word(node, &format::COMPUTED).map(|()| Some(Reference::Fem));
+            return self.report.word(node, spec::Reference::WORDS).map(|_| Some(Reference::Fem));
         }
-        let entry = self.report.record(node, &format::REFERENCE)?.one_of(&["exact", "file"])?;
+        let entry = self.report.record(node, spec::KnownSolution::RECORD)?.one_of(&["exact", "file"])?;
         match (entry.key.as_str(), node.entry("units")) {
             ("exact", None) => Some(Some(Reference::Exact)),
             ("exact", Some(units)) => {

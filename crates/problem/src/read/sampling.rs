@@ -4,11 +4,11 @@ use super::{Layers, Reader};
 use crate::diagnostics::Report;
 use crate::settings::{GridSettings, InteriorSampling, SamplingSettings, SurfaceSampling};
 use crate::yaml::Node;
-use crate::{format, limits};
+use crate::{format, limits, specification as spec};
 
 impl Reader<'_> {
     pub(super) fn sampling(&self, layers: Layers<'_>) -> SamplingSettings {
-        layers.check(self.report, &format::SAMPLING);
+        layers.check(self.report, spec::Sampling::RECORD);
         if let Some(entry) = layers.own.and_then(|own| own.entry("interface")) {
             let error = entry.error("the points of an interface belong to both its subdomains");
             self.report.add(error.with_help("move this to the top-level `sampling`"));
@@ -24,13 +24,13 @@ impl Reader<'_> {
 
     fn interior(&self, node: &Node) -> Option<InteriorSampling> {
         if !node.is_map() {
-            return self.count(node, 1..=limits::SCATTERED_POINTS).map(InteriorSampling::Scattered);
+            return self.scattered(node).map(InteriorSampling::Scattered);
         }
-        let map = self.report.record(node, &format::GRID)?;
+        let map = self.report.record(node, spec::Grid::RECORD)?;
         let dimension = self.file.variables.len();
-        let points = map.require("grid").and_then(|grid| match grid.as_text() {
-            Some(_) => self.axis_points(grid).map(|count| vec![count; dimension]),
-            None => self.report.list(grid, "counts", dimension..=dimension, |n| self.axis_points(n)),
+        let points = map.require("grid").and_then(|grid| match grid.items() {
+            [count] => self.axis_points(count).map(|count| vec![count; dimension]),
+            _ => self.report.list(grid, "counts", dimension..=dimension, |n| self.axis_points(n)),
         });
         let blocks = match map.get("blocks") {
             Some(blocks) => self.counts_by_axis(blocks, limits::GRIDS),
@@ -48,12 +48,23 @@ impl Reader<'_> {
 
     fn surface(&self, node: &Node) -> Option<SurfaceSampling> {
         if !node.is_map() {
-            return self.count(node, 1..=limits::SCATTERED_POINTS).map(SurfaceSampling::Scattered);
+            return self.scattered(node).map(SurfaceSampling::Scattered);
         }
-        let grid = self.report.record(node, &format::FACE_GRID)?.require("grid")?;
+        let grid = self.report.record(node, spec::FaceGrid::RECORD)?.require("grid")?;
         let count = self.axis_points(grid)?;
         self.report.limit_grid(grid, std::iter::repeat_n(count, self.file.variables.len() - 1))?;
         Some(SurfaceSampling::Grid(count))
+    }
+
+    /// A count of scattered points.
+    fn scattered(&self, node: &Node) -> Option<usize> {
+        let count = self.count(node, 1..=limits::SCATTERED_POINTS)?;
+        let has_phases = self.file.root.get("training").is_some_and(|training| training.get("phases").is_some());
+        if count > limits::POOLED_POINTS && !has_phases {
+            let error = node.expected(&format!("at most {} points without `training.phases`", limits::POOLED_POINTS));
+            return self.report.refuse(error.with_help("the solver draws eight times as many, and chooses among them"));
+        }
+        Some(count)
     }
 
     /// A grid includes both its ends.

@@ -5,7 +5,7 @@ use seamline_geometry::{Error, MAX_PRIMITIVES, MAX_VERTICES, Point, Shape};
 
 use super::Reader;
 use crate::diagnostics::all;
-use crate::format;
+use crate::specification as spec;
 use crate::yaml::{Entry, Node};
 
 impl Reader<'_> {
@@ -13,9 +13,9 @@ impl Reader<'_> {
         if !node.is_map() {
             return self.report.refuse(node.expected("a shape, such as `{box: {x: [0, 1]}}`"));
         }
-        let map = self.report.record(node, &format::SHAPE)?;
+        let map = self.report.record(node, spec::Form::RECORD)?;
         let name = map.get("name").and_then(|name| self.report.text(name, "a name"));
-        let kinds = Vec::from_iter(format::SHAPE.keys().into_iter().filter(|&key| key != "name"));
+        let kinds = Vec::from_iter(spec::Form::RECORD.keys().into_iter().filter(|&key| key != "name"));
         let shape = self.unnamed(map.one_of(&kinds)?)?;
         Some(name.into_iter().fold(shape, Shape::named))
     }
@@ -62,17 +62,22 @@ impl Reader<'_> {
         built.map_err(report).ok()
     }
 
+    /// Those of a box, by the coordinates' names or in their order.
     fn intervals(&self, node: &Node) -> Option<Vec<[f64; 2]>> {
         let axes = self.axes();
-        let map = self.report.map(node, &axes)?;
-        all(axes.iter().map(|axis| {
-            let ends = self.report.list(map.require(axis)?, "ends", 2..=2, |end| self.number(end))?;
+        let interval = |node: &Node| {
+            let ends = self.report.list(node, "ends", 2..=2, |end| self.number(end))?;
             Some([ends[0], ends[1]])
-        }))
+        };
+        if node.is_list() && node.items().iter().all(Node::is_list) {
+            return self.report.list(node, "intervals", axes.len()..=axes.len(), interval);
+        }
+        let map = self.report.map(node, &axes)?;
+        all(axes.iter().map(|axis| interval(map.require(axis)?)))
     }
 
     fn ball(&self, node: &Node) -> Option<Result<Shape, Error>> {
-        let map = self.report.record(node, &format::BALL)?;
+        let map = self.report.record(node, spec::Ball::RECORD)?;
         let center = map.require("center").and_then(|center| self.point(center));
         let radius = self.number(map.require("radius")?)?;
         Some(Shape::ball(&center?, radius))
@@ -81,7 +86,7 @@ impl Reader<'_> {
     /// Between the centres of its caps, or about its own centre.
     fn cylinder(&self, node: &Node) -> Option<Result<Shape, Error>> {
         let is_centred = ["center", "axis", "height"].iter().any(|key| node.get(key).is_some());
-        let mut keys = format::CYLINDER.keys();
+        let mut keys = spec::Cylinder::RECORD.keys();
         keys.retain(|key| !(is_centred && ["from", "to"].contains(key)));
         let map = self.report.map(node, &keys)?;
         let point = |key| self.point(map.require(key)?).map(Point::from_vec);
@@ -99,16 +104,16 @@ impl Reader<'_> {
 
     /// A unit vector in space, from a coordinate's name or from any vector.
     fn direction(&self, node: &Node) -> Option<Point> {
-        if node.as_text().is_some() {
+        if let [name] = node.items() {
             let axes = Vec::from_iter(self.axes().into_iter().zip(0..));
-            return self.report.choice(node, "coordinate", &axes).map(|axis| Point::ith(axis, 1.0));
+            return self.report.choice(name, "coordinate", &axes).map(|axis| Point::ith(axis, 1.0));
         }
         let direction = Point::from_vec(self.point(node)?).try_normalize(0.0);
         direction.or_else(|| self.report.refuse(node.error("expected a direction, found a vector of no length")))
     }
 
     fn polar(&self, node: &Node) -> Option<Result<Shape, Error>> {
-        let map = self.report.record(node, &format::POLAR)?;
+        let map = self.report.record(node, spec::Polar::RECORD)?;
         let center = map.require("center").and_then(|center| self.point(center));
         let mut scope = Scope::new(&["theta".to_owned()], &[]);
         for (name, value) in &self.names.constants {

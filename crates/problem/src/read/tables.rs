@@ -9,7 +9,7 @@ use super::Reader;
 use crate::diagnostics::{Diagnostic, all, quoted};
 use crate::table::{Conversion, Request, Table, TableError};
 use crate::yaml::{Entry, Node};
-use crate::{format, limits};
+use crate::{limits, specification as spec};
 
 /// A table that the problem file names or holds.
 pub(super) struct TableSource<'a> {
@@ -134,7 +134,7 @@ impl Reader<'_> {
         if !node.is_map() {
             return Some(Conversion { scale: self.positive(node)?, offset: 0.0 });
         }
-        let map = self.report.record(node, &format::CONVERSION)?;
+        let map = self.report.record(node, spec::Conversion::RECORD)?;
         let scale = map.get("scale").map_or(Some(1.0), |scale| self.positive(scale));
         let offset = map.get("offset").map_or(Some(0.0), |offset| self.number(offset));
         Some(Conversion { scale: scale?, offset: offset? })

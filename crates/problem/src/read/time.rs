@@ -2,20 +2,17 @@
 
 use seamline_expr::Scope;
 
-use super::values::Map;
 use super::{File, Reader};
 use crate::diagnostics::Report;
+use crate::format::Map;
 use crate::problem::{Problem, Time};
+use crate::specification as spec;
 use crate::yaml::Entry;
 
-/// The time's name and interval; `Some(None)` for a steady problem. An interval alone is that of `t`.
+/// The time's name and interval; `Some(None)` for a steady problem.
 pub(super) fn entry(root: &Map<'_>, report: &Report) -> Option<Option<Entry>> {
     let Some(node) = root.get("time") else { return Some(None) };
-    let entry = match (node.entries(), node.items()) {
-        ([entry], _) => entry.clone(),
-        (_, [_, _]) => return Some(Some(Entry::new("t", node.place.clone(), node.clone()))),
-        _ => return report.refuse(node.expected("one name with an interval, such as `{t: [0, 1]}`")),
-    };
+    let entry = spec::Time::entry(node, report)?;
     report.formula(&entry.place, Scope::new(&[], &[]).check_name(&entry.key)).map(|()| Some(entry))
 }
 

@@ -9,7 +9,7 @@ use crate::diagnostics::{Report, all};
 use crate::problem::{Problem, Unknown};
 use crate::settings::Coupling;
 use crate::yaml::{Entry, Node};
-use crate::{format, limits};
+use crate::{limits, specification as spec};
 
 /// Those whose names are free in `scope`.
 pub(super) fn entries<'a>(root: &'a Node, scope: &Scope, report: &Report) -> Option<Vec<&'a Entry>> {
@@ -31,7 +31,7 @@ impl Reader<'_> {
         if node.as_text().is_some() {
             return Some(Unknown { name: key.clone(), start: self.number(node)?, min: None, max: None });
         }
-        let map = self.report.record(node, &format::UNKNOWN)?;
+        let map = self.report.record(node, spec::Unknown::RECORD)?;
         let is_given =
             |key, node: &Node| !matches!((key, node.as_text()), ("min", Some("-inf")) | ("max", Some("inf")));
         let number = |key| all(map.get(key).filter(|node| is_given(key, node)).map(|node| self.number(node)));

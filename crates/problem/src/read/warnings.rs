@@ -9,7 +9,8 @@ use super::File;
 use super::formulas::{fields_of, order_in_space};
 use super::initial::{name_of, rates, state};
 use crate::diagnostics::quoted;
-use crate::problem::{Problem, Subdomain};
+use crate::problem::Problem;
+use crate::subdomain::Subdomain;
 use crate::yaml::Node;
 
 impl File<'_> {
@@ -34,7 +35,7 @@ impl File<'_> {
 }
 
 impl Problem {
-    /// Those of the [warnings](Self::warnings) that leave the solution open for certain. A system on a wall is not
+    /// Those of the [warnings](crate::ProblemParts::warnings) that leave the solution open for certain. A system on a wall is not
     /// among them, since its equations may supply a condition, as continuity does at an outlet.
     pub fn missing_conditions(&self) -> Vec<String> {
         let on_walls = too_few_on_a_wall(self).filter(|_| self.fields.len() == 1);

@@ -5,6 +5,7 @@
 //! stops aliases from expanding without bound.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, Visitor};
@@ -26,6 +27,35 @@ pub(super) fn parse(document: &Arc<Document>) -> Result<Node, Diagnostic> {
             None => diagnostic,
         }
     })
+}
+
+/// The tree of a value that was never text. For diagnostics to show, its document is the value written out.
+pub(crate) fn from_value(label: &str, value: &serde_yaml::Value) -> Result<Node, Diagnostic> {
+    if depth(value) > limits::YAML_DEPTH {
+        return Err(Diagnostic::new(format!("the {label} nests more than {} deep", limits::YAML_DEPTH)));
+    }
+    let invalid = |error: serde_yaml::Error| Diagnostic::new(format!("invalid {label}: {error}"));
+    let text = serde_yaml::to_string(value).map_err(invalid)?;
+    let document = Arc::new(Document { label: label.to_owned(), text, start: 0, directory: PathBuf::new() });
+    let mut builder = Builder { document: &document, budget: limits::YAML_NODES, nodes: 0, bytes: 0 };
+    builder.deserialize(value).map_err(invalid)
+}
+
+fn depth(value: &serde_yaml::Value) -> usize {
+    match value {
+        serde_yaml::Value::Sequence(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        serde_yaml::Value::Mapping(entries) => 1 + entries.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// A text as YAML is to have it. It is a bare number only if reading that gives the same text again.
+pub(crate) fn scalar(text: &str) -> serde_yaml::Value {
+    match (text.parse::<i64>(), text.parse::<f64>()) {
+        (Ok(whole), _) if whole.to_string() == text => whole.into(),
+        (_, Ok(real)) if format!("{real:?}") == text => real.into(),
+        _ => text.into(),
+    }
 }
 
 /// The byte at which the node with that number starts.
@@ -77,10 +107,14 @@ fn refuse_deep_brackets(document: &Arc<Document>) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// Builds a tree from what serde reads, and numbers its nodes.
 struct Builder<'a> {
     document: &'a Arc<Document>,
+    /// The number of the node at which to fail.
     budget: usize,
+    /// The nodes so far.
     nodes: usize,
+    /// The length of their texts.
     bytes: usize,
 }
 
@@ -223,12 +257,7 @@ impl Serialize for Node {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.value {
             Value::Null => serializer.serialize_unit(),
-            // A number is written bare only if reading it gives the same text again.
-            Value::Text(text) => match (text.parse::<i64>(), text.parse::<f64>()) {
-                (Ok(whole), _) if whole.to_string() == *text => serializer.serialize_i64(whole),
-                (_, Ok(real)) if format!("{real:?}") == *text => serializer.serialize_f64(real),
-                _ => serializer.serialize_str(text),
-            },
+            Value::Text(text) => scalar(text).serialize(serializer),
             Value::List(items) => serializer.collect_seq(items),
             Value::Map(entries) => serializer.collect_map(entries.iter().map(|entry| (&entry.key, &entry.node))),
         }

@@ -1,4 +1,4 @@
-//! YAML as a tree whose nodes know where they were written. Only `codec` uses the YAML library.
+//! YAML as a tree whose nodes know where they were written.
 
 mod codec;
 mod edit;
@@ -9,7 +9,7 @@ mod place;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use codec::to_text;
+pub(crate) use codec::{from_value, scalar, to_text};
 pub(crate) use edit::{assign, merge};
 pub(crate) use lint::{SEVERAL_EQUATIONS, advice_on_key};
 pub(crate) use place::Place;
@@ -91,6 +91,10 @@ impl Node {
 
     pub(crate) fn is_map(&self) -> bool {
         matches!(self.value, Value::Map(_))
+    }
+
+    pub(crate) fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
     }
 
     /// Whether it is `[]` or `{}`.

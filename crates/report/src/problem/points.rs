@@ -51,7 +51,9 @@ pub(super) fn panel(problem: &Problem, seed: u64) -> Result<Points, String> {
 }
 
 /// A grid may stand for more points than memory holds.
-fn rough_count(problem: &Problem, Subdomain { sampling, net, .. }: &Subdomain) -> f64 {
+fn rough_count(problem: &Problem, subdomain: &Subdomain) -> f64 {
+    let sampling = &subdomain.sampling;
+    let net = &subdomain.net;
     let axes = problem.variables().len() as i32;
     let interior = match &sampling.interior {
         Some(InteriorSampling::Scattered(count)) => *count as f64,

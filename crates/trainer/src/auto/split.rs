@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use seamline_collocation::Slab;
-use seamline_pde_zoo::{InteriorSampling, Problem};
+use seamline_pde_zoo::{InteriorSampling, Partition, Problem};
 
 use crate::scales::Scales;
 
@@ -17,7 +17,7 @@ const MOST_SUBDOMAINS: usize = 16;
 pub fn with_default_split(problem: Problem) -> Problem {
     let [subdomain] = &problem.subdomains[..] else { return problem };
     let has_grid = matches!(subdomain.sampling.interior, Some(InteriorSampling::Grid(_)));
-    if subdomain.name != "domain" || has_grid || problem.training.phases.is_some() {
+    if problem.partition != Partition::Whole || has_grid || problem.training.phases.is_some() {
         return problem;
     }
     let Ok(scales) = Scales::estimate(&Slab::whole(&problem)) else { return problem };
@@ -30,17 +30,7 @@ pub fn with_default_split(problem: Problem) -> Problem {
     if counts.iter().all(|&count| count == 1) {
         return problem;
     }
-    let slabs = problem.time.as_ref().and_then(|time| time.slabs);
-    let split = Vec::from_iter(
-        problem
-            .variables()
-            .iter()
-            .zip(counts.into_iter().chain(slabs))
-            .map(|(name, count)| format!("'{name}': {count}")),
-    );
+    let cuts = problem.coordinates.iter().cloned().zip(counts.into_iter().map(Into::into));
     // A cut that the geometry refuses, for leaving a sliver, is not worth failing for.
-    match problem.source().set(format!("split={{{}}}", split.join(", "))).load() {
-        Ok(cut) => Problem { name: problem.name, reference: problem.reference, ..cut },
-        Err(_) => problem,
-    }
+    problem.edit(|specification| specification.split.extend(cuts)).unwrap_or(problem)
 }

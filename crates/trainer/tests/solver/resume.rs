@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use seamline_pde_zoo::{Problem, Source};
+use seamline_pde_zoo::specification::{Optimizer, Phase, Setting};
+use seamline_pde_zoo::{Form, Problem, Source, Statement};
 use seamline_trainer::{Error, Observer, Options, Progress, Run, RunError, RunFolder, Solver, Stop};
 use tempfile::TempDir;
 
@@ -97,6 +98,27 @@ training: {phases: [{optimizer: adam, steps: 20}, {optimizer: lbfgs, steps: 10}]
         let early = Solver::new(&problem, &Options::default()).unwrap().finish().unwrap().summary;
         assert!(early.stop_reason == Stop::Interrupted && !early.verdict.is_converged());
     }
+}
+
+#[test]
+fn a_problem_built_and_changed_in_rust_is_saved_resumed_and_evaluated() {
+    let rod = Statement::new(&["x"]).domain(Form::cuboid(&[[0.0, 1.0]])).parameter("q", 2).equation("-u_xx = q");
+    let stated = rod.elsewhere(&["u = 0"]).load().unwrap();
+    let changed = stated.edit(|rod| {
+        rod.parameters["q"] = 8.into();
+        let optimizer = Some(Optimizer::GaussNewton);
+        rod.training.phases.push(Phase { optimizer, steps: Some(60.into()), ..Phase::default() });
+        rod.net.hidden = Setting::Given(vec![6.into()]);
+    });
+    let changed = changed.unwrap();
+    let (_scratch, folder) = interrupted(&changed, 5);
+    resume(&folder, &mut ()).unwrap();
+    let run = Run::open(folder.path()).unwrap();
+    assert_eq!(run.problem.specification, changed.specification);
+    assert!(run.solution.model == solved(&changed).model);
+    // The solution is q*x*(1 - x)/2.
+    let middle = run.evaluate("u", &[[0.5]]).unwrap()[0].unwrap();
+    assert!((middle - 1.0).abs() < 1e-3, "{middle}");
 }
 
 #[test]

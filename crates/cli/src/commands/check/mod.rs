@@ -6,7 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use seamline_pde_zoo::{Diagnostic, InteriorSampling, Problem, SamplingSettings};
+use seamline_pde_zoo::specification::{InteriorPoints, Sampling, Setting};
+use seamline_pde_zoo::{Diagnostic, Problem};
 use seamline_trainer::{Options, Term};
 use serde_json::{Value, json};
 
@@ -64,12 +65,12 @@ impl Check {
 /// The terms of the loss, and the warnings of the reader and of the solver.
 fn examine(problem: &Problem) -> Result<(Vec<Term>, Vec<String>), seamline_trainer::Error> {
     // The terms do not depend on the number of points, and the file may ask for millions.
-    let mut sparse = problem.clone();
-    for subdomain in &mut sparse.subdomains {
-        let interior = Some(InteriorSampling::Scattered(16));
-        subdomain.sampling = SamplingSettings { interior, ..SamplingSettings::default() };
-    }
-    let clouds = seamline_trainer::collocation_points(&sparse, &Options::default())?;
+    let sparse = problem.edit(|specification| {
+        let interior = Setting::Given(InteriorPoints::Scattered(16.into()));
+        specification.sampling = Sampling { interior, ..Sampling::default() };
+        specification.subdomains.values_mut().for_each(|subdomain| subdomain.sampling = Sampling::default());
+    });
+    let clouds = seamline_trainer::collocation_points(sparse.as_ref().unwrap_or(problem), &Options::default())?;
     let verdict = seamline_trainer::doubts_before_training(problem)?;
     let warnings = [verdict.doubts, verdict.notes].concat();
     Ok((clouds.into_iter().map(|(term, _)| term).collect(), warnings))

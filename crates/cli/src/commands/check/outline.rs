@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use seamline_geometry::{Bounds, Interface, Surface};
-use seamline_pde_zoo::{Problem, Subdomain, Unknown};
+use seamline_pde_zoo::{Problem, ProblemParts, Subdomain, SubdomainParts, Unknown};
 use seamline_trainer::Term;
 use serde_json::{Value, json};
 
@@ -34,7 +34,7 @@ impl<'a> Outline<'a> {
     }
 
     pub(super) fn json(self) -> Value {
-        let Problem { name, coordinates, fields, time, .. } = self.problem;
+        let ProblemParts { name, coordinates, fields, time, .. } = &**self.problem;
         let time = time.as_ref().map(|time| json!({"name": time.name, "span": time.span, "slabs": time.slabs}));
         let mut object = json!({"name": name, "coordinates": coordinates, "time": time, "fields": fields});
         for (title, items) in self.sections {
@@ -44,7 +44,7 @@ impl<'a> Outline<'a> {
     }
 
     pub(super) fn text(self) -> String {
-        let Problem { name, fields, time, .. } = self.problem;
+        let ProblemParts { name, fields, time, .. } = &**self.problem;
         let mut lines = vec![format!("{name}: {} of {}", fields.join(", "), self.problem.variables().join(", "))];
         lines.extend(time.iter().map(|time| {
             let slabs = time.slabs.map_or(String::new(), |slabs| format!(", in {}", count(slabs, "slab")));
@@ -61,8 +61,8 @@ impl<'a> Outline<'a> {
 }
 
 fn subdomain(problem: &Problem, index: usize) -> Item {
-    let (Subdomain { name, equations, initial, .. }, region) =
-        (&problem.subdomains[index], &problem.geometry.regions()[index]);
+    let SubdomainParts { name, equations, initial, .. } = &*problem.subdomains[index];
+    let region = &problem.geometry.regions()[index];
     let (place, bounds) = extent(problem, region.bounds(), region.as_box().is_some());
     let mut parts = vec![place, count(equations.len(), "equation")];
     parts.extend(problem.time.as_ref().map(|_| count(initial.len(), "initial condition")));

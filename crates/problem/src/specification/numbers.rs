@@ -1,0 +1,92 @@
+//! The keys for numbers that go into a solve or come out of it: unknown constants, data, a reference and outputs.
+
+use indexmap::IndexMap;
+
+use super::part::{alternatives, record};
+use super::values::{ByField, Formula};
+
+record! {
+    /// A constant to infer.
+    pub struct Unknown as "unknown" or start {
+        /// The first guess; by default the middle of the bounds.
+        pub start: Option<Formula>,
+        /// A lower bound.
+        pub min: Option<Formula>,
+        /// An upper bound.
+        pub max: Option<Formula>,
+    }
+}
+
+record! {
+    /// A table of observations, given by one of `file` and `table`.
+    pub struct Data as "data" or file {
+        /// The path of a table with columns named after the coordinates, the time and some fields.
+        pub file: Option<String>,
+        /// Such a table itself, as a block of text after `|`.
+        pub table: Option<String>,
+        /// How to take each unit of the table: `{min: 60}`.
+        pub units: IndexMap<String, Conversion>,
+        /// The readings' standard deviation: a number, a column or `unknown`.
+        pub noise: Option<ByField>,
+    }
+}
+
+record! {
+    /// How to take a table's unit: the problem's value is `scale * number + offset`.
+    pub struct Conversion as "conversion" or scale {
+        /// The size of the table's unit in the problem's; 1 by default.
+        pub scale: Option<Formula>,
+        /// The problem's value at the table's zero; 0 by default.
+        pub offset: Option<Formula>,
+    }
+}
+
+alternatives! {
+    /// What to score a solution against.
+    pub enum Reference {
+        words "reference" {
+            /// Finite elements, for scalar linear elliptic problems.
+            Fem = "fem",
+        }
+        forms {
+            /// Formulas or a table.
+            Known(KnownSolution),
+        }
+    }
+}
+
+record! {
+    /// A solution that is known, given by one of `exact` and `file`.
+    pub struct KnownSolution as "reference" {
+        /// A formula for each field that is to be scored.
+        pub exact: IndexMap<String, Formula>,
+        /// The path of a table of the solution.
+        pub file: Option<String>,
+        /// How to take each unit of that table: `{mm: 1e-3}`.
+        pub units: IndexMap<String, Conversion>,
+    }
+}
+
+record! {
+    /// A number to report. Exactly one of `value`, `integral`, `mean`, `max` and `min` holds its formula.
+    pub struct Output as "output" {
+        /// A formula to evaluate `at` a point.
+        pub value: Option<Formula>,
+        /// A formula to integrate.
+        pub integral: Option<Formula>,
+        /// A formula to average.
+        pub mean: Option<Formula>,
+        /// A formula whose largest value is wanted.
+        pub max: Option<Formula>,
+        /// A formula whose smallest value is wanted.
+        pub min: Option<Formula>,
+        /// The point of a `value`.
+        pub at: Vec<Formula>,
+        /// A subdomain, or faces: a shape's name, a test or `boundary`. By default the domain.
+        pub over: Option<String>,
+        /// One subdomain alone. Its faces include those where it touches a neighbour.
+        pub subdomain as "in": Option<String>,
+        /// The instant; by default the last.
+        pub time: Option<Formula>,
+    }
+}

@@ -1,0 +1,138 @@
+//! One region of a compiled problem, with what holds in it.
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+
+use seamline_expr::{Equation, Expr, Scope, Var};
+use seamline_geometry::{Point, Surface};
+use seamline_nets::Opaque;
+use seamline_sampling::Cloud;
+
+use crate::selector::{Selector, first_matches};
+use crate::settings::{NetSettings, SamplingSettings};
+
+/// The equations, conditions and settings of one region, with its own parameters substituted.
+///
+/// It dereferences to its [parts](SubdomainParts), which can be read and not changed.
+#[derive(Clone, Debug)]
+pub struct Subdomain {
+    /// Its network.
+    pub net: SubdomainNet,
+    pub(crate) parts: SubdomainParts,
+}
+
+/// The network of a subdomain. It dereferences to the top-level `net`, with the subdomain's keys laid over it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SubdomainNet {
+    /// Code that takes the place of the network that the settings describe. A problem that has any cannot be saved.
+    pub module: Option<Opaque>,
+    pub(crate) settings: NetSettings,
+}
+
+/// What can be read of a [`Subdomain`].
+#[derive(Clone, Debug)]
+pub struct SubdomainParts {
+    /// Its key in the file.
+    pub name: String,
+    /// The names that a formula may use here.
+    pub scope: Scope,
+    /// As many as there are fields, or fewer if data are to determine the rest.
+    pub equations: Vec<Equation>,
+    /// All the file's rules, in order; some may select nothing in this subdomain.
+    pub boundary: Vec<BoundaryRule>,
+    /// Where those rules apply: its share of the boundary, less the faces across which the solution repeats.
+    pub walls: Vec<Surface>,
+    /// For each wall, the indices of the rules that apply there, each with its share of the wall as probing finds it.
+    pub shares: Vec<BTreeMap<usize, f64>>,
+    /// What holds at the first time.
+    pub initial: Vec<Equation>,
+    /// The observations that lie in this subdomain, by table. Rows with gaps come apart, in a set for each field.
+    pub data: Vec<Observations>,
+    /// The point conditions that the geometry locates in this subdomain.
+    pub points: Vec<PointCondition>,
+    /// The top-level `sampling`, with the subdomain's keys laid over it.
+    pub sampling: SamplingSettings,
+    /// The exact solution, by field.
+    pub exact: Vec<Option<Expr>>,
+}
+
+/// Conditions on a part of the boundary.
+#[derive(Clone, Debug)]
+pub struct BoundaryRule {
+    /// The part, less whatever an earlier rule takes.
+    pub selector: Selector,
+    /// What holds there; empty where the file leaves the boundary free.
+    pub conditions: Vec<Equation>,
+    /// Those conditions as the file writes them.
+    pub written: Vec<String>,
+}
+
+/// Conditions at one point.
+#[derive(Clone, Debug)]
+pub struct PointCondition {
+    /// The point.
+    pub at: Point,
+    /// The one time at which they hold, if they do not at all times.
+    pub instant: Option<f64>,
+    /// What holds there.
+    pub conditions: Vec<Equation>,
+}
+
+/// Measured values of some fields.
+#[derive(Clone, Debug)]
+pub struct Observations {
+    /// Where and when.
+    pub points: Cloud,
+    /// By field, a value for each point; `None` for a field that was not measured.
+    pub values: Vec<Option<Vec<f64>>>,
+    /// By field, the standard deviation of each value's noise, which is above 0; `None` where the file gives none.
+    pub noise: Vec<Option<Vec<f64>>>,
+}
+
+impl Deref for Subdomain {
+    type Target = SubdomainParts;
+
+    fn deref(&self) -> &SubdomainParts {
+        &self.parts
+    }
+}
+
+impl Deref for SubdomainNet {
+    type Target = NetSettings;
+
+    fn deref(&self) -> &NetSettings {
+        &self.settings
+    }
+}
+
+impl PartialEq<NetSettings> for SubdomainNet {
+    fn eq(&self, settings: &NetSettings) -> bool {
+        self.module.is_none() && self.settings == *settings
+    }
+}
+
+impl Observations {
+    /// The observations at some of the points.
+    pub fn select(&self, indices: &[usize]) -> Self {
+        let pick = |column: &Vec<f64>| indices.iter().map(|&index| column[index]).collect();
+        let pick_each = |columns: &[Option<Vec<f64>>]| columns.iter().map(|column| column.as_ref().map(pick)).collect();
+        Self { points: self.points.select(indices), values: pick_each(&self.values), noise: pick_each(&self.noise) }
+    }
+}
+
+impl Subdomain {
+    /// The highest derivative of a field along an axis in the equations.
+    pub fn order(&self, field: usize, axis: usize) -> usize {
+        let vars = self.equations.iter().flat_map(|equation| equation.residual().vars());
+        let order = |var| match var {
+            Var::Field(found) if found.index == field => found.partial.0[axis].into(),
+            _ => 0,
+        };
+        vars.map(order).max().unwrap_or(0)
+    }
+
+    /// For each point of a cloud on that surface, the index of the first rule that matches.
+    pub fn rules_at(&self, surface: &Surface, points: &Cloud) -> Vec<Option<usize>> {
+        first_matches(self.boundary.iter().map(|rule| &rule.selector), &[(surface, points)]).remove(0)
+    }
+}
