@@ -131,11 +131,6 @@ subdomains:
 parameters: {exact: (1 + sin(3*(x - 0.4))/k)*cos(3*y + 4*z)}";
     // The cells that are graded toward the interface do not quite halve.
     assert_converges(&manufactured(setting, "div(k*grad(@))", "y == 1", "dn(@)"), 0.5, 4.5, 2e-5);
-
-    // The first subdomain has the overlap, so the materials still meet at 0.4.
-    let overlapping = manufactured(&setting.replace("[0.4, 1]", "[0.3, 1]"), "div(k*grad(@))", "y == 1", "@");
-    let point = Cloud::new(vec![vec![0.35], vec![0.5], vec![0.5]]);
-    assert!((solve(&overlapping, 0.5).at(&point)[0] - exact(&overlapping, 0, &point)[0]).abs() < 1e-4);
 }
 
 /// The solution is the root of the distance from where the rule changes, in the middle of a side.

@@ -216,7 +216,14 @@ fn finite_elements_refuse_what_they_cannot_solve() {
   b: {shape: rest, equations: u_xx + 3*u_yy = 0}
 interfaces: {match: [value, gradient]}
 reference";
+    let partitioned = "subdomains:
+  a: {shape: {box: {x: [0, 0.5], y: [0, 1]}}, equations: lap(u) = 0}
+  b: {shape: rest, equations: lap(3*u) = 0}
+reference";
+    let other_flux = anisotropic.replace("u_xx + 3*u_yy", "div(3*grad(u))");
     let cases = [
+        ["reference", partitioned, "lap(3*u) = 0", "what is continuous beside `a`"],
+        ["reference", &other_flux, "div(3*grad(u)) = 0", "what is continuous beside `a`"],
         ["k*lap(u) = 1", "u*lap(u) = 1", "u*lap(u) = 1", "found it nonlinear"],
         ["k*lap(u) = 1", "lap(lap(u)) = 1", "lap(lap(u)) = 1", "found order 4"],
         ["k*lap(u) = 1", "u_x = 1", "u_x = 1", "found order 1"],

@@ -14,7 +14,7 @@ faces:
   soft, x = 0: u = exact (boundary.0)
   hard, x = 2: u = exact (boundary.0)
 interfaces:
-  soft|hard: touch; match value, flux of `div`
+  soft|hard: touch; match the value of u, the flux of equation 1
 terms:
   equation soft
   equation hard

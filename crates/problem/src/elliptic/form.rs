@@ -114,6 +114,6 @@ fn by_slope(formula: &Expr, axis: usize) -> Expr {
     formula.derivative(unknown(Partial::along(axis)))
 }
 
-fn along_normal(vector: impl Iterator<Item = Expr>) -> Expr {
+pub(super) fn along_normal(vector: impl Iterator<Item = Expr>) -> Expr {
     vector.enumerate().map(|(axis, component)| component * Expr::var(Var::Normal(axis))).sum()
 }

@@ -2,11 +2,11 @@
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use seamline_expr::{Expr, Var};
-use seamline_geometry::{Point, Surface};
+use seamline_expr::{Expr, Partial, Var};
+use seamline_geometry::{Interface, Point, Surface};
 use seamline_sampling::{Cloud, Sequence};
 
-use super::{Condition, Elliptic, Site, Unfit, form};
+use super::{Condition, Elliptic, Site, Unfit, form, unknown};
 use crate::problem::{Problem, describe};
 use crate::selector::evaluate;
 
@@ -91,7 +91,22 @@ pub(super) fn check_interfaces(problem: &Problem, elliptic: &Elliptic) -> Result
             }
         }
     }
-    Ok(())
+    problem.geometry.interfaces().iter().try_for_each(|interface| check_continuity(problem, elliptic, interface))
+}
+
+/// The problem has to ask for the value and the matched flux to be continuous, which `lap(k*u)` or a `match` may not.
+fn check_continuity(problem: &Problem, elliptic: &Elliptic, interface: &Interface) -> Result<(), Unfit> {
+    let [near, far] = interface.between.map(|q| &problem.subdomains[q]);
+    if interface.surfaces.is_empty() || (near.equations == far.equations && problem.interfaces.couplings.is_none()) {
+        return Ok(());
+    }
+    let value = Expr::var(unknown(Partial::VALUE));
+    let fluxes = interface.between.map(|q| form::along_normal(elliptic.equations[q].matched.iter().cloned()));
+    if [[&value, &value], fluxes.each_ref()].into_iter().all(|sides| problem.is_continuous(interface.between, sides)) {
+        return Ok(());
+    }
+    let cause = format!("expected its value and its flux to be what is continuous beside `{}`", near.name);
+    Err(Site::Equation(interface.between[1]).unfit(problem, cause))
 }
 
 /// Whether a small step in some direction leaves the domain.

@@ -2,21 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
 use seamline_expr::{Derivative, Equation, Expr, Unary, common_factor, names_in};
-use seamline_geometry::{Interface, Point, Region};
-use seamline_sampling::{Sequence, Spread};
+use seamline_geometry::Interface;
 
 use super::pairs::{Pair, Values};
 use super::rank::{Probe, Slopes, Trace, differ};
 use super::side::Quantity;
 use super::{Contact, fields_in, flux_position, value_position};
-use crate::problem::{Problem, describe};
+use crate::problem::Problem;
 use crate::settings::{Coupling, Jump};
-
-/// The points at which the equations of overlapping subdomains are compared.
-const OVERLAP_PROBES: usize = 64;
 
 /// A reason to refuse a problem.
 pub(crate) struct Fault {
@@ -25,7 +19,7 @@ pub(crate) struct Fault {
 }
 
 /// A fault, with the subdomain and the equation that show it.
-type Located = (usize, usize, Fault);
+pub(super) type Located = (usize, usize, Fault);
 
 /// Two touching subdomains, with points on their interface.
 struct Meeting<'a> {
@@ -42,7 +36,7 @@ impl Problem {
             return None;
         }
         let meeting = Meeting { problem: self, between, probes: Probe::on(self, &interface.surfaces) };
-        if let Some(fault) = interface.overlap.as_ref().and_then(|overlap| meeting.disagreement(overlap)) {
+        if let Some(fault) = interface.overlap.as_ref().and_then(|overlap| self.overlap_fault(between, overlap)) {
             return Some(fault);
         }
         let uses_flux = self.interfaces.couplings.iter().flatten().any(|coupling| matches!(coupling, Coupling::Flux));
@@ -96,35 +90,6 @@ impl Problem {
 }
 
 impl Meeting<'_> {
-    /// Both sides solve their equations in an overlap, so these have to be the same there.
-    fn disagreement(&self, overlap: &Region) -> Option<Located> {
-        let problem = self.problem;
-        let spread = Spread { sequence: Sequence::LowDiscrepancy, span: problem.span() };
-        let cloud =
-            seamline_sampling::interior(overlap, OVERLAP_PROBES, spread, &mut ChaCha8Rng::seed_from_u64(0)).ok()?;
-        let probe = |index| {
-            let mut probe = Probe::at(problem, &Point::zeros(), Point::zeros());
-            probe.point = cloud.row(index);
-            probe
-        };
-        let [near, far] =
-            self.between.map(|q| Vec::from_iter(problem.subdomains[q].equations.iter().map(Equation::residual)));
-        let (equation, probe) = (0..cloud.len()).map(probe).find_map(|probe| {
-            let is_lacking =
-                |own: &Expr| near.iter().all(|other| differ(probe.eval(own).abs(), probe.eval(other).abs()));
-            Some((far.iter().position(is_lacking)?, probe))
-        })?;
-        let [first, second] = self.names();
-        let place = describe(&problem.variables(), &probe.point);
-        let message =
-            format!("`{first}` and `{second}` overlap, and this equation differs between them, as at {place}");
-        let help = format!(
-            "give each point one material: cut the inner shape out of the outer one with \
-             `shape: {{difference: [OUTER, INNER]}}`"
-        );
-        Some((self.between[1], equation, Fault { message, help }))
-    }
-
     fn ambiguity(&self) -> Option<Located> {
         let requirements = self.problem.requirements(self.between, Values::Required);
         let [first, second] = self.names();

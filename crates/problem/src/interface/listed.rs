@@ -7,7 +7,7 @@ use seamline_geometry::Point;
 
 use super::pairs::Values;
 use super::rank::{Probe, Row, Slopes, Span, keep_independent};
-use super::{ConditionKind, Contact, InterfaceCondition, normal_derivative};
+use super::{ConditionKind, Contact, InterfaceCondition, across, normal_derivative};
 use crate::problem::Problem;
 use crate::settings::Coupling;
 
@@ -89,6 +89,22 @@ impl Problem {
         listed.sort_by_key(|condition| self.order_in_space(&condition.formula));
         keep_independent(&mut listed, |condition| condition.formula.clone(), &probes);
         probes.iter().all(|probe| covers(&rows(&listed, probe), &rows(derived, probe))).then_some(listed)
+    }
+
+    /// Whether the [conditions](Self::interface_conditions) where two subdomains touch make a quantity continuous, given
+    /// as each of them writes it. Only the parts with fields are compared.
+    pub fn is_continuous(&self, between: [usize; 2], sides: [&Expr; 2]) -> bool {
+        let conditions = self.interface_conditions(between, Contact::Surface);
+        let mut formulas = Vec::from_iter(conditions.into_iter().map(|condition| condition.formula));
+        let count = formulas.len();
+        formulas.push(sides[0] - across(sides[1]));
+        let mut numbered = Vec::from_iter(formulas.into_iter().enumerate());
+        keep_independent(
+            &mut numbered,
+            |(_, formula)| formula.clone(),
+            &self.distinct_normals(between, Contact::Surface),
+        );
+        numbered.iter().all(|&(number, _)| number < count)
     }
 
     fn slope_conditions(&self, contact: Contact) -> impl Iterator<Item = InterfaceCondition> {

@@ -42,6 +42,7 @@
 mod faults;
 mod laws;
 mod listed;
+mod overlap;
 mod pairs;
 mod rank;
 mod side;

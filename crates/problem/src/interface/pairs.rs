@@ -104,13 +104,25 @@ impl Quantity {
 
 /// The fields whose values are matched although no delta function requires it. Only one material has any.
 fn assumed_values(problem: &Problem, [near, far]: [&[Equation]; 2], values: Values) -> Vec<usize> {
-    let has_unknown_fields = near.len() < problem.fields.len();
-    if near != far || (values == Values::Required && !has_unknown_fields) {
+    if near != far {
         return Vec::new();
     }
-    let is_wanted =
-        |&field: &usize| (values == Values::Implied && has_unknown_fields) || !axes_of(field, near).is_empty();
+    let lacks_equations = near.len() < problem.fields.len();
+    let is_wanted = |&field: &usize| {
+        let is_unknown = lacks_equations || (problem.has_data() && near.iter().any(|e| only_holds_still(e, field)));
+        let is_differentiated = !axes_of(field, near).is_empty();
+        match values {
+            Values::Required => is_unknown && is_differentiated,
+            Values::Implied => is_unknown || is_differentiated,
+        }
+    };
     (0..problem.fields.len()).filter(is_wanted).collect()
+}
+
+/// Whether an equation is `k_t = 0`, which leaves the field `k` to be found from data.
+fn only_holds_still(equation: &Equation, field: usize) -> bool {
+    let is_rate = |var| matches!(var, Var::Field(found) if found.index == field && found.partial != Partial::VALUE);
+    equation.derivatives.is_empty() && equation.residual().vars().into_iter().all(is_rate)
 }
 
 /// The axes of space along which some equations differentiate a field.
@@ -135,7 +147,7 @@ fn restrict_to_differentiated_axes(pair: &mut Pair, equations: [&[Equation]; 2],
 fn see_through(own: &[Equation], other: &[Equation], from_depth: usize) -> Vec<Vec<Derivative>> {
     let is_shared = |term: &Derivative| {
         let mut others = other.iter().flat_map(|equation| equation.derivatives.iter());
-        others.any(|other| other.axes.len() == term.axes.len() && other.operand == term.operand)
+        others.any(|other| !other.is_bare && other.axes == term.axes && other.operand == term.operand)
     };
     let seen = |term: &Derivative| {
         let is_transparent = || term.axes.len() >= from_depth && term.order == 0 && is_shared(term);

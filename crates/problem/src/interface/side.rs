@@ -36,6 +36,9 @@ enum Jumper {
     Operand(usize),
 }
 
+/// An operand that is not bare, with the equations that have it at one depth.
+type Operand = (Expr, Vec<usize>);
+
 /// The derivatives of one equation at one depth.
 struct Sum<'a> {
     equation: usize,
@@ -111,7 +114,7 @@ impl<'a> Side<'a> {
         self.quantities.extend(fluxes);
     }
 
-    fn flux(&self, equation: usize, settled_operands: &[(Expr, Vec<usize>)]) -> Option<Quantity> {
+    fn flux(&self, equation: usize, settled_operands: &[Operand]) -> Option<Quantity> {
         let is_value = |term: &Derivative| self.is_settled(term) && term.order == 0;
         let mut terms = Vec::from_iter(self.at_depth(equation, 1));
         terms.retain(|term| !is_value(term) && !is_among(term, settled_operands));
@@ -171,11 +174,11 @@ impl<'a> Side<'a> {
     }
 
     /// What the sums' delta functions force to be continuous: traces, each with the first equation that has it, and
-    /// operands, each with all such equations.
-    fn forced(&self, sums: &[Sum]) -> (Vec<(Trace, usize)>, Vec<(Expr, Vec<usize>)>) {
+    /// operands.
+    fn forced(&self, sums: &[Sum]) -> (Vec<(Trace, usize)>, Vec<Operand>) {
         let probe = &self.probes[0];
         let mut traces = Vec::<(Trace, usize)>::new();
-        let mut operands = Vec::<(Expr, Vec<usize>)>::new();
+        let mut operands = Vec::<Operand>::new();
         let mut span = Span::new();
         for Sum { equation, terms } in sums {
             let mut row = Row::new();
@@ -274,6 +277,6 @@ impl<'a> Side<'a> {
     }
 }
 
-fn is_among(term: &Derivative, operands: &[(Expr, Vec<usize>)]) -> bool {
+fn is_among(term: &Derivative, operands: &[Operand]) -> bool {
     !term.is_bare && operands.iter().any(|(operand, _)| *operand == term.operand)
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use seamline_expr::{Equation, names_in};
+use seamline_expr::{Equation, Expr, Var, names_in};
 
 use super::File;
 use super::formulas::{fields_of, order_in_space};
@@ -22,6 +22,7 @@ impl File<'_> {
             warnings.extend(nothing_to_infer_from(problem));
         }
         warnings.extend(too_many_at_first(problem));
+        warnings.extend(jump_outside_a_derivative(problem));
         warnings
     }
 
@@ -103,6 +104,23 @@ fn nothing_to_infer_from(problem: &Problem) -> Option<String> {
     (!names.is_empty() && !has_spare).then(|| {
         format!("nothing seems to determine {}: add `data`, or one more condition for each unknown", quoted(&names))
     })
+}
+
+/// Materials that are told apart by a test in one formula, as in `if(x < 1, 1, 10)*lap(u)`.
+fn jump_outside_a_derivative(problem: &Problem) -> Option<String> {
+    let jumps_in_space = |coefficient: &Expr| {
+        let is_of_space = |var| matches!(var, Var::Coordinate(axis) if axis < problem.coordinates.len());
+        coefficient.may_jump() && coefficient.vars().into_iter().any(is_of_space)
+    };
+    let mut equations = problem.subdomains.iter().flat_map(|subdomain| &subdomain.equations);
+    let equation = equations.find(|equation| {
+        equation.derivatives.iter().any(|term| term.is_bare && term.order > 0 && jumps_in_space(&term.coefficient))
+    })?;
+    Some(format!(
+        "in `{}`, a coefficient that may jump stands outside a second derivative, so the slope stays continuous and the \
+         flux does not; for materials, give each a subdomain and write `div(k*grad(u))`",
+        equation.text
+    ))
 }
 
 /// An initial condition on a rate that the equations give, as on `u_t` for the heat equation.

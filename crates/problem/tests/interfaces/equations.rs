@@ -157,6 +157,10 @@ fn an_unknown_coefficient_is_continuous_within_a_material() {
     let problem = case(1, "u, a", "div(a*grad(u)) = k", UNLIKE).with(&format!("data: {table:?}")).load();
     assert_conditions(&problem, [0, 0], "u; a; u_x");
     assert_conditions(&problem, [0, 1], "u; a*u_x");
+
+    std::fs::write(&table, "x,t,u\n1.5,0.5,1\n2.5,0.5,2\n").unwrap();
+    let evolving = case(1, "u, a", "u_t = div(a*grad(u)); a_t = 0", SAME).evolving("u = 0");
+    evolving.with(&format!("data: {table:?}")).has("u; a; u_x");
 }
 
 #[test]

@@ -49,6 +49,14 @@ fn materials_that_overlap_are_refused() {
     let message = rod.load_on(&geometry("1")).unwrap_err().to_string();
     assert!(message.contains("`core` and `all` overlap") && message.contains("difference"), "{message}");
     rod.load_on(&geometry("'max(10, 5*x)'")).unwrap();
+    case(1, "u", "div(k*grad(u)) = 1e15", UNLIKE).load_on(&geometry("1")).unwrap_err();
+}
+
+#[test]
+fn a_coefficient_that_jumps_within_a_subdomain_is_warned_of() {
+    let warnings = |equation| case(1, "u", equation, UNLIKE).load().warnings.clone();
+    assert!(warnings("if(x < 1.5, 1, 10)*lap(u) = 1")[0].contains("outside a second derivative"));
+    assert!(warnings("lap(u) = if(x < 1.5, 1, 10)*u_x").is_empty());
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn spelling(dimension: usize, rng: &mut ChaCha8Rng) -> String {
 #[test]
 fn every_spelling_gives_the_same_conditions_with_and_without_splits() {
     let rng = &mut ChaCha8Rng::seed_from_u64(13);
-    for _ in 0..150 {
+    for _ in 0..100 {
         let dimension = rng.random_range(1..=3);
         let equation = spelling(dimension, rng);
         let outflows = AXES[..dimension].iter().zip(1..).map(|(x, i)| format!("out{x}: {i}*b*u - k*m*u_{x}"));

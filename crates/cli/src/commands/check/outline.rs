@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use seamline_geometry::{Bounds, Interface, Surface};
-use seamline_pde_zoo::{Problem, ProblemParts, Subdomain, SubdomainParts, Unknown};
+use seamline_pde_zoo::{Contact, Problem, ProblemParts, Subdomain, SubdomainParts, Unknown};
 use seamline_trainer::Term;
 use serde_json::{Value, json};
 
@@ -101,17 +101,16 @@ fn rules(subdomain: &Subdomain, shares: &BTreeMap<usize, f64>) -> impl Iterator<
 
 fn interface(problem: &Problem, Interface { between, surfaces, overlap }: &Interface) -> Item {
     let names = between.map(|index| problem.subdomains[index].name.as_str());
-    let mut matched = Vec::from_iter(problem.interfaces.written.iter().map(String::as_str));
+    let mut matched = problem.interfaces.written.clone();
     if matched.is_empty() {
-        let has_div = between.iter().flat_map(|&q| &problem.subdomains[q].equations).any(|eq| eq.flux.is_some());
-        let flux = if has_div { "flux of `div`" } else { "normal derivatives" };
-        matched.push("value");
-        matched.extend((!surfaces.is_empty()).then_some(flux).into_iter().chain(overlap.as_ref().map(|_| "gradient")));
+        let contact = if surfaces.is_empty() { Contact::Overlap } else { Contact::Surface };
+        matched.extend(problem.interface_conditions(*between, contact).into_iter().map(|condition| condition.name));
     }
     let jump = problem.interfaces.jumps.iter().position(|jump| jump.between.iter().all(|q| between.contains(q)));
     let contact = if overlap.is_some() { "overlap" } else { "touch" };
     let except = jump.map_or(String::new(), |index| format!(", but for interfaces.jumps.{index}"));
-    let line = format!("{}: {contact}; match {}{except}", names.join("|"), matched.join(", "));
+    let list = if matched.is_empty() { "nothing".to_owned() } else { matched.join(", ") };
+    let line = format!("{}: {contact}; match {list}{except}", names.join("|"));
     (line, json!({"between": names, "overlap": overlap.is_some(), "match": matched, "jump": jump}))
 }
 
