@@ -4,7 +4,6 @@ mod measurement;
 mod workload;
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -17,17 +16,7 @@ use crate::libtorch::Device;
 use crate::python;
 use crate::results::{self, Results};
 use crate::statistics::median;
-use crate::workspace::{self, read_json};
-
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    /// Measure only this workload of benchmarks/workloads.yaml. May be repeated.
-    #[arg(long, value_name = "NAME")]
-    only: Vec<String>,
-    /// How many times each side runs. The table gives medians.
-    #[arg(long, default_value = "3")]
-    rounds: NonZeroUsize,
-}
+use crate::workspace::{self, BenchArgs, read_json};
 
 /// What `seamline bench --json` prints.
 #[derive(Deserialize)]
@@ -54,7 +43,7 @@ struct Peak {
     f64_gflops: f64,
 }
 
-pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
+pub(crate) fn run(shell: &Shell, args: BenchArgs) -> Result<()> {
     let all = workload::load_all()?;
     let chosen = workspace::select(&all, &args.only, |workload| &workload.name)?;
     let names = Vec::from_iter(all.iter().map(|workload| workload.name.as_str()));

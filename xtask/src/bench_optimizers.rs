@@ -1,7 +1,6 @@
 //! `cargo xtask bench-optimizers`: times an iteration of BFGS and L-BFGS against SciPy's and argmin's, and writes the
 //! table in the docs.
 
-use std::num::NonZeroUsize;
 use std::thread;
 
 use anyhow::{Context, Result};
@@ -11,8 +10,8 @@ use xshell::{Shell, cmd};
 use crate::python;
 use crate::results::{self, Results, Row};
 use crate::statistics::median;
-use crate::table::{BLANK, figure};
-use crate::workspace::{self, read_json};
+use crate::text::{BLANK, figure};
+use crate::workspace::{self, BenchArgs, read_json};
 
 /// Each case's parameters, the pairs that L-BFGS remembers or 0 for BFGS, and the iterations skipped and then timed.
 const CASES: [[usize; 4]; 10] = [
@@ -32,16 +31,6 @@ const MAX_DENSE_PEER: usize = 3_000;
 
 const HEADER: [&str; 7] = ["Case", "Ours, µs", "SciPy, µs", "argmin, µs", "Ratio", "Stream, µs", "Ours over stream"];
 
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    /// Measure only this row of the table, such as bfgs-1000. May be repeated.
-    #[arg(long, value_name = "NAME")]
-    only: Vec<String>,
-    /// How many times each side runs. The table gives medians.
-    #[arg(long, default_value = "3")]
-    rounds: NonZeroUsize,
-}
-
 /// What each side prints. Only ours measures the stream.
 #[derive(Deserialize)]
 struct Timing {
@@ -58,7 +47,7 @@ struct Measurement {
     argmin: Option<f64>,
 }
 
-pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
+pub(crate) fn run(shell: &Shell, args: BenchArgs) -> Result<()> {
     let all = CASES.map(|case @ [n, memory, ..]| match memory {
         0 => (format!("bfgs-{n}"), case),
         _ => (format!("lbfgs{memory}-{n}"), case),

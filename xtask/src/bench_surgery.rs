@@ -7,7 +7,7 @@ use xshell::{Shell, cmd};
 
 use crate::python;
 use crate::results::{self, Results, Row};
-use crate::table::{BLANK, figure};
+use crate::text::{BLANK, figure};
 use crate::workspace::{self, read_json};
 
 const COUNTS: [usize; 3] = [2, 4, 16];

@@ -43,7 +43,8 @@ pub(crate) fn run(shell: &Shell, Args { stand_in, only, steps, bundle, debug }: 
     }
     libtorch::provide(shell, device)?;
     let (profile, folder) = if debug { ("dev", "debug") } else { ("release", "release") };
-    cmd!(shell, "cargo build --profile {profile} --package {PROGRAM} --features torch").run()?;
+    cmd!(shell, "cargo build --profile {profile} --package seamline-reproduce --bin {PROGRAM} --features torch")
+        .run()?;
     let target = workspace::target(shell)?;
     let program = target.join(folder).join(PROGRAM);
     if bundle {
@@ -64,7 +65,7 @@ fn pack(shell: &Shell, program: &Path, target: &Path) -> Result<PathBuf> {
     for file in shell.read_dir("benchmarks/peer")?.into_iter().filter(|path| path.is_file()) {
         shell.copy_file(file, &peer)?;
     }
-    shell.copy_file("crates/gpu_check/run.sh", &folder)?;
+    shell.copy_file("crates/reproduce/src/bin/gpu_check/run.sh", &folder)?;
     cmd!(shell, "strip -o {folder}/{PROGRAM} {program}").run()?;
     let pip = cmd!(shell, "python3 -m pip install --quiet --no-compile --no-deps --target {folder}");
     pip.args(["--constraint", "benchmarks/requirements/jax.txt"]).args(PEER_PACKAGES).run()?;

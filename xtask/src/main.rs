@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use seamline_summary::{statistics, table};
+use seamline_plot::{statistics, text};
 use xshell::Shell;
 
 /// Seamline's development tasks.
@@ -33,9 +33,9 @@ enum Task {
     /// Train the paper's experiments, and print our errors beside the paper's.
     Reproduce(reproduce::Args),
     /// Time training steps against JAX and PyTorch, and update docs/performance.md.
-    Bench(bench::Args),
+    Bench(workspace::BenchArgs),
     /// Time BFGS and L-BFGS against SciPy and argmin, and update docs/performance.md.
-    BenchOptimizers(bench_optimizers::Args),
+    BenchOptimizers(workspace::BenchArgs),
     /// Time gradient surgery against TorchJD and conflictfree, and update docs/surgery-performance.md.
     BenchSurgery(bench_surgery::Args),
     /// Measure the default solver, also against DeepXDE, and update docs/accuracy.md.

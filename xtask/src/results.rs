@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{fs, thread};
 
 use anyhow::{Context, Result};
-use seamline_summary::table;
+use seamline_plot::text;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xshell::{Shell, cmd};
@@ -65,7 +65,7 @@ impl<T: DeserializeOwned + Serialize> Results<T> {
             cells[0] = format!("{} {}", cells[0], mark(conditions)).trim_end().to_owned();
             cells
         };
-        let table = table::render(header, &Vec::from_iter(shown.into_iter().map(marked)));
+        let table = text::render(header, &Vec::from_iter(shown.into_iter().map(marked)));
         notes.iter().fold(table, |text, note| format!("{text}\n{}{note}\n", mark(note)))
     }
 }

@@ -69,6 +69,17 @@ pub(crate) fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<()>
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// The options of the tasks that time us beside other programs.
+#[derive(clap::Args)]
+pub(crate) struct BenchArgs {
+    /// Measure only the row of the table that has this name. May be repeated.
+    #[arg(long, value_name = "NAME")]
+    pub(crate) only: Vec<String>,
+    /// How many times each side runs. The table gives medians.
+    #[arg(long, default_value = "3")]
+    pub(crate) rounds: std::num::NonZeroUsize,
+}
+
 /// The items that `--only` names, or all of them when it names none.
 pub(crate) fn select<'a, T>(items: &'a [T], only: &[String], name: impl Fn(&T) -> &String) -> Result<Vec<&'a T>> {
     let names: Vec<&str> = items.iter().map(|item| name(item).as_str()).collect();

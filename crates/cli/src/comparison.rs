@@ -1,7 +1,7 @@
 //! The table of a sweep: each row's measures over its seeds, as text, CSV or JSON.
 
-use seamline_summary::statistics::{deviation, mean};
-use seamline_summary::table;
+use seamline_plot::statistics::{deviation, mean};
+use seamline_plot::text;
 use seamline_sweep::{Job, Store};
 use seamline_trainer::Solution;
 use serde_json::{Map, Value, json};
@@ -43,8 +43,8 @@ impl<'a> Comparison<'a> {
     }
 
     pub(crate) fn text(&self) -> String {
-        let spreads = |row: &Row| self.cells(row, self.names.iter().map(|name| table::spread(&row.values(name))));
-        table::render(&self.header(self.names.iter().cloned()), &Vec::from_iter(self.rows.iter().map(spreads)))
+        let spreads = |row: &Row| self.cells(row, self.names.iter().map(|name| text::spread(&row.values(name))));
+        text::render(&self.header(self.names.iter().cloned()), &Vec::from_iter(self.rows.iter().map(spreads)))
     }
 
     pub(crate) fn csv(&self) -> Vec<u8> {

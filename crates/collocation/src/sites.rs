@@ -51,6 +51,11 @@ impl Counts {
         }
     }
 
+    /// The number of scattered points inside the subdomain, which is zero where it has grids.
+    pub fn scattered_inside(&self) -> usize {
+        if let InteriorSampling::Scattered(count) = self.interior { count } else { 0 }
+    }
+
     /// The same scattered points, `factor` times as dense.
     pub fn times(mut self, factor: usize) -> Self {
         if let InteriorSampling::Scattered(count) = &mut self.interior {

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use seamline_engine::Probe;
-use seamline_expr::{Expr, Partial, Program, Var};
-use seamline_nets::Cells;
+use seamline_expr::{Expr, Field, Partial, Program, Var};
+use seamline_nets::{Cells, Corner};
 use seamline_sampling::Cloud;
 
 use crate::located::gather;
@@ -98,7 +98,39 @@ impl<'a> NetworkSampler<'a> {
 
     fn in_slab(&self, slab: usize, points: &Cloud) -> Vec<Vec<f64>> {
         let SlabProbe { probe, parameters } = self.slabs[slab].get_or_init(|| self.compile(slab));
-        probe.evaluate(parameters, points)
+        let mut columns = probe.evaluate(parameters, points);
+        for (column, (values, formula)) in columns.iter_mut().zip(&self.formulas).enumerate() {
+            for (point, value) in values.iter_mut().enumerate().filter(|(_, value)| value.is_nan()) {
+                if let Some(beside) = self.beside_corner(slab, formula, points, point) {
+                    *value = probe.evaluate(parameters, &beside)[column][0];
+                }
+            }
+        }
+        columns
+    }
+
+    /// A point just inside the domain, if the given one is the apex of a corner at which a formula has a limit.
+    ///
+    /// A corner's input goes as `r^p` times a function of the angle. At the apex the angle has no derivative, so the
+    /// input's derivatives are not numbers, although those of an order up to `p` grow no faster than `log r`.
+    fn beside_corner(&self, slab: usize, formula: &Expr, points: &Cloud, point: usize) -> Option<Cloud> {
+        /// The distance from the apex, as a fraction of the subdomain's size.
+        const STEP: f64 = 1e-6;
+        let networks = self.subdomains.iter().map(|&subdomain| &self.model.networks[self.model.index(slab, subdomain)]);
+        let is_here = |corner: &&Corner| corner.axes.map(|axis| points.coordinates[axis][point]) == corner.apex;
+        let corner = networks
+            .flat_map(|network| &network.corners)
+            .filter(is_here)
+            .min_by(|a, b| a.exponent.total_cmp(&b.exponent))?;
+        let order_across = |field: Field| corner.axes.iter().map(|&axis| field.partial.0[axis]).sum::<u8>();
+        if f64::from(formula.fields().map(order_across).max()?) > corner.exponent {
+            return None;
+        }
+        let mut beside = points.select(&[point]);
+        for (axis, inward) in corner.axes.into_iter().zip(corner.inward) {
+            beside.coordinates[axis][0] += STEP * inward;
+        }
+        Some(beside)
     }
 
     fn compile(&self, slab: usize) -> SlabProbe<'a> {
@@ -162,5 +194,35 @@ impl<'a> CellSampler<'a> {
             }
             _ => unreachable!("the unknown constants have been replaced by their values"),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use seamline_nets::{Frame, Layer, Network};
+
+    use super::*;
+    use crate::scale::FieldScale;
+
+    /// The slope at the origin of `3x` plus the real part of a corner's input there.
+    fn slope_at_apex(exponent: f64) -> f64 {
+        let corner =
+            Corner { axes: [0, 1], apex: [0.0; 2], inward: [1.0; 2], shortness: 0.0, exponent, ends: [None; 2] };
+        let network = Network {
+            kind: seamline_nets::Kind::Dense,
+            frames: vec![Frame::IDENTITY; 2],
+            corners: vec![corner],
+            fields: 1,
+            layers: vec![Layer::Affine { inputs: 4, outputs: 1 }],
+            module: None,
+        };
+        let model = Networks::new([(network, vec![3.0, 0.0, 1.0, 0.0, 0.0])], vec![FieldScale::IDENTITY], Vec::new());
+        model.sampler(&[0], &[Expr::field(0).diff(0)]).at(&Cloud::new(vec![vec![0.0]; 2]))[0][0]
+    }
+
+    #[test]
+    fn a_derivative_at_a_corner_is_its_limit_unless_it_is_unbounded() {
+        assert!((slope_at_apex(2.0) - 3.0).abs() < 1e-4);
+        assert!(slope_at_apex(2.0 / 3.0).is_nan());
     }
 }

@@ -11,6 +11,8 @@ mod lines;
 mod map;
 mod page;
 mod points;
+pub mod statistics;
+pub mod text;
 
 pub use axis::{Axis, extent};
 pub use density::Density;

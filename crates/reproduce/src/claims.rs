@@ -2,8 +2,8 @@
 
 use std::num::NonZeroUsize;
 
-use seamline_summary::statistics::deviation;
-use seamline_summary::table::figure;
+use seamline_plot::statistics::deviation;
+use seamline_plot::text::figure;
 use serde::Deserialize;
 
 use crate::measure::Measure;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use seamline_pde_zoo::{Coupling, Problem};
 use seamline_plot::Table;
-use seamline_summary::table::BLANK;
+use seamline_plot::text::BLANK;
 use seamline_trainer::{Options, Term, collocation_points};
 use serde::Deserialize;
 

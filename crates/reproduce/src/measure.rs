@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use seamline_plot::statistics::mean;
 use seamline_sampling::Grid;
-use seamline_summary::statistics::mean;
 use seamline_trainer::{Oracle, Quantity, Run, Stop, Term};
 use serde::{Deserialize, Serialize};
 

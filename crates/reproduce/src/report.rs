@@ -1,8 +1,8 @@
 //! The sections of a report, and its three forms: for a terminal, as HTML, and as the page in `docs`.
 
 use anyhow::{Context, Result};
+use seamline_plot::text::render;
 use seamline_plot::{Page, Table};
-use seamline_summary::table::render;
 
 use crate::claims::{Claim, Verdict};
 use crate::experiment::{self, Budget, Experiment};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use seamline_summary::statistics::mean;
+use seamline_plot::statistics::mean;
 
 use crate::experiment::Experiment;
 use crate::measure::{Measure, Record};

@@ -1,8 +1,8 @@
 //! An experiment's table: our measures over the seeds, each beside the paper's.
 
 use seamline_plot::Table;
-use seamline_summary::statistics::mean;
-use seamline_summary::table::{BLANK, spread};
+use seamline_plot::statistics::mean;
+use seamline_plot::text::{BLANK, spread};
 use serde_yaml::Value;
 
 use crate::experiment::{Experiment, RowNotes};

@@ -12,7 +12,7 @@ use seamline_trainer::{Backend, Options, Run};
 use crate::experiment::Experiment;
 
 /// The crates that cannot change the result of a run.
-const BYSTANDERS: [&str; 5] = ["cli", "gpu_check", "plot", "reproduce", "summary"];
+const BYSTANDERS: [&str; 3] = ["cli", "plot", "reproduce"];
 
 pub(crate) struct Training<'a> {
     store: Store,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use seamline_summary::table::{figure, render};
+use seamline_plot::text::{figure, render};
 use seamline_sweep::{Job, Plan, Store};
 use seamline_trainer::{Backend, GridFree, Options, Solution};
 

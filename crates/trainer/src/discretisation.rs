@@ -29,7 +29,7 @@ const MOST_PARAMETERS: usize = 50_000_000;
 pub(crate) struct Discretisation<'a> {
     pub(crate) slab: Slab<'a>,
     pub(crate) scales: Scales,
-    /// The singularities of the whole problem, which all its slabs share.
+    /// The singularities of the whole problem, which all its slabs share. Phases use none.
     pub(crate) corners: Arc<Corners>,
     /// The share of their weight that the observations have; less than one once they are found to be noisy.
     pub(crate) data_share: f64,
@@ -48,8 +48,12 @@ impl<'a> Discretisation<'a> {
         check_networks(problem)?;
         let slab = Slab { unknowns, ..Slab::whole(problem) };
         let scales = Scales::estimate(&slab)?;
-        let corners = Arc::new(Corners::find(&slab, &scales)?);
-        Ok(Self { slab, scales, corners, data_share: 1.0, machine, seed })
+        Ok(Self { slab, scales, corners: Arc::default(), data_share: 1.0, machine, seed })
+    }
+
+    /// The same discretisation of the whole time, with the problem's singularities found.
+    pub(crate) fn with_corners(self) -> Result<Self, Error> {
+        Ok(Self { corners: Arc::new(Corners::find(&self.slab, &self.scales)?), ..self })
     }
 
     /// The discretisation of another slab of the same problem.

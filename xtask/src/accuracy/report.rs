@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use seamline_plot::statistics::median;
+use seamline_plot::text::{BLANK, figure};
 use seamline_plot::{Axis, Figure, Lines, Series};
-use seamline_summary::statistics::median;
-use seamline_summary::table::{BLANK, figure};
 use xshell::Shell;
 
 use super::case::Table;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::table::{BLANK, figure};
+use crate::text::{BLANK, figure};
 
 pub(super) const HEADER: [&str; 8] =
     ["Workload", "Ours, ms", "Peer, ms", "Peer", "Ratio", "Ratio on grids", "Share of peak", "Memory, MB"];

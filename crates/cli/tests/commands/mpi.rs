@@ -8,15 +8,9 @@ use assert_cmd::assert::OutputAssertExt;
 
 use crate::{Desk, assert_mentions, json, stderr};
 
-/// Enough subdomains that one process also solves by conjugate gradients.
+/// The trainer's own test problem for ranks, with larger networks and three phases.
 const PLATE: &str = "\
-coordinates: [x, y]
-domain: {box: {x: [0, 1], y: [0, 1]}}
-split: {x: 6, y: 6}
-parameters: {exact: 2 + sin(3*x + 2*y^2)}
-equations: [lap(u) = lap(exact)]
-boundary: [{condition: u = exact}]
-reference: {exact: {u: exact}}
+extends: base.yaml
 net: {hidden: [12]}
 sampling: {interior: 64, boundary: 16, interface: 16}
 training:
@@ -35,6 +29,7 @@ const SETTINGS: [(&str, &str); 6] = [
 
 fn desk() -> Desk {
     let desk = Desk::new();
+    desk.write("base.yaml", include_str!("../../../trainer/tests/solver/plate.yaml"));
     desk.write("plate.yaml", PLATE);
     desk
 }

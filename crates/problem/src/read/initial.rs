@@ -6,7 +6,6 @@ use seamline_expr::{Equation, Expr, Var};
 
 use super::File;
 use super::conditions::written_conditions;
-use super::formulas::fields_of;
 use crate::diagnostics::Diagnostic;
 use crate::problem::Problem;
 use crate::subdomain::Subdomain;
@@ -46,7 +45,7 @@ impl File<'_> {
     fn refuse_repeats(&self, list: &Node, conditions: &[Equation]) -> bool {
         let (mut given, mut found) = (BTreeSet::new(), false);
         for (written, Equation { left, right, .. }) in written_conditions(list).iter().zip(conditions) {
-            let alone = fields_of(left).find(|&field| *left == Expr::var(Var::Field(field)) && !right.has_fields());
+            let alone = left.fields().find(|&field| *left == Expr::var(Var::Field(field)) && !right.has_fields());
             if alone.is_some_and(|field| !given.insert(field)) {
                 let error = written.node.error("an earlier initial condition gives this a value already");
                 self.report.add(error.with_help("a rate is written like `u_t`, and a value in pieces with `if`"));
@@ -65,7 +64,7 @@ pub(super) fn name_of(problem: &Problem, (field, order): Rate) -> String {
 
 /// Those in an equation, where time is that axis.
 pub(super) fn rates(equation: &Equation, axis: usize) -> BTreeSet<Rate> {
-    fields_of(&equation.residual()).map(|field| (field.index, field.partial.0[axis].into())).collect()
+    equation.residual().fields().map(|field| (field.index, field.partial.0[axis].into())).collect()
 }
 
 /// The rates below each field's order in time, and how many of them are free.

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use seamline_expr::{Equation, Expr, Var, names_in};
 
 use super::File;
-use super::formulas::{fields_of, order_in_space};
+use super::formulas::order_in_space;
 use super::initial::{name_of, rates, state};
 use crate::diagnostics::quoted;
 use crate::problem::Problem;
@@ -49,7 +49,7 @@ fn conditions_a_wall(problem: &Problem, subdomain: &Subdomain) -> usize {
     let dimension = problem.coordinates.len();
     let of_field = |field| (0..dimension).map(|axis| subdomain.order(field, axis) / 2).min().unwrap_or(0);
     let of_equation = |equation: &Equation| {
-        let orders = fields_of(&equation.residual()).map(|field| order_in_space(&field, problem));
+        let orders = equation.residual().fields().map(|field| order_in_space(&field, problem));
         orders.max().unwrap_or(0) / 2
     };
     let by_fields: usize = (0..problem.fields.len()).map(of_field).sum();

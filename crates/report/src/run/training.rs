@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use seamline_model::{Conflict, Record, Run};
+use seamline_plot::statistics::mean;
 use seamline_plot::{Axis, Figure, Lines, Series};
-use seamline_summary::statistics::mean;
 
 use crate::Document;
 

@@ -1,8 +1,8 @@
 //! Whether to trust the run, and the numbers that it found.
 
 use seamline_model::{Check, Estimate, Run};
+use seamline_plot::text::figure;
 use seamline_plot::{Page, Table, Tone};
-use seamline_summary::table::figure;
 
 use super::training::largest;
 

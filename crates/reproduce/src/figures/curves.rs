@@ -1,10 +1,10 @@
 //! Figures of curves: profiles along a line, densities of cosines, and errors through training.
 
 use anyhow::Result;
+use seamline_plot::statistics::mean;
 use seamline_plot::{Axis, Density, Figure, Lines, Series};
 use seamline_report::{by_subdomain, curve_by_step, line, mark_phases};
 use seamline_results::Located;
-use seamline_summary::statistics::mean;
 use seamline_trainer::{Conflict, Oracle, Run};
 
 use super::{Row, reference};

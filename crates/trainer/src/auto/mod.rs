@@ -12,6 +12,6 @@ mod search;
 mod split;
 mod stopping;
 
-pub(crate) use search::{Search, SearchState, first_round};
+pub(crate) use search::{Search, SearchSetUp, SearchState, first_round};
 pub use split::with_default_split;
 pub(crate) use stopping::{Allowance, BUDGET};

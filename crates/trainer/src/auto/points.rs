@@ -15,6 +15,10 @@ use crate::loss::Loss;
 /// How many times larger the pool is than the set that is trained on.
 const POOL: usize = 8;
 
+/// Where the settings ask for so many points that a subdomain's pool would have more than this, the pool is smaller in
+/// proportion, down to the points themselves.
+const MOST_IN_A_POOL: usize = 1 << 20;
+
 /// A patch with no more points than this keeps them all.
 const FEW: usize = 16;
 
@@ -32,9 +36,12 @@ pub(super) fn draw(
         // Among many subdomains a boundary or an interface is one face, and interfaces would take most of the work.
         let is_many = problem.subdomains.len() > FEW_SUBDOMAINS;
         let counts = if is_many { counts.for_single_faces(discretisation.slab.axes()) } else { counts };
-        counts.overridden_by(&subdomain.sampling).times(POOL)
+        counts.overridden_by(&subdomain.sampling)
     };
     let counts = Vec::from_iter(model.networks.iter().zip(&problem.subdomains).map(counts));
+    let most_inside = counts.iter().map(Counts::scattered_inside).max().unwrap_or(0);
+    let pool = (MOST_IN_A_POOL / most_inside.max(1)).clamp(1, POOL);
+    let counts = Vec::from_iter(counts.into_iter().map(|counts| counts.times(pool)));
     let mut sites = collocation::draw(&discretisation.slab, &counts, Couplings::Training, rng)?;
     // Every observation is used.
     for site in sites.iter_mut().filter(|site| !matches!(site.term, Term::Data(_))) {
@@ -53,7 +60,7 @@ pub(super) fn draw(
     let mut patches = std::mem::take(&mut loss.objective.patches);
     let mut terms = vec![0.0; loss.terms.len()];
     let values: Vec<_> =
-        patches.par_iter_mut().zip(levels).map(|(patch, level)| thin(patch, &loss, model, level)).collect();
+        patches.par_iter_mut().zip(levels).map(|(patch, level)| thin(patch, &loss, model, pool, level)).collect();
     for (patch, value) in patches.iter().zip(values).filter(|(patch, _)| loss.share.counts(loss.terms[patch.term])) {
         terms[patch.term] += value;
     }
@@ -62,14 +69,17 @@ pub(super) fn draw(
     Ok((loss, terms))
 }
 
-/// Gives a patch's value on the pool, and thins the pool from a random `level` below one. The weights make up for the
-/// uneven choice, so the loss that is left estimates the same integral.
-fn thin(patch: &mut Patch, loss: &Loss, model: &Networks, mut level: f64) -> f64 {
+/// Gives a patch's value on the pool, and keeps about one point in `pool`, chosen from a random `level` below one.
+/// The weights make up for the uneven choice, so the loss that is left estimates the same integral.
+fn thin(patch: &mut Patch, loss: &Loss, model: &Networks, pool: usize, mut level: f64) -> f64 {
     let squares = squares(patch, loss, model);
     let value = patch.weight * squares.iter().sum::<f64>() / squares.len() as f64;
     // A grid that the problem asks for is used whole, and so scores itself.
     let Points::Weighted(cloud, weights) = &patch.points else { return value };
-    let chances = chances(&squares, (cloud.len() / POOL).max(FEW));
+    if pool == 1 {
+        return value;
+    }
+    let chances = chances(&squares, (cloud.len() / pool).max(FEW));
     // Systematic sampling along a space-filling curve spreads the choice evenly.
     let mut chosen = cloud.z_order(model.networks[0].frames.len());
     chosen.retain(|&point| {

@@ -64,29 +64,54 @@ pub(crate) fn first_round(discretisation: &Discretisation) -> Result<(Networks, 
     Ok((model.clone(), loss.clone()))
 }
 
-impl<'a> Search<'a> {
+/// A search whose candidates are being made. Each draws and scores many points, so they are made one at a time.
+pub(crate) struct SearchSetUp<'a> {
+    discretisation: Discretisation<'a>,
+    allowance: Allowance,
+    rng: ChaCha8Rng,
+    /// The families that have no candidate yet.
+    families: std::vec::IntoIter<Family>,
+    warm_start: Option<Networks>,
+    candidates: Vec<Candidate>,
+}
+
+impl<'a> SearchSetUp<'a> {
     /// A search among untrained networks of each family, and any model that has learnt something already.
-    pub(crate) fn new(
-        discretisation: Discretisation<'a>,
-        allowance: Allowance,
-        warm_start: Option<Networks>,
-    ) -> Result<Self, Error> {
-        let mut rng = discretisation.rng(Stream::Points);
-        let mut candidates = Candidate::all(&discretisation, &mut rng)?;
-        if let Some(model) = warm_start {
-            let family = FamilyLevels::of(&discretisation, &model);
-            candidates.insert(0, Candidate::new(&discretisation, model, family, &mut rng)?);
+    pub(crate) fn new(discretisation: Discretisation<'a>, allowance: Allowance, warm_start: Option<Networks>) -> Self {
+        Self {
+            rng: discretisation.rng(Stream::Points),
+            families: Family::candidates(discretisation.problem()).into_iter(),
+            discretisation,
+            allowance,
+            warm_start,
+            candidates: Vec::new(),
+        }
+    }
+
+    /// Makes the next candidate. Once all have been made, it gives the search instead.
+    pub(crate) fn step(&mut self) -> Result<Option<Search<'a>>, Error> {
+        let Self { discretisation, rng, candidates, .. } = self;
+        if let Some(family) = self.families.next() {
+            candidates.push(Candidate::untrained(discretisation, family, rng)?);
+            return Ok(None);
+        }
+        if let Some(model) = self.warm_start.take() {
+            let family = FamilyLevels::of(discretisation, &model);
+            candidates.insert(0, Candidate::new(discretisation, model, family, rng)?);
+            return Ok(None);
         }
         let state = SearchState {
-            rescaling: Rescaling::new(&discretisation),
+            rescaling: Rescaling::new(discretisation),
             best: candidates[0].unscored(),
-            candidates,
+            candidates: std::mem::take(candidates),
             course: Vec::new(),
             draws: rng.get_word_pos() as u64,
         };
-        Ok(Self::with_state(discretisation, allowance, state))
+        Ok(Some(Search::with_state(discretisation.clone(), self.allowance, state)))
     }
+}
 
+impl<'a> Search<'a> {
     /// A search that goes on from a checkpoint.
     pub(crate) fn restore(
         discretisation: &Discretisation<'a>,

@@ -7,7 +7,7 @@ use seamline_geometry::{Point, Surface};
 use seamline_pde_zoo::{Problem, Subdomain};
 use seamline_sampling::Cloud;
 
-use super::Singularity;
+use super::singularity::Singularity;
 use crate::scales::Scales;
 
 /// How far from an end of a surface its conditions are read, as a fraction of its length.
@@ -29,6 +29,7 @@ pub(super) struct Arm {
     pub(super) values: Values,
 }
 
+/// The arms of the whole outer boundary.
 pub(super) fn arms(problem: &Problem, scales: &Scales) -> Vec<Arm> {
     let mut arms = Vec::new();
     let time = problem.span().map(|[first, last]| (first + last) / 2.0);
@@ -45,6 +46,30 @@ pub(super) fn arms(problem: &Problem, scales: &Scales) -> Vec<Arm> {
     arms
 }
 
+/// The singularities where two arms leave one edge.
+pub(super) fn corners(arms: &[Arm], scales: &Scales, tolerance: f64) -> Vec<Singularity> {
+    // Arms can meet only where their edges overlap along the first axis, so a sweep along it finds every such pair.
+    let mut by_start = Vec::from_iter(0..arms.len());
+    by_start.sort_by(|&a, &b| arms[a].edge[0][0].total_cmp(&arms[b].edge[0][0]));
+    let mut pairs = Vec::new();
+    for (position, &arm) in by_start.iter().enumerate() {
+        let overlaps = |&&other: &&usize| arms[other].edge[0][0] <= arms[arm].edge[1][0] + tolerance;
+        pairs.extend(
+            by_start[position + 1..].iter().take_while(overlaps).map(|&other| (arm.max(other), arm.min(other))),
+        );
+    }
+    pairs.sort_unstable();
+    pairs.into_iter().filter_map(|(later, earlier)| arms[later].meet(&arms[earlier], scales, tolerance)).collect()
+}
+
+/// What the conditions say at some fraction of the way along a curve.
+#[derive(Clone)]
+struct CurveSample {
+    fraction: f64,
+    values: Values,
+}
+
+/// Reads the boundary conditions on one surface.
 struct Reader<'a> {
     subdomain: &'a Subdomain,
     surface: &'a Surface,
@@ -54,12 +79,20 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn values(&self, point: Point, normal: Point) -> Values {
+    /// What the conditions say at some points, each with its normal. Selecting rules is costly, so it is done once.
+    fn values(&self, places: &[(Point, Point)]) -> Vec<Values> {
+        let axes = 0..self.surface.dimension();
+        let mut cloud = Cloud {
+            coordinates: axes.clone().map(|axis| places.iter().map(|(point, _)| point[axis]).collect()).collect(),
+            normals: axes.map(|axis| places.iter().map(|(_, normal)| normal[axis]).collect()).collect(),
+        };
+        cloud.coordinates.extend(self.time.map(|time| vec![time; places.len()]));
+        let rules = self.subdomain.rules_at(self.surface, &cloud);
+        rules.into_iter().enumerate().map(|(point, rule)| self.values_by_rule(rule, &cloud, point)).collect()
+    }
+
+    fn values_by_rule(&self, rule: Option<usize>, cloud: &Cloud, point: usize) -> Values {
         let mut values = vec![None; self.scales.fields.len()];
-        let column = |vector: Point| Vec::from_iter(vector.iter().take(self.surface.dimension()).map(|&x| vec![x]));
-        let mut cloud = Cloud { coordinates: column(point), normals: column(normal) };
-        cloud.coordinates.extend(self.time.map(|time| vec![time]));
-        let rule = self.subdomain.rules_at(self.surface, &cloud)[0];
         for condition in rule.iter().flat_map(|&rule| &self.subdomain.boundary[rule].conditions) {
             let residual = condition.residual();
             let fields = Vec::from_iter(residual.vars().into_iter().filter(|var| matches!(var, Var::Field(_))));
@@ -68,9 +101,9 @@ impl Reader<'_> {
             {
                 let offset = self.scales.fields[field.index].offset;
                 let state = |var| match var {
-                    Var::Coordinate(axis) => cloud.coordinates[axis][0],
+                    Var::Coordinate(axis) => cloud.coordinates[axis][point],
                     Var::Unknown(index) => self.scales.guesses[index],
-                    Var::Normal(axis) => normal[axis],
+                    Var::Normal(axis) => cloud.normals[axis][point],
                     _ => offset,
                 };
                 values[field.index] = Some(offset - residual.eval(state) / residual.derivative(var).eval(state));
@@ -83,53 +116,68 @@ impl Reader<'_> {
         self.surface.at([fraction, 0.0]).expect("a curve has a point at every fraction")
     }
 
-    fn values_on_curve(&self, fraction: f64) -> Values {
-        let (point, normal) = self.on_curve(fraction);
-        self.values(point, normal)
+    fn sample_curve(&self, fractions: impl Iterator<Item = f64> + Clone) -> Vec<CurveSample> {
+        let values = self.values(&Vec::from_iter(fractions.clone().map(|fraction| self.on_curve(fraction))));
+        fractions.zip(values).map(|(fraction, values)| CurveSample { fraction, values }).collect()
     }
 
     /// The arms at a curve's ends, and on both sides of each place along it where its conditions change or jump.
     fn curve_arms(&self) -> Vec<Arm> {
-        let arm = |fraction: f64, direction: f64| {
-            let ((apex, normal), (inside, _)) = (self.on_curve(fraction), self.on_curve(fraction + direction * NUDGE));
+        // Each arm starts at a fraction of the curve, and runs forwards or backwards from there.
+        let mut starts = vec![(0.0, 1.0), (1.0, -1.0)];
+        starts.extend(self.jumps_on_curve().into_iter().flat_map(|fraction| [(fraction, -1.0), (fraction, 1.0)]));
+        let samples = self.sample_curve(starts.iter().map(|(fraction, direction)| fraction + direction * NUDGE));
+        let arm = |(&(fraction, _), inside): (&(f64, f64), CurveSample)| {
+            let (apex, normal) = self.on_curve(fraction);
             let tangent = Point::new(-normal[1], normal[0], 0.0);
-            let tangent = tangent * tangent.dot(&(inside - apex)).signum();
-            Arm {
-                axes: [0, 1],
-                edge: [apex; 2],
-                tangent,
-                normal,
-                values: self.values_on_curve(fraction + direction * NUDGE),
-            }
+            let tangent = tangent * tangent.dot(&(self.on_curve(inside.fraction).0 - apex)).signum();
+            Arm { axes: [0, 1], edge: [apex; 2], tangent, normal, values: inside.values }
         };
-        let mut arms = vec![arm(0.0, 1.0), arm(1.0, -1.0)];
-        let sample = |fraction: f64| (fraction, self.values_on_curve(fraction));
-        let samples =
-            Vec::from_iter((0..=SCAN).map(|i| sample((i as f64 / SCAN as f64).clamp(2.0 * NUDGE, 1.0 - 2.0 * NUDGE))));
-        for pair in samples.windows(2) {
-            // Halving keeps the side with the larger change, which vanishes unless it is a jump.
-            let (mut low, mut high) = (pair[0].clone(), pair[1].clone());
-            while high.0 - low.0 > 1e-14 && is_jump(change(&low.1, &high.1, self.scales)) {
-                let middle = sample((low.0 + high.0) / 2.0);
-                let is_lower = change(&low.1, &middle.1, self.scales) > change(&middle.1, &high.1, self.scales);
-                *(if is_lower { &mut high } else { &mut low }) = middle;
+        starts.iter().zip(samples).map(arm).collect()
+    }
+
+    /// The fractions of a curve at which its conditions jump, ascending.
+    ///
+    /// Every interval of the scan is halved, keeping the half with the larger change. That change soon vanishes unless
+    /// it is a jump. All intervals are halved together, so that the rules are selected once for each halving.
+    fn jumps_on_curve(&self) -> Vec<f64> {
+        let scan =
+            self.sample_curve((0..=SCAN).map(|i| (i as f64 / SCAN as f64).clamp(2.0 * NUDGE, 1.0 - 2.0 * NUDGE)));
+        let change = |a: &CurveSample, b: &CurveSample| change(&a.values, &b.values, self.scales);
+        let mut intervals = Vec::from_iter(scan.windows(2).map(|pair| [pair[0].clone(), pair[1].clone()]));
+        let mut jumps = Vec::new();
+        loop {
+            let is_narrow = |[low, high]: &mut [CurveSample; 2]| high.fraction - low.fraction <= 1e-14;
+            jumps.extend(intervals.extract_if(.., is_narrow).map(|[low, _]| low.fraction));
+            intervals.retain(|[low, high]| is_jump(change(low, high)));
+            if intervals.is_empty() {
+                jumps.sort_by(f64::total_cmp);
+                return jumps;
             }
-            if high.0 - low.0 <= 1e-14 {
-                arms.extend([arm(low.0, -1.0), arm(low.0, 1.0)]);
+            let middles = self.sample_curve(intervals.iter().map(|[low, high]| (low.fraction + high.fraction) / 2.0));
+            for ([low, high], middle) in intervals.iter_mut().zip(middles) {
+                if change(low, &middle) > change(&middle, high) {
+                    *high = middle;
+                } else {
+                    *low = middle;
+                }
             }
         }
-        arms
     }
 
     /// The arms at the four edges of a face of a box.
     fn face_arms(&self) -> Vec<Arm> {
         let Some((bounds, normal)) = self.surface.as_box() else { return Vec::new() };
-        let (across, mut arms) = (normal.iamax(), Vec::new());
+        let across = normal.iamax();
+        let mut arms = Vec::new();
         for along in (0..3).filter(|&axis| axis != across) {
             for (end, direction) in [(bounds.lower[along], 1.0), (bounds.upper[along], -1.0)] {
-                let (mut edge, mut tangent) = ([bounds.lower, bounds.upper], Point::zeros());
-                (edge[0][along], edge[1][along], tangent[along]) = (end, end, direction);
-                let values = self.values(edge[0].lerp(&edge[1], 0.4) + tangent * NUDGE * bounds.extent(along), normal);
+                let mut edge = [bounds.lower, bounds.upper];
+                edge.iter_mut().for_each(|corner| corner[along] = end);
+                let mut tangent = Point::zeros();
+                tangent[along] = direction;
+                let inside = edge[0].lerp(&edge[1], 0.4) + tangent * NUDGE * bounds.extent(along);
+                let values = self.values(&[(inside, normal)]).swap_remove(0);
                 arms.push(Arm { axes: [across.min(along), across.max(along)], edge, tangent, normal, values });
             }
         }
@@ -153,16 +201,18 @@ fn is_jump(change: f64) -> bool {
 
 impl Arm {
     /// The singularity where two arms leave one edge, if there is one. The exponents are those of Laplace's equation.
-    pub(super) fn meet(&self, other: &Self, scales: &Scales, tolerance: f64) -> Option<Singularity> {
+    fn meet(&self, other: &Self, scales: &Scales, tolerance: f64) -> Option<Singularity> {
         let edge = [self.edge[0].sup(&other.edge[0]), self.edge[1].inf(&other.edge[1])];
-        let (length, inward) = (edge[1] - edge[0], -(self.normal + other.normal));
+        let length = edge[1] - edge[0];
+        let inward = -(self.normal + other.normal);
         let is_edge = length.min() > -tolerance && (self.edge[0] == self.edge[1] || length.max() > tolerance);
         if self.axes != other.axes || !is_edge || inward.norm() < 1e-3 {
             return None;
         }
         let opening = self.tangent.angle(&other.tangent);
         let angle = if self.normal.dot(&other.tangent) > 0.0 { TAU - opening } else { opening };
-        let (change, is_held) = (change(&self.values, &other.values, scales), self.values.iter().any(Option::is_some));
+        let change = change(&self.values, &other.values, scales);
+        let is_held = self.values.iter().any(Option::is_some);
         let regular = if change == f64::INFINITY { PI / angle / 2.0 } else { PI / angle };
         let (exponent, influence_exponent) = match change {
             f64::INFINITY => (regular, regular),

@@ -6,11 +6,11 @@
 use std::f64::consts::TAU;
 
 use seamline_expr::{Field, Partial, Var};
-use seamline_geometry::Point;
+use seamline_geometry::{Point, bisect};
 use seamline_pde_zoo::Problem;
 
-use super::Singularity;
 use super::boundary::Arm;
+use super::singularity::Singularity;
 use crate::scales::Scales;
 
 /// The directions in which the surroundings of a point are first looked at.
@@ -27,8 +27,10 @@ fn direction(angle: f64) -> Point {
     Point::new(angle.cos(), angle.sin(), 0.0)
 }
 
+/// The singularities at the ends of interfaces between different conductivities.
 pub(super) fn find(problem: &Problem, scales: &Scales, arms: &[Arm]) -> Vec<Singularity> {
-    let (mut apexes, mut found) = (Vec::<Point>::new(), Vec::new());
+    let mut apexes = Vec::<Point>::new();
+    let mut found = Vec::new();
     if problem.coordinates.len() != 2 || problem.fields.len() != 1 {
         return found;
     }
@@ -85,7 +87,8 @@ fn at(problem: &Problem, scales: &Scales, arms: &[Arm], apex: Point, radius: f64
     })?;
     let influence_exponent = if ends.is_some_and(|ends| ends.contains(&true)) { exponent } else { 0.0 };
     let seen_from = |sector: &Sector| {
-        let (inward, subdomain) = (direction((sector.from + sector.to) / 2.0), sector.subdomain);
+        let inward = direction((sector.from + sector.to) / 2.0);
+        let subdomain = sector.subdomain;
         Singularity { axes: [0, 1], edge: [apex; 2], inward, exponent, influence_exponent, subdomain }
     };
     Some(sectors.iter().map(seen_from).collect())
@@ -111,12 +114,4 @@ fn least_root(f: impl Fn(f64) -> f64) -> Option<f64> {
     let is_before = |x: f64| (f(x) > 0.0) == (f(0.005) > 0.0);
     let past = (2..196).map(|step| 0.005 * f64::from(step)).find(|&x| !is_before(x))?;
     Some(bisect(past - 0.005, past, is_before))
-}
-
-fn bisect(low: f64, high: f64, is_low: impl Fn(f64) -> bool) -> f64 {
-    let halve = |(low, high): (f64, f64), _| match (low + high) / 2.0 {
-        middle if is_low(middle) => (middle, high),
-        middle => (low, middle),
-    };
-    (0..40).fold((low, high), halve).0
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::plan::SlabPlan;
 use self::training::{Training, TrainingState};
-use crate::auto::Search;
+use crate::auto::{Allowance, Search, SearchSetUp};
 use crate::deviations::Deviations;
 use crate::discretisation::Discretisation;
 use crate::error::Error;
@@ -34,6 +34,8 @@ pub(crate) struct March<'a> {
     kept: KeptSlabs,
     /// `None` until the slab in hand has been set up.
     training: Option<Training<'a>>,
+    /// The search that will become the training of the slab in hand. A checkpoint leaves it out.
+    search_set_up: Option<SearchSetUp<'a>>,
     has_ended: bool,
 }
 
@@ -71,9 +73,20 @@ impl<'a> MarchState<'a> {
 
 impl<'a> March<'a> {
     pub(crate) fn new(problem: &'a Problem, warm_start: WarmStart, seed: u64, machine: Machine) -> Result<Self, Error> {
-        let discretisation = Discretisation::new(problem, warm_start.unknowns(problem), seed, machine)?;
+        let mut discretisation = Discretisation::new(problem, warm_start.unknowns(problem), seed, machine)?;
+        if problem.training.phases.is_none() {
+            discretisation = discretisation.with_corners()?;
+        }
         let plan = SlabPlan::new(&discretisation);
-        Ok(Self { discretisation, warm_start, plan, kept: KeptSlabs::default(), training: None, has_ended: false })
+        Ok(Self {
+            discretisation,
+            warm_start,
+            plan,
+            kept: KeptSlabs::default(),
+            training: None,
+            search_set_up: None,
+            has_ended: false,
+        })
     }
 
     /// A march that goes on from a checkpoint.
@@ -88,7 +101,7 @@ impl<'a> March<'a> {
         march.plan = state.plan.into_owned();
         march.kept = state.kept.into_owned();
         if let Some(training) = state.training {
-            march.training = Some(march.set_up_slab(Some(training), time)?);
+            march.restore_training(training, time)?;
         }
         Ok(march)
     }
@@ -111,7 +124,7 @@ impl<'a> March<'a> {
     /// Does the next thing: sets up a slab, or goes on with its training.
     pub(crate) fn step(&mut self, time: Time) -> Result<Event, Error> {
         let Some(training) = &mut self.training else {
-            self.training = Some(self.set_up_slab(None, time)?);
+            self.set_up_slab(time)?;
             return Ok(Event::Prepared);
         };
         let event = training.step(time)?;
@@ -198,32 +211,49 @@ impl<'a> March<'a> {
         self.warm_start.model(&self.slab_in_hand()).unwrap_or_else(|| self.discretisation.configured_model())
     }
 
-    /// The training of the slab in hand, at its start or where a checkpoint left it.
-    fn set_up_slab(&mut self, saved: Option<TrainingState>, time: Time) -> Result<Training<'a>, Error> {
+    /// Does the next piece of setting up the training of the slab in hand.
+    fn set_up_slab(&mut self, time: Time) -> Result<(), Error> {
+        if self.discretisation.slab.span != self.plan.span {
+            self.discretisation = self.discretisation.on(self.slab_in_hand())?;
+        } else if let Some(phases) = &self.problem().training.phases {
+            let phases = Phases::new(self.discretisation.clone(), phases, self.initial_model())?;
+            if self.kept.model.is_none() {
+                phases.check_later_phases()?;
+            }
+            self.training = Some(Training::Phases(Box::new(phases)));
+        } else if let Some(set_up) = &mut self.search_set_up {
+            self.training = set_up.step()?.map(|search| Training::Search(Box::new(search)));
+            self.search_set_up.take_if(|_| self.training.is_some());
+        } else {
+            let warm_start = self.warm_start.model(&self.discretisation.slab);
+            self.search_set_up = Some(SearchSetUp::new(self.discretisation.clone(), self.allowance(time), warm_start));
+        }
+        Ok(())
+    }
+
+    /// Sets up the training of the slab in hand where a checkpoint left it.
+    fn restore_training(&mut self, saved: TrainingState, time: Time) -> Result<(), Error> {
         if self.discretisation.slab.span != self.plan.span {
             self.discretisation = self.discretisation.on(self.slab_in_hand())?;
         }
-        let problem = self.problem();
-        let unlike = || Error::Checkpoint("it is not of the problem's kind of training".to_owned());
-        if let Some(phases) = &problem.training.phases {
-            let mut phases = Phases::new(self.discretisation.clone(), phases, self.initial_model())?;
-            match saved {
-                Some(TrainingState::Phases(state)) => phases.restore(state)?,
-                Some(TrainingState::Search(_)) => return Err(unlike()),
-                None if self.kept.model.is_none() => phases.check_later_phases()?,
-                None => {}
+        self.training = Some(match (saved, &self.problem().training.phases) {
+            (TrainingState::Phases(state), Some(phases)) => {
+                let mut phases = Phases::new(self.discretisation.clone(), phases, self.initial_model())?;
+                phases.restore(state)?;
+                Training::Phases(Box::new(phases))
             }
-            return Ok(Training::Phases(Box::new(phases)));
-        }
-        let allowance = self.plan.allowance(problem, self.kept.model.as_ref().map_or(0, Networks::slabs), time);
-        let search = match saved {
-            Some(TrainingState::Search(state)) => Search::restore(&self.discretisation, allowance, state.into_owned())?,
-            Some(TrainingState::Phases(_)) => return Err(unlike()),
-            None => {
-                Search::new(self.discretisation.clone(), allowance, self.warm_start.model(&self.discretisation.slab))?
-            }
-        };
-        Ok(Training::Search(Box::new(search)))
+            (TrainingState::Search(state), None) => Training::Search(Box::new(Search::restore(
+                &self.discretisation,
+                self.allowance(time),
+                state.into_owned(),
+            )?)),
+            _ => return Err(Error::Checkpoint("it is not of the problem's kind of training".to_owned())),
+        });
+        Ok(())
+    }
+
+    fn allowance(&self, time: Time) -> Allowance {
+        self.plan.allowance(self.problem(), self.kept.model.as_ref().map_or(0, Networks::slabs), time)
     }
 
     /// Keeps a slab and plans the next, or plans another try of a slab that was given up.

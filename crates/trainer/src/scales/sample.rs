@@ -8,6 +8,12 @@ use seamline_sampling::Cloud;
 /// The points of a site that sizes are estimated from.
 pub(super) const SAMPLE: usize = 1024;
 
+/// A long formula is sampled at fewer points, down to this many, so that it takes no more operations than that.
+const LEAST_SAMPLE: usize = 64;
+const MOST_OPERATIONS: usize = 1 << 22;
+
+const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
+
 /// A formula with each field and derivative replaced by a number.
 pub(super) fn held(formula: &Expr, state: impl Fn(Field) -> f64) -> Expr {
     formula.substitute(|var| if let Var::Field(field) = var { Some(state(field).into()) } else { None })
@@ -15,8 +21,13 @@ pub(super) fn held(formula: &Expr, state: impl Fn(Field) -> f64) -> Expr {
 
 /// The finite values of each formula, with the fields held at `state`.
 pub(crate) fn sample(site: &Site, formulas: &[Expr], state: impl Fn(Field) -> f64) -> Vec<Vec<f64>> {
-    let (cloud, program) =
-        (thin(&site.points), Program::new(&Vec::from_iter(formulas.iter().map(|f| held(f, &state)))));
+    let program = Program::new(&Vec::from_iter(formulas.iter().map(|formula| held(formula, &state))));
+    let mut cloud = thin(&site.points);
+    let affordable = (MOST_OPERATIONS / program.instructions().len().max(1)).max(LEAST_SAMPLE);
+    if cloud.len() > affordable {
+        cloud = cloud
+            .select(&Vec::from_iter((0..affordable).map(|index| scattered_index(index, GOLDEN_RATIO, cloud.len()))));
+    }
     let mut columns = evaluate_data(&program, &cloud);
     columns.iter_mut().for_each(|column| column.retain(|value| value.is_finite()));
     columns
@@ -41,10 +52,15 @@ fn thin(points: &Points) -> Cloud {
         }
         Points::Grid(grid) => {
             let column = |(axis, step): (&Vec<f64>, f64)| {
-                (0..count).map(|index| axis[((index as f64 * step).fract() * axis.len() as f64) as usize]).collect()
+                (0..count).map(|index| axis[scattered_index(index, step, axis.len())]).collect()
             };
             let irrational_steps = [2.0, 3.0, 7.0, 11.0].map(f64::sqrt);
             Cloud::new(grid.axes.iter().zip(irrational_steps).map(column).collect())
         }
     }
+}
+
+/// The term `index` of a sequence that covers `0..len` evenly, by an irrational `step`.
+fn scattered_index(index: usize, step: f64, len: usize) -> usize {
+    ((index as f64 * step).fract() * len as f64) as usize
 }

@@ -37,7 +37,8 @@ pub(crate) fn assess(
     machine: Machine,
 ) -> Result<Assessment, Error> {
     let model = model.as_networks().expect("every method gives networks");
-    let mut discretisation = Discretisation::new(problem, model.unknowns.clone(), options.seed, machine)?;
+    let mut discretisation =
+        Discretisation::new(problem, model.unknowns.clone(), options.seed, machine)?.with_corners()?;
     let mut verdict = Verdict::default();
     let mut drift = Drift::default();
     let mut deviations = Deviations::default();

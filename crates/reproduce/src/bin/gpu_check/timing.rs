@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use seamline_engine::{Backend, Device};
-use seamline_summary::table::{BLANK, figure, render};
+use seamline_plot::text::{BLANK, figure, render};
 use seamline_trainer::{Options, bench};
 use serde::Deserialize;
 

@@ -1,9 +1,10 @@
-#![doc = include_str!("../README.md")]
+//! The program behind `cargo xtask gpu-check`, which `docs/cluster.md` describes. It compares a device of libtorch with
+//! the native engine, and then times both beside the JAX peer. `run.sh` starts it in a bundle.
 
 mod agreement;
 mod problems;
 // The objectives on which the engines' own tests agree.
-#[path = "../../engine/tests/engines/random.rs"]
+#[path = "../../../../engine/tests/engines/random.rs"]
 mod random;
 mod timing;
 

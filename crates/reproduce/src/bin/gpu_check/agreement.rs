@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use seamline_engine::{Backend, Gradients, Real};
-use seamline_summary::table::{figure, render};
+use seamline_plot::text::{figure, render};
 use seamline_trainer::{Options, solve};
 
 use crate::{NATIVE, problems, random};
