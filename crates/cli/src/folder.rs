@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use seamline_trainer::{Ranks, Run, RunError, RunFolder};
+use seamline_trainer::{Problem, Ranks, Run, RunError, RunFolder};
 
 use crate::commands::report;
 use crate::failure::Failure;
@@ -25,7 +25,9 @@ struct Made(Vec<PathBuf>);
 impl Folder {
     /// A new folder: `runs/NAME`, or else the first of `runs/NAME-2`, `runs/NAME-3`, ... that is free.
     pub(crate) fn named_after(name: &str) -> Result<Self, Failure> {
-        let (mut made, stem, mut number) = (Made::all(Path::new(RUNS))?, file_name(name), 1_u64);
+        let mut made = Made::all(Path::new(RUNS))?;
+        let stem = file_name(name);
+        let mut number = 1_u64;
         loop {
             let path = Path::new(RUNS).join(if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
             // Making the folder is the test of whether it is free, so runs that start together get one each.
@@ -40,29 +42,18 @@ impl Folder {
         }
     }
 
-    /// The folder that the user named. `force` lets a run replace a run, but never a problem file of their own.
-    pub(crate) fn at(path: &Path, force: bool, problem_file: &Path) -> Result<Self, Failure> {
+    /// The folder that the user named. `force` lets a run replace a run, but never a file of the user's own.
+    pub(crate) fn at(path: &Path, force: bool, problem: &Problem) -> Result<Self, Failure> {
         let folder = Self::hold(path, Made::all(path)?)?;
-        let holds = |name: &str| path.join(name).symlink_metadata().is_ok();
-        let refuse = |name: &str, advice: &str| {
-            Err(Failure::BadInput(format!("`{}` already holds `{name}`; {advice}", path.display())))
-        };
-        let ([problem, .., manifest], checkpoint) = (Run::FILES, RunFolder::CHECKPOINT);
-        let is_run = holds(manifest) || holds(checkpoint);
-        if holds(problem) && (!is_run || is_same_file(&path.join(problem), problem_file)) {
-            return refuse(problem, "a run would replace your problem file, so rename it or choose another `--out`");
-        }
-        let mut names = Run::FILES.into_iter().chain([checkpoint]);
-        if let Some(name) = names.clone().find(|name| path.join(name).is_dir()) {
-            return refuse(name, "it is a folder, so rename it or choose another `--out`");
-        }
-        match names.rfind(|name| holds(name)).filter(|_| !force) {
-            Some(name) if name == checkpoint => {
-                refuse(name, "go on with `seamline resume`, or replace it with `--force`")
-            }
-            Some(name) => refuse(name, "choose another `--out`, or replace it with `--force`"),
-            None => Ok(folder),
-        }
+        folder.held.check(problem)?;
+        let mut names = Run::FILES.into_iter().chain([RunFolder::CHECKPOINT]);
+        let Some(name) = names.rfind(|name| path.join(name).exists()).filter(|_| !force) else { return Ok(folder) };
+        let advice =
+            if name == RunFolder::CHECKPOINT { "go on with `seamline resume`" } else { "choose another `--out`" };
+        Err(Failure::BadInput(format!(
+            "`{}` already holds `{name}`; {advice}, or replace it with `--force`",
+            path.display()
+        )))
     }
 
     /// The same folder, for the leader of several ranks.
@@ -103,10 +94,6 @@ impl Drop for Made {
 
 fn unusable(path: &Path, error: &io::Error) -> Failure {
     Failure::BadInput(format!("cannot use `{}` as a run folder: {error}", path.display()))
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
 /// A problem's name as one ordinary component of a path.

@@ -66,7 +66,7 @@ impl Machine {
 pub(crate) struct ProblemArgs {
     /// A problem file, or a built-in that `seamline zoo` lists
     #[arg(value_name = "PROBLEM")]
-    pub(crate) path: PathBuf,
+    path: PathBuf,
     /// Overrides a value of the file, as in training.phases.0.steps=1000; may be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
     assignments: Vec<String>,

@@ -47,7 +47,8 @@ impl Meter {
     }
 
     fn show(&self, Progress { phase, step, steps, done, loss, history }: Progress, now: Instant) {
-        let (elapsed, left) = (now - self.started, self.time_left(step, steps, done, now));
+        let elapsed = now - self.started;
+        let left = self.time_left(step, steps, done, now);
         let of = steps.map_or(String::new(), |steps| format!("/{steps}"));
         let bound = if steps.is_some() { "" } else { "up to " };
         let ending = left.map_or(String::new(), |left| format!(", {bound}{} left", HumanDuration(left)));

@@ -40,7 +40,8 @@ impl TrainingArgs {
         if !is_leader {
             return Ok(ExitCode::SUCCESS);
         }
-        let (summary, path) = (&run.solution.summary, folder.path());
+        let summary = &run.solution.summary;
+        let path = folder.path();
         if self.json {
             output::print(summary::json(&run.solution, path))?;
         } else {
@@ -59,7 +60,8 @@ impl TrainingArgs {
 /// A flag that Ctrl-C or SIGTERM sets. A second Ctrl-C ends the process at once. A second SIGTERM does not, since job
 /// schedulers and wrappers send it to a process and to its group.
 fn interruption_flag() -> Result<Arc<AtomicBool>, Failure> {
-    let (signalled, pressed) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
+    let signalled = Arc::new(AtomicBool::new(false));
+    let pressed = Arc::new(AtomicBool::new(false));
     signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&pressed))
         .and_then(|_| signal_hook::flag::register(SIGINT, pressed))
         .and_then(|_| signal_hook::flag::register(SIGINT, Arc::clone(&signalled)))

@@ -14,11 +14,13 @@ use crate::slab::Slab;
 /// A point condition that holds at all times gets this many times the points of the smallest surface.
 const INSTANTS: usize = 2;
 
+/// The sites of one subdomain's point conditions, initial state and observations.
 pub(super) fn sites(slab: &Slab, index: usize, counts: &Counts, rng: &mut impl Rng) -> Result<Vec<Site>, Error> {
     let subdomain = &slab.problem.subdomains[index];
     let mut sites = Vec::<Site>::new();
     for point in &subdomain.points {
-        let (cloud, misfits) = (through_time(slab, point, counts, rng), misfits(Role::Condition, &point.conditions));
+        let cloud = through_time(slab, point, counts, rng);
+        let misfits = misfits(Role::Condition, &point.conditions);
         let is_twin = |site: &&mut Site| site.misfits.iter().map(|m| &m.formula).eq(misfits.iter().map(|m| &m.formula));
         match sites.last_mut().filter(is_twin) {
             Some(Site { points: Points::Scattered(earlier), .. }) => earlier.append(cloud),
@@ -40,11 +42,13 @@ pub(super) fn sites(slab: &Slab, index: usize, counts: &Counts, rng: &mut impl R
     Ok(sites)
 }
 
+/// The points of a point condition: its place, at its instant or else at times all through the slab.
 fn through_time(slab: &Slab, point: &PointCondition, counts: &Counts, rng: &mut impl Rng) -> Cloud {
     let times = slab.span.map(|[first, last]| match point.instant {
         Some(instant) => vec![instant],
         None => {
-            let (count, shift) = (INSTANTS * counts.fewest.max(16), rng.random::<f64>());
+            let count = INSTANTS * counts.fewest.max(16);
+            let shift = rng.random::<f64>();
             (0..count).map(|step| first + (last - first) * (step as f64 + shift) / count as f64).collect()
         }
     });

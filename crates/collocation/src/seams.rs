@@ -14,13 +14,15 @@ use crate::misfit::Site;
 use crate::sites::{Counts, FEWEST_A_SURFACE, even_grid, scatter};
 use crate::slab::Slab;
 
+/// The sites of every interface, and of every periodic axis of space.
 pub(super) fn sites(
     slab: &Slab,
     counts: &[Counts],
     couplings: Couplings,
     rng: &mut impl Rng,
 ) -> Result<Vec<Site>, Error> {
-    let (problem, mut sites) = (slab.problem, Vec::new());
+    let problem = slab.problem;
+    let mut sites = Vec::new();
     for interface in problem.geometry.interfaces() {
         let size = |counts: &&Counts| match counts.interface {
             SurfaceSampling::Grid(count) | SurfaceSampling::Scattered(count) => count,
@@ -36,6 +38,7 @@ pub(super) fn sites(
     Ok(sites)
 }
 
+/// The sites of one interface: on its surfaces, and inside any overlap.
 fn seam(
     slab: &Slab,
     interface: &Interface,
@@ -43,9 +46,11 @@ fn seam(
     couplings: Couplings,
     rng: &mut impl Rng,
 ) -> Result<Vec<Site>, Error> {
-    let (term, surfaces) = (Term::Interface(interface.between), &interface.surfaces);
+    let term = Term::Interface(interface.between);
+    let surfaces = &interface.surfaces;
     let misfits = |contact| jumps(slab.problem, interface.between, couplings, contact);
-    let (mut sites, mut scattered) = (Vec::new(), Cloud::default());
+    let mut sites = Vec::new();
+    let mut scattered = Cloud::default();
     for (surface, cloud) in surfaces.iter().zip(scatter(slab, surfaces, counts.interface, counts, rng)?) {
         match (counts.interface, surface.as_box()) {
             (SurfaceSampling::Grid(count), Some(face)) => {
@@ -79,9 +84,11 @@ fn across_period(
     rng: &mut impl Rng,
 ) -> Result<Vec<Site>, Error> {
     let geometry = &slab.problem.geometry;
-    let (period, mut faces) = (geometry.bounds().extent(axis), geometry.boundary(upper).to_vec());
+    let period = geometry.bounds().extent(axis);
+    let mut faces = geometry.boundary(upper).to_vec();
     faces.retain(|surface| geometry.end_of(surface, axis) == Some(1));
-    let (mut cloud, mut neighbours) = (Cloud::default(), BTreeMap::<usize, Vec<usize>>::new());
+    let mut cloud = Cloud::default();
+    let mut neighbours = BTreeMap::<usize, Vec<usize>>::new();
     scatter(slab, &faces, counts.interface, counts, rng)?.into_iter().for_each(|face| cloud.append(face));
     for point in 0..cloud.len() {
         let opposite = cloud.position(point, slab.dimension()) - cloud.normal(point) * period;
@@ -90,7 +97,8 @@ fn across_period(
         }
     }
     let site = |(lower, members): (usize, Vec<usize>)| {
-        let (mut points, between) = (cloud.select(&members), [upper.min(lower), upper.max(lower)]);
+        let mut points = cloud.select(&members);
+        let between = [upper.min(lower), upper.max(lower)];
         points.normals[axis].fill(if upper < lower { 1.0 } else { -1.0 });
         let contact = Contact::Period { axis, period, side: usize::from(upper < lower) };
         Site::new(Term::Interface(between), Points::Scattered(points), jumps(slab.problem, between, couplings, contact))

@@ -20,6 +20,7 @@ pub struct Counts {
     interior: InteriorSampling,
     pub(super) boundary: SurfaceSampling,
     pub(super) interface: SurfaceSampling,
+    /// The fewest scattered points on any one surface.
     pub(super) fewest: usize,
     pub(super) sequence: Sequence,
 }
@@ -120,6 +121,7 @@ pub(super) fn even_grid(bounds: &Bounds, span: Option<[f64; 2]>, count: usize) -
     even(bounds).times(&even(&Bounds::from_intervals(span.as_slice())))
 }
 
+/// The sites of one subdomain's equations: one of scattered points, or one for each grid.
 pub(super) fn interior(slab: &Slab, index: usize, counts: &Counts, rng: &mut impl Rng) -> Result<Vec<Site>, Error> {
     let problem = slab.problem;
     let region = &problem.geometry.regions()[index];
@@ -138,7 +140,8 @@ pub(super) fn interior(slab: &Slab, index: usize, counts: &Counts, rng: &mut imp
         InteriorSampling::Grid(settings) => settings,
     };
     let mut sites = Vec::new();
-    let (points, parts) = (settings.points.split_at(slab.dimension()), settings.blocks.split_at(slab.dimension()));
+    let points = settings.points.split_at(slab.dimension());
+    let parts = settings.blocks.split_at(slab.dimension());
     let spans = blocks(Bounds::from_intervals(slab.span.as_slice()), parts.1);
     for (block, span) in blocks(region.bounds(), parts.0).iter().flat_map(|b| spans.iter().map(move |span| (b, span))) {
         let mut pool = |bounds: &Bounds, points: &[usize]| match settings.pool {
@@ -164,10 +167,13 @@ fn blocks(whole: Bounds, counts: &[usize]) -> Vec<Bounds> {
     })
 }
 
+/// The sites of one subdomain's boundary rules: one for each rule's scattered points, and one for each face's grid.
 pub(super) fn boundary(slab: &Slab, index: usize, counts: &Counts, rng: &mut impl Rng) -> Result<Vec<Site>, Error> {
-    let (subdomain, term) = (&slab.problem.subdomains[index], Term::Boundary(index));
+    let subdomain = &slab.problem.subdomains[index];
+    let term = Term::Boundary(index);
     let conditions = |rule: usize| misfits(Role::Condition, &subdomain.boundary[rule].conditions);
-    let (mut sites, mut by_rule) = (Vec::new(), vec![Cloud::default(); subdomain.boundary.len()]);
+    let mut sites = Vec::new();
+    let mut by_rule = vec![Cloud::default(); subdomain.boundary.len()];
     for (surface, cloud) in subdomain.walls.iter().zip(scatter(slab, &subdomain.walls, counts.boundary, counts, rng)?) {
         if let (SurfaceSampling::Grid(count), Some(face)) = (counts.boundary, surface.as_box())
             && let Some(rule) = only_rule(subdomain, surface, &cloud)

@@ -24,10 +24,12 @@ pub enum RunError {
         path: PathBuf,
     },
     /// Saving the run would replace a file that belongs to no earlier run, or that the problem reads.
-    #[error("a run would replace `{}`, which {reason}; rename it or choose another folder", path.display())]
+    #[error("`{}` already holds `{name}`, and {reason}; rename it or choose another folder", folder.display())]
     InTheWay {
-        /// The file.
-        path: PathBuf,
+        /// The run folder.
+        folder: PathBuf,
+        /// The file's name there.
+        name: String,
         /// Why it must stay.
         reason: &'static str,
     },

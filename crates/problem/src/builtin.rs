@@ -33,8 +33,10 @@ impl Builtin {
         if !self.file.lines().any(|line| line.starts_with("extends:")) {
             return self.file.to_owned();
         }
-        let tree =
-            Loader::open(self.name).with_builtins((self.collection)()).tree().expect("the tests load every built-in");
+        let tree = Loader::open(self.name)
+            .with_builtins((self.collection)())
+            .tree(&mut Vec::new())
+            .expect("the tests load every built-in");
         format!("# {}\n{}", self.summary(), yaml::to_text(&tree))
     }
 

@@ -105,13 +105,19 @@ impl Loader {
     ///
     /// All the independent faults found, each with its place.
     pub fn load(&self) -> Result<Problem, Diagnostics> {
-        read::problem(&self.tree()?, &self.resources, self.is_saved)
+        let mut paths = Vec::new();
+        let mut problem = read::problem(&self.tree(&mut paths)?, &self.resources, self.is_saved)?;
+        // A run's own copy of its problem is replaced with the run.
+        if !self.is_saved {
+            problem.parts.read_from = paths;
+        }
+        Ok(problem)
     }
 
-    /// The YAML, with `extends` and the overrides applied.
-    pub(crate) fn tree(&self) -> Result<Node, Diagnostics> {
+    /// The YAML, with `extends` and the overrides applied. The files that are read are added to `paths`.
+    pub(crate) fn tree(&self, paths: &mut Vec<PathBuf>) -> Result<Node, Diagnostics> {
         let own = match &self.origin {
-            Origin::Named(name) => parse(&fetch(name, Path::new(""), self.builtins)?)?,
+            Origin::Named(name) => parse(&fetch(name, Path::new(""), self.builtins, paths)?)?,
             Origin::Text(document) => parse(document)?,
             Origin::Keys(keys) => {
                 let root = yaml::from_value(Specification::LABEL, keys)?;
@@ -120,7 +126,7 @@ impl Loader {
                 root
             }
         };
-        let mut root = extend(own, 0, self.builtins)?;
+        let mut root = extend(own, 0, self.builtins, paths)?;
         for assignment in &self.assignments {
             yaml::assign(&mut root, assignment)?;
         }
@@ -145,7 +151,7 @@ fn parse(document: &Arc<Document>) -> Result<Node, Diagnostics> {
 }
 
 /// Lays a tree over whatever it extends. `depth` counts the files that extend this one.
-fn extend(mut root: Node, depth: usize, builtins: &[Builtin]) -> Result<Node, Diagnostics> {
+fn extend(mut root: Node, depth: usize, builtins: &[Builtin], paths: &mut Vec<PathBuf>) -> Result<Node, Diagnostics> {
     let Some(parent) = root.remove("extends").filter(|parent| !parent.is_null()) else {
         return Ok(root);
     };
@@ -155,19 +161,25 @@ fn extend(mut root: Node, depth: usize, builtins: &[Builtin]) -> Result<Node, Di
         return Err(error.with_help("no file may extend itself, even through others").into());
     }
     let directory = &parent.place.document().directory;
-    let base = fetch(Path::new(name), directory, builtins).map_err(|error| error.at(parent.place.clone()))?;
-    let mut base = extend(parse(&base)?, depth + 1, builtins)?;
+    let base = fetch(Path::new(name), directory, builtins, paths).map_err(|error| error.at(parent.place.clone()))?;
+    let mut base = extend(parse(&base)?, depth + 1, builtins, paths)?;
     yaml::merge(&mut base, root);
     Ok(base)
 }
 
 /// The built-in of that name, or else the file at that path from the directory.
-fn fetch(name: &Path, directory: &Path, builtins: &[Builtin]) -> Result<Arc<Document>, Diagnostic> {
+fn fetch(
+    name: &Path,
+    directory: &Path,
+    builtins: &[Builtin],
+    paths: &mut Vec<PathBuf>,
+) -> Result<Arc<Document>, Diagnostic> {
     if let Some(builtin) = builtins.iter().find(|builtin| name.as_os_str() == builtin.name()) {
         return Ok(document(builtin.name(), builtin.file().as_bytes(), directory));
     }
     let path = directory.join(name);
     let label = path.display().to_string();
+    paths.push(path.clone());
     let mut bytes = Vec::new();
     // Twice the limit and more, so that a long file is still too long once decoded from UTF-16.
     let most = 2 * limits::FILE_BYTES as u64 + 4;

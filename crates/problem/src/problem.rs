@@ -65,6 +65,8 @@ pub struct ProblemParts {
     pub text: String,
     /// The tables and meshes that the text names.
     pub files: Vec<Attachment>,
+    /// The problem file and those that it extends, which a run must not overwrite.
+    pub read_from: Vec<std::path::PathBuf>,
     /// The functions that the text names and Rust code gives.
     pub closures: Vec<(String, Closure)>,
     /// Sentences that each say why the problem, though valid, may not be the one that was meant.

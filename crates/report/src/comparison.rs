@@ -50,7 +50,8 @@ fn table(runs: &[(String, Run)]) -> Table {
         });
         Vec::from_iter(named.map(|(name, value)| (name.to_owned(), value)).chain(unknowns))
     };
-    let (rows, mut seen) = (Vec::from_iter(runs.iter().map(cells)), BTreeSet::new());
+    let rows = Vec::from_iter(runs.iter().map(cells));
+    let mut seen = BTreeSet::new();
     let header = Vec::from_iter(rows.iter().flatten().map(|(name, _)| name).filter(|name| seen.insert(*name)));
     rows.iter().fold(Table::new(header.iter().copied()), |table, row| {
         table.row(header.iter().map(|&name| row.iter().find(|cell| cell.0 == *name).map_or("", |cell| &cell.1)))
@@ -72,7 +73,8 @@ fn training(document: &mut Document, runs: &[(String, Run)]) {
 }
 
 fn fields(document: &mut Document, runs: &[(String, Run)]) {
-    let (first, problem) = (&runs[0].0, &runs[0].1.problem);
+    let first = &runs[0].0;
+    let problem = &runs[0].1.problem;
     let variables = problem.variables();
     let runs = Vec::from_iter(
         runs.iter().filter(|(_, run)| run.problem.variables() == variables && run.problem.fields == problem.fields),

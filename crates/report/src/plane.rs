@@ -24,7 +24,8 @@ pub struct Plane {
 impl Plane {
     /// The plane through a point that has a value for each variable, with `cells` along each side.
     pub fn new(problem: &Problem, axes: [usize; 2], through: &[f64], cells: usize) -> Self {
-        let (intervals, variables) = (intervals(problem), problem.variables());
+        let intervals = intervals(problem);
+        let variables = problem.variables();
         let [x, y] = axes.map(|axis| intervals[axis]);
         let grid = Grid { x, y, columns: cells, rows: cells };
         let column = |(axis, &fixed): (usize, &f64)| {

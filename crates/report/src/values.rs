@@ -8,7 +8,8 @@ use seamline_sampling::Cloud;
 
 /// A subdomain's own network: one column a field, with NaN at the points outside it.
 pub fn by_subdomain(run: &Run, subdomain: usize, points: &Cloud) -> Vec<Vec<f64>> {
-    let (region, dimension) = (&run.problem.geometry.regions()[subdomain], run.problem.coordinates.len());
+    let region = &run.problem.geometry.regions()[subdomain];
+    let dimension = run.problem.coordinates.len();
     let holder = |point| region.contains(&points.position(point, dimension)).then_some(subdomain);
     let located = Located { points: points.clone(), subdomains: (0..points.len()).map(holder).collect() };
     located.gather(run.problem.fields.len(), |_, points| run.solution.model.fields(subdomain).at(points))

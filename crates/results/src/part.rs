@@ -45,7 +45,8 @@ impl<'a> Part<'a> {
     /// The coordinates along an axis at which a face or an overlap begins or ends, ascending and with the ends of the
     /// bounds. If they make more than `most` intervals, only flat faces count, or else none.
     pub(crate) fn marks(&self, axis: usize, most: usize) -> Vec<f64> {
-        let (bounds, gap) = (self.region.bounds(), 100.0 * self.tolerance);
+        let bounds = self.region.bounds();
+        let gap = 100.0 * self.tolerance;
         let [lower, upper] = [bounds.lower[axis], bounds.upper[axis]];
         let of = |is_counted: &dyn Fn(&Surface) -> bool| {
             let surfaces = self.boundary.iter().chain(self.seams.iter().map(|seam| seam.0));
@@ -74,7 +75,8 @@ pub(crate) fn bisect([mut yes, mut no]: [f64; 2], width: f64, test: impl Fn(f64)
 /// The marks, with equal steps of at most `step` between each two.
 pub(crate) fn subdivide(marks: &[f64], step: f64) -> Vec<f64> {
     let between = |pair: &[f64]| {
-        let (start, length) = (pair[0], pair[1] - pair[0]);
+        let start = pair[0];
+        let length = pair[1] - pair[0];
         let count = (length / step - 1e-6).ceil().max(1.0);
         (0..count as usize).map(move |index| start + length * index as f64 / count)
     };

@@ -22,7 +22,8 @@ pub fn csv_line(cells: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
 /// Each number has the fewest digits that read back as itself.
 pub fn csv_rows(located: &Located, columns: &[Vec<f64>]) -> Vec<u8> {
     let chunk = |first: usize| {
-        let (mut text, mut digits) = (Vec::new(), ryu::Buffer::new());
+        let mut text = Vec::new();
+        let mut digits = ryu::Buffer::new();
         for (row, subdomain) in located.subdomains.iter().enumerate().skip(first).take(CHUNK) {
             let coordinates = located.points.coordinates.iter().map(|column| Some(column[row]));
             for cell in coordinates.chain(columns.iter().map(|column| subdomain.map(|_| column[row]))) {

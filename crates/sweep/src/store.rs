@@ -77,7 +77,8 @@ impl Store {
 
     pub(crate) fn solve(&self, job: &Job) -> Result<Summary, Error> {
         let solution = seamline_trainer::solve(job.problem, &job.options, &mut ())?;
-        let (run, folder) = (Run { problem: job.problem.clone(), solution }, self.folder(job));
+        let run = Run { problem: job.problem.clone(), solution };
+        let folder = self.folder(job);
         make(&folder)?;
         run.save(&folder)?;
         Ok(run.solution.summary)

@@ -58,7 +58,9 @@ impl Store {
         self.make_root()?;
         report(Event::Planned { pending: pending.len(), kept: kept.len() });
 
-        let (started, ended, failures) = (AtomicUsize::new(0), AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let started = AtomicUsize::new(0);
+        let ended = AtomicUsize::new(0);
+        let failures = Mutex::new(Vec::new());
         let work = || {
             while let Some(&job) = pending.get(started.fetch_add(1, Ordering::Relaxed)) {
                 let outcome = self.solve(job);

@@ -143,7 +143,8 @@ impl Bench {
 
     fn traffic_since(&self, before: Traffic, steps: usize) -> StepTraffic {
         let counts = |traffic: Traffic| [traffic.exchanges, traffic.sent_bytes, traffic.sums, traffic.summed_bytes];
-        let (now, before) = (counts(self.ranks.traffic()), counts(before));
+        let now = counts(self.ranks.traffic());
+        let before = counts(before);
         let totals = self.ranks.totals(std::array::from_fn(|index| (now[index] - before[index]) as f64));
         let [exchanges, sent_bytes, sums, summed_bytes] =
             totals.map(|total| total / (self.ranks.size() * steps.max(1)) as f64);

@@ -64,6 +64,11 @@ impl RunFolder {
         self.path.join(Self::CHECKPOINT).exists()
     }
 
+    /// Refuses a problem whose run could not be saved here, as when a file that is no run's is in the way.
+    pub fn check(&self, problem: &Problem) -> Result<(), RunError> {
+        self.writer.iter().try_for_each(|writer| writer.check(problem))
+    }
+
     /// As [`solve`](crate::solve), with checkpoints, and with the run saved at the end. With `from`, it starts from
     /// that run's networks and unknowns.
     ///
@@ -76,7 +81,7 @@ impl RunFolder {
         options: &Options,
         observer: &mut dyn Observer,
     ) -> Result<Run, Error> {
-        self.writer.iter().try_for_each(|writer| writer.check(&problem))?;
+        self.check(&problem)?;
         let solver = Solver::start(&problem, from, options, &self.ranks)?;
         let checkpoints = self.writer.as_ref().map(CheckpointWriter::new);
         let (solution, has_halted) = solver.with_checkpoints(checkpoints).run_to_end(observer)?;

@@ -25,7 +25,7 @@ pub(crate) struct Pool {
 /// Sites in the form that engines take.
 #[derive(Clone)]
 pub(crate) struct Loss {
-    /// All terms, but only the networks that this rank holds, by place, and the patches of its own subdomains.
+    /// All terms, but only the networks that this rank holds, in the share's order, and the patches of its own subdomains.
     pub(crate) objective: Objective,
     pub(crate) terms: Vec<Term>,
     pub(crate) pools: Vec<Pool>,
@@ -33,8 +33,8 @@ pub(crate) struct Loss {
 }
 
 impl Loss {
-    /// Each term is a mean over all its points, except that all observations count alike. `sites` are in the order of
-    /// their terms; without `scales`, misfits stay in the problem's units.
+    /// The loss of a model at `sites`, which are in the order of their terms. Each term is a mean over all its points,
+    /// except that all observations count alike. Without `scales`, misfits stay in the problem's units.
     pub(crate) fn new(
         sites: &[Site],
         model: &Networks,

@@ -53,7 +53,8 @@ impl Bench {
             Some(Levels::TwoLevel) => LinearSolver::TwoLevel,
             Some(Levels::OneLevel) => LinearSolver::OneLevel,
         };
-        let (phase, steps) = (self.phase, self.steps.map(usize::from));
+        let phase = self.phase;
+        let steps = self.steps.map(usize::from);
         let bench = seamline_trainer::Bench { phase, steps, ranks: ranks.clone(), linear_solver };
         let timing = bench.run(&self.problem.load()?, &options)?;
         if !ranks.is_leader() {

@@ -90,7 +90,8 @@ fn parse_unit(argument: &str) -> Result<(String, Conversion), &'static str> {
 }
 
 fn print_values(run: &Run, formulas: &[String], path: &Path, units: &[(String, Conversion)]) -> Result<(), Failure> {
-    let (quantities, variables) = (Quantities::new(run, formulas)?, run.problem.variables());
+    let quantities = Quantities::new(run, formulas)?;
+    let variables = run.problem.variables();
     let reads_stdin = path.as_os_str() == "-";
     let unreadable = |cause: &dyn Display| {
         let name = if reads_stdin { "standard input".to_owned() } else { path.display().to_string() };
@@ -116,7 +117,8 @@ fn print_values(run: &Run, formulas: &[String], path: &Path, units: &[(String, C
         return Err(unreadable(&format!("`--unit` names `{idle}`, and no column that is read has that unit")));
     }
     // The header waits for the first block, so that a short table with a bad row prints nothing.
-    let (mut header, mut outside) = (Some(csv_line(variables.iter().chain(quantities.names()))), Outside::default());
+    let mut header = Some(csv_line(variables.iter().chain(quantities.names())));
+    let mut outside = Outside::default();
     loop {
         let (lines, points) = read_block(&mut table, variables.len()).map_err(|error| unreadable(&error))?;
         let located = Located::new(&run.problem, points);
@@ -139,7 +141,8 @@ fn print_values(run: &Run, formulas: &[String], path: &Path, units: &[(String, C
 
 /// The next points, each with the number of its line.
 fn read_block(table: &mut Table, variables: usize) -> Result<(Vec<u64>, Cloud), TableError> {
-    let (mut lines, mut columns) = (Vec::new(), vec![Vec::new(); variables]);
+    let mut lines = Vec::new();
+    let mut columns = vec![Vec::new(); variables];
     while lines.len() < BLOCK
         && let Some(coordinates) = table.next_row()?
     {

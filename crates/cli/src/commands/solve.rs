@@ -44,7 +44,7 @@ impl Solve {
         }
         let folder = match &self.out {
             _ if !ranks.is_leader() => Folder::follow(ranks),
-            Some(path) => Folder::at(path, self.force, &self.problem.path)?.lead(ranks),
+            Some(path) => Folder::at(path, self.force, &problem)?.lead(ranks),
             None => Folder::named_after(&problem.name)?.lead(ranks),
         };
         let options =

@@ -75,7 +75,8 @@ impl Sweep {
             _ => output::print(format_args!("{}\nruns: {}", comparison.text(), store.root().display()))?,
         }
         if let (true, missing @ [first, ..]) = (self.merge, comparison.missing().as_slice()) {
-            let (count, root) = (missing.len(), store.root().display());
+            let count = missing.len();
+            let root = store.root().display();
             return Err(Failure::Other(format!("runs missing from {root}: {count}; the first is {first}")));
         }
         let Some((Job { label, options, .. }, error)) = failures.first() else { return Ok(()) };

@@ -45,7 +45,10 @@ fn force_never_replaces_the_users_problem_file() {
     let desk = Desk::solved();
     desk.write("problem.yaml", ROD);
     desk.write("run/problem.yaml", ROD);
-    for arguments in ["problem.yaml --out .", "rod.yaml --out .", "./run/problem.yaml --out run"] {
+    desk.write("child.yaml", "extends: run/problem.yaml");
+    for arguments in
+        ["problem.yaml --out .", "rod.yaml --out .", "./run/problem.yaml --out run", "child.yaml --out run"]
+    {
         assert_refused(desk.run(&format!("solve {arguments} --force")), &["would replace your problem file"]);
     }
     assert_eq!([desk.read("problem.yaml"), desk.read("run/problem.yaml")], [ROD.as_bytes(); 2]);

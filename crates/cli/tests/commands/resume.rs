@@ -56,8 +56,8 @@ fn a_forced_run_takes_the_old_report_away_with_the_old_run() {
 #[test]
 fn a_tolerance_outlives_a_time_limit_and_decides_the_verdict() {
     let desk = Desk::new();
-    desk.run("solve rod.yaml --out run --tolerance 1e-30 --set training.tolerance=0.5 --time-limit 1e-9").code(3);
-    assert_eq!(json(&desk.run("resume run --json").code(3))["tolerance"], 1e-30);
+    desk.run("solve rod.yaml --out run --tolerance 1e-13 --set training.tolerance=0.5 --time-limit 1e-9").code(3);
+    assert_eq!(json(&desk.run("resume run --json").code(3))["tolerance"], 1e-13);
     assert_refused(desk.run("solve rod.yaml --tolerance 0"), &["between 0 and 1"]);
 }
 

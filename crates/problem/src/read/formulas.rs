@@ -1,17 +1,12 @@
 //! Reading formulas, with their faults moved to the right columns of the file.
 
-use seamline_expr::{Equation, Error, Expr, Field, Scope, Var};
+use seamline_expr::{Equation, Error, Field, Scope};
 
 use super::Reader;
 use super::names::Absence;
 use crate::diagnostics::{Diagnostic, Report, quoted};
 use crate::problem::Problem;
 use crate::yaml::{Node, Place};
-
-/// The fields and derivatives in a formula.
-pub(super) fn fields_of(formula: &Expr) -> impl Iterator<Item = Field> + use<> {
-    formula.vars().into_iter().filter_map(|var| if let Var::Field(field) = var { Some(field) } else { None })
-}
 
 pub(super) fn order_in_space(field: &Field, problem: &Problem) -> usize {
     field.partial.0[..problem.coordinates.len()].iter().copied().map(usize::from).sum()

@@ -175,6 +175,7 @@ impl<'a> File<'a> {
             warnings: Vec::new(),
             text: yaml::to_text(&portable),
             files: resources.files.clone(),
+            read_from: Vec::new(),
             closures: resources.closures.clone(),
         };
         let mut problem = Problem { subdomains, parts };

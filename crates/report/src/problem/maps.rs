@@ -39,7 +39,9 @@ impl Curves {
 
 /// The boundary and the interfaces by their names, over the subdomains unless the problem is a solid.
 pub(super) fn faces(problem: &Problem) -> Map {
-    let (projection, geometry, mut curves) = (Projection::new(problem), &problem.geometry, Curves::default());
+    let projection = Projection::new(problem);
+    let geometry = &problem.geometry;
+    let mut curves = Curves::default();
     let mut add = |kind: &str, surface: &Surface| {
         let names = Vec::from_iter(surface.names()).join(", ");
         curves.add(
@@ -59,7 +61,8 @@ pub(super) fn faces(problem: &Problem) -> Map {
     if geometry.dimension() == 3 {
         return curves.draw(projection.map("Faces", CELLS));
     }
-    let (grid, variables) = (projection.grid(CELLS), problem.variables().len());
+    let grid = projection.grid(CELLS);
+    let variables = problem.variables().len();
     let middle = point_at(problem, 0.5);
     let locate = |[x, y]: [f64; 2]| problem.locate(&[x, y, middle[variables - 1]][..variables]);
     let regions = grid.centres().map(locate).collect();
@@ -68,7 +71,8 @@ pub(super) fn faces(problem: &Problem) -> Map {
 
 /// The boundary, by the rule that applies.
 pub(super) fn rules(problem: &Problem) -> Map {
-    let (projection, mut by_rule) = (Projection::new(problem), BTreeMap::<_, Vec<_>>::new());
+    let projection = Projection::new(problem);
+    let mut by_rule = BTreeMap::<_, Vec<_>>::new();
     for subdomain in &problem.subdomains {
         for wall in &subdomain.walls {
             let is_uniform =
@@ -94,7 +98,8 @@ pub(super) fn rules(problem: &Problem) -> Map {
 
 /// The subdomains of a solid, in a slice across each axis.
 pub(super) fn slices(problem: &Problem) -> [Map; 3] {
-    let (through, variables) = (point_at(problem, OFF_CENTRE), problem.variables());
+    let through = point_at(problem, OFF_CENTRE);
+    let variables = problem.variables();
     SLICES.map(|(axes, across)| {
         let Plane { labels, located, grid, aspect, .. } = Plane::new(problem, axes, &through, CELLS * 2 / 3);
         let map = Map::new(describe(&variables[across..], [&through[across]]), grid, labels, aspect);

@@ -152,7 +152,8 @@ impl<'a> Projection<'a> {
 
     /// In one dimension, the first fraction runs up the paper.
     fn trace(&self, surface: &Surface, fractions: &[[f64; 2]]) -> Trace {
-        let (dimension, span) = (self.bounds.dimension, self.problem.span());
+        let dimension = self.bounds.dimension;
+        let span = self.problem.span();
         let found = Vec::from_iter(fractions.iter().filter_map(|&at| Some((surface.at(at)?, at[0]))));
         let mut points = Cloud::from_points(dimension, found.iter().map(|((point, _), _)| *point));
         points.normals = Cloud::from_points(dimension, found.iter().map(|((_, normal), _)| *normal)).coordinates;
@@ -177,7 +178,8 @@ impl<'a> Projection<'a> {
 
     /// The edges of a box, as one curve with gaps.
     pub(crate) fn box_edges(&self, bounds: &Bounds) -> Vec<[f64; 2]> {
-        let (axes, rise) = (bounds.dimension.max(2), self.grid(1).y);
+        let axes = bounds.dimension.max(2);
+        let rise = self.grid(1).y;
         let corner = |bits: usize| {
             let mut corner = bounds.at(&[1, 2, 4].map(|bit| f64::from(bits & bit != 0)));
             if bounds.dimension == 1 {

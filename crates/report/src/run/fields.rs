@@ -13,7 +13,8 @@ use crate::values::{distances, pairs, reference};
 
 pub(super) fn describe(document: &mut Document, run: &Run) {
     let problem = &run.problem;
-    let (scene, fields) = (Scene::new(problem), Quantities::fields(run));
+    let scene = Scene::new(problem);
+    let fields = Quantities::fields(run);
     let oracle = Oracle::new(problem);
     document.page.heading("Fields");
     solution(document, run, &scene, &fields, oracle.as_ref().ok());
@@ -34,7 +35,8 @@ pub(super) fn describe(document: &mut Document, run: &Run) {
 
 fn solution(document: &mut Document, run: &Run, scene: &Scene, fields: &Quantities, oracle: Option<&Oracle>) {
     let problem = &run.problem;
-    let (values, observed) = (|located: &Located| fields.at(located), observations(problem));
+    let values = |located: &Located| fields.at(located);
+    let observed = observations(problem);
     let exact = oracle.map(|oracle| move |located: &Located| reference(problem, oracle, located));
     let plain =
         Layer { reference: exact.as_ref().map(|exact| exact as _), ..Layer::new(fields.names(), false, &values) };
@@ -72,7 +74,8 @@ fn solution(document: &mut Document, run: &Run, scene: &Scene, fields: &Quantiti
 
 /// All the observed points, and a column for each field with NaN where it was not measured.
 fn observations(problem: &Problem) -> Option<(Cloud, Columns)> {
-    let (mut points, mut columns) = (Cloud::default(), vec![Vec::new(); problem.fields.len()]);
+    let mut points = Cloud::default();
+    let mut columns = vec![Vec::new(); problem.fields.len()];
     for data in problem.subdomains.iter().flat_map(|subdomain| &subdomain.data) {
         points.append(data.points.clone());
         for (column, values) in columns.iter_mut().zip(&data.values) {

@@ -43,10 +43,12 @@ pub(super) fn describe(document: &mut Document, run: &Run) {
 }
 
 fn panels(run: &Run, interface: &Interface) -> Option<Vec<Lines>> {
-    let (problem, place) = (&run.problem, Term::Interface(interface.between).place(&run.problem));
+    let problem = &run.problem;
+    let place = Term::Interface(interface.between).place(&run.problem);
     let Paths { centre, normal, reach, course } = Paths::new(problem, interface)?;
     let [from, to] = [-reach, reach].map(|distance| at_last_time(problem, centre + distance * normal));
-    let (across, offsets) = (line(&from, &to, POINTS), line(&[-reach], &[reach], POINTS).coordinates.swap_remove(0));
+    let across = line(&from, &to, POINTS);
+    let offsets = line(&[-reach], &[reach], POINTS).coordinates.swap_remove(0);
     let side = |subdomain: usize| {
         Series::new(&problem.subdomains[subdomain].name, pairs(&offsets, &by_subdomain(run, subdomain, &across)[0]))
     };
@@ -92,7 +94,8 @@ impl Paths {
                 let (overlap, bounds) = overlap.as_ref().map(|overlap| (overlap, overlap.bounds()))?;
                 let mut axes = Vec::from_iter(0..dimension);
                 axes.sort_by(|&a, &b| bounds.extent(a).total_cmp(&bounds.extent(b)));
-                let (short, long) = (axes[0], axes[dimension - 1]);
+                let short = axes[0];
+                let long = axes[dimension - 1];
                 let point = |fraction: f64| bounds.center() + Point::ith(long, (fraction - 0.5) * bounds.extent(long));
                 let along = fractions()
                     .map(|fraction| (fraction, Some(point(fraction)).filter(|point| overlap.contains(point))));

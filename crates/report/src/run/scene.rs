@@ -101,7 +101,8 @@ impl Scene {
 
     /// For a problem with time, or a solid.
     pub(crate) fn sliding(problem: &Problem) -> Self {
-        let (variables, dimension) = (problem.variables(), problem.coordinates.len());
+        let variables = problem.variables();
+        let dimension = problem.coordinates.len();
         let views = if dimension == 3 { SLICES.len() } else { 1 };
         // With ten or twenty steps, the times of a round span are round.
         let steps = [20, 10].into_iter().find(|steps| steps * views * problem.fields.len() <= PANELS && dimension < 3);
@@ -167,7 +168,8 @@ impl Scene {
     }
 
     fn panel(&self, view: &View, layer: Layer, quantity: usize, values: &[f64], range: [f64; 2]) -> Panel {
-        let (title, samples) = (&layer.titles[quantity], layer.samples_of(quantity));
+        let title = &layer.titles[quantity];
+        let samples = layer.samples_of(quantity);
         match view {
             View::Plane(plane, place) => {
                 let field = self.field(plane, format!("{title}{place}"), values.to_vec(), layer.is_log).range(range);

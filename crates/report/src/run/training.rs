@@ -72,7 +72,8 @@ pub(super) fn describe(document: &mut Document, run: &Run) {
 
 /// A curve for each term, or for each kind of term.
 fn losses(run: &Run) -> Vec<Series> {
-    let (terms, mut groups) = (&run.solution.history.terms, BTreeMap::<_, Vec<usize>>::new());
+    let terms = &run.solution.history.terms;
+    let mut groups = BTreeMap::<_, Vec<usize>>::new();
     for (index, term) in terms.iter().enumerate() {
         let kind = term.split(' ').next().unwrap_or_default();
         let label = match terms.len() {

@@ -42,7 +42,8 @@ pub(super) fn headline(page: &mut Page, run: &Run) {
 
 /// A few numbers, each with its name.
 pub(crate) fn facts(Run { problem, solution }: &Run) -> Vec<(&'static str, String)> {
-    let (summary, slabs) = (&solution.summary, solution.model.slabs());
+    let summary = &solution.summary;
+    let slabs = solution.model.slabs();
     let errors = summary.scores.iter().flat_map(|scores| &scores.relative_l2).filter_map(|(_, error)| *error);
     let estimates = summary.estimated_error.iter().filter_map(|(_, error)| *error);
     let effects = summary.verdict.checks.iter().map(|check| check.effect);

@@ -100,7 +100,8 @@ impl<'a> Mesher<'a> {
     }
 
     fn finish(mut self) -> Mesh {
-        let (counts, dimension) = (self.counts.clone(), self.counts.len());
+        let counts = self.counts.clone();
+        let dimension = self.counts.len();
         let strides = Vec::from_iter((0..dimension).map(|axis| counts[axis + 1..].iter().product::<usize>()));
         let starts_cell =
             |first: &usize| (0..dimension).all(|axis| first / strides[axis] % counts[axis] + 1 < counts[axis]);
@@ -132,7 +133,8 @@ impl<'a> Mesher<'a> {
     }
 
     fn crossing(&mut self, edge: [usize; 2]) -> usize {
-        let (part, points) = (self.part, &mut self.mesh.points);
+        let part = self.part;
+        let points = &mut self.mesh.points;
         *self.crossings.entry(edge).or_insert_with(|| {
             let [from, to] = edge.map(|point| points[point]);
             let width = part.tolerance / (to - from).norm();

@@ -66,7 +66,8 @@ impl Export {
 
     /// Writes the files, and gives the one to open: `path`, or for a series of VTU files, `path` ending in `.pvd`.
     pub fn write(&self, run: &Run, path: &Path) -> Result<PathBuf, Error> {
-        let (problem, quantities) = (&run.problem, Quantities::new(run, &self.formulas)?);
+        let problem = &run.problem;
+        let quantities = Quantities::new(run, &self.formulas)?;
         // A VTU file has no arrays for the variables, and the subdomains are an array of its cells.
         let others = if self.format == Format::Vtu {
             Vec::new()
@@ -77,7 +78,8 @@ impl Export {
         if let Some(name) = others.iter().chain(quantities.names()).find(|name| !seen.insert(*name)) {
             return Err(Error::SameName(name.clone()));
         }
-        let (times, bounds) = (self.times(problem)?, problem.geometry.bounds());
+        let times = self.times(problem)?;
+        let bounds = problem.geometry.bounds();
         let cells = self.cells.unwrap_or(CELLS[bounds.dimension]).max(1);
         check_size("cells along a side", cells as f64, MOST_POINTS)?;
         let step = (bounds.upper - bounds.lower).max() / cells as f64;
@@ -182,7 +184,8 @@ fn write_arrays(
     grid: &Grid,
     located: &Located,
 ) -> io::Result<()> {
-    let (mut archive, shape) = (zip::ZipWriter::new(out), Vec::from_iter(grid.axes.iter().map(Vec::len)));
+    let mut archive = zip::ZipWriter::new(out);
+    let shape = Vec::from_iter(grid.axes.iter().map(Vec::len));
     let mut add = |name: &str, shape: &[usize], values: &[f64]| {
         npz::add(&mut archive, name, ("<f8", shape), values.iter().map(|value| value.to_le_bytes()))
     };

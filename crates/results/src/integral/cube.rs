@@ -81,7 +81,8 @@ impl Cube<'_> {
         breaks.dedup_by(|next, kept| *next - *kept < MARGIN);
         // A slice grows like a square root from where it touches a curved face. Slowing down at the breaks mends that.
         let slice = |&node: &f64| {
-            let (piece, s) = (node as usize, node.fract());
+            let piece = node as usize;
+            let s = node.fract();
             let length = breaks[piece + 1] - breaks[piece];
             let at = breaks[piece] + length * s * s * (3.0 - 2.0 * s);
             self.along(axis + 1, with(fixed, axis, at)) * (6.0 * length * s * (1.0 - s))

@@ -137,7 +137,8 @@ impl Integrand<'_> {
     }
 
     fn over_volume(&self, part: &Part) -> Totals {
-        let (bounds, volume) = (part.region.bounds(), part.region.volume());
+        let bounds = part.region.bounds();
+        let volume = part.region.volume();
         let marks = |axis| {
             let marks = part.marks(axis, PIECES[self.dimension - 1]).into_iter();
             marks.map(|mark| (mark - bounds.lower[axis]) / bounds.extent(axis)).collect()

@@ -34,6 +34,7 @@ impl FamilyLevels {
     }
 }
 
+/// A kind of network that comes in several sizes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Family {
     /// Three tanh layers, with inputs for corners and holes. It suits fronts, layers and singularities.
@@ -50,6 +51,7 @@ fn is_spelt_out(settings: &NetSettings) -> bool {
 }
 
 impl Family {
+    /// The families that suit a problem and its `net` settings. The first is always the deep one.
     pub(super) fn candidates(problem: &Problem) -> Vec<Self> {
         let settings = || problem.subdomains.iter().map(|subdomain| &subdomain.net);
         let all = [Self::Deep, Self::Separable, Self::Waves].into_iter().filter(|family| match family {
@@ -107,7 +109,10 @@ impl Family {
 
     /// Spreads the first layer over the wavenumbers that the data call for, and starts the output small.
     fn initialise(self, network: &Network, parameters: &mut [f64], wavenumbers: &[f64], rng: &mut impl Rng) {
-        let (least, share, phases) = if self == Self::Deep { (2.0, 0.25, 1.0) } else { (3.0, 1.2, PI) };
+        let is_deep = self == Self::Deep;
+        let least_weight = if is_deep { 2.0 } else { 3.0 };
+        let wavenumber_share = if is_deep { 0.25 } else { 1.2 };
+        let largest_bias = if is_deep { 1.0 } else { PI };
         let (&Layer::Affine { inputs, outputs }, Some(last)) = (&network.layers[0], network.layers.last()) else {
             unreachable!("an MLP starts with an affine layer")
         };
@@ -118,10 +123,10 @@ impl Family {
                 row.fill(0.0);
                 let axes = network.axes(body).flat_map(|axis| std::iter::repeat_n(axis, network.frames[axis].width()));
                 for (weight, axis) in row.iter_mut().zip(axes) {
-                    *weight =
-                        (least + share * wavenumbers[axis] / network.frames[axis].scale) * rng.random_range(-1.0..1.0);
+                    *weight = (least_weight + wavenumber_share * wavenumbers[axis] / network.frames[axis].scale)
+                        * rng.random_range(-1.0..1.0);
                 }
-                *bias = phases * rng.random_range(-1.0..1.0);
+                *bias = largest_bias * rng.random_range(-1.0..1.0);
             }
         }
         parameters[network.body_parameters(0)]

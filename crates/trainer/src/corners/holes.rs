@@ -14,10 +14,13 @@ pub(super) fn holes(problem: &Problem, subdomain: usize) -> impl Iterator<Item =
     sides.filter(|(surface, _)| surface.dimension() == 2).filter_map(move |(surface, faces_out)| {
         let [(a, normal), (b, _), (c, _)] =
             [surface.at([0.5, 0.0])?, surface.at([1.0 / 6.0, 0.0])?, surface.at([5.0 / 6.0, 0.0])?];
-        let (b, c) = (b - a, c - a);
+        // The centre of the circle through three points of the side.
+        let b = b - a;
+        let c = c - a;
         let to_centre =
             (b * c.norm_squared() - c * b.norm_squared()).cross(&c.cross(&b)) / (2.0 * b.cross(&c).norm_squared());
-        let (centre, radius) = (a + to_centre, to_centre.norm());
+        let centre = a + to_centre;
+        let radius = to_centre.norm();
         let near = |turn: i32| centre + Point::new(f64::from(turn).cos(), f64::from(turn).sin(), 0.0) * 0.3 * radius;
         let is_clear = !region.contains(&centre) && !(0..7).any(|turn| region.contains(&near(turn)));
         (radius < 0.5 * region.bounds().diagonal() && (to_centre.dot(&normal) > 0.0) == faces_out && is_clear)

@@ -26,27 +26,30 @@ const CLOSEST: f64 = 1e-4;
 
 /// The layers of one subdomain.
 pub(super) struct Onset {
-    /// Points at which one starts, with the normal and the distance within which the neighbouring probes lie.
+    /// Points at which a layer starts, with the normal and the distance within which the neighbouring probes lie.
     sources: Vec<(Point, Point, f64)>,
     /// How fast an equation's residual may fade towards a source, lest heat could hide there. A wall that holds the
     /// value absorbs most of what is released beside it, and so allows more.
     power: f64,
+    /// When the layers start.
     time: f64,
     diffusivity: f64,
     /// The square of the width from which a layer is no longer thin.
     reach: f64,
 }
 
-/// By subdomain.
+/// The layers of each subdomain, or `None` where it has none. The list is empty in a steady problem.
 pub(super) fn find(slab: &Slab, scales: &Scales) -> Result<Vec<Option<Onset>>, Error> {
-    let (problem, dimension) = (slab.problem, slab.dimension());
+    let problem = slab.problem;
+    let dimension = slab.dimension();
     let Some([first, last]) = slab.span.filter(|_| dimension > 0) else { return Ok(Vec::new()) };
     let counts = vec![Counts::scattered(dimension, PROBES); problem.subdomains.len()];
     let instant = Slab { span: Some([first; 2]), ..slab.clone() };
     let sites = seamline_collocation::draw(&instant, &counts, Couplings::Defining, &mut ChaCha8Rng::seed_from_u64(0))?;
     let onset = |site: &Site| {
         let bounds = problem.geometry.regions()[site.term.subdomains()[0]].bounds();
-        let (thickness, diffusivity) = (bounds.upper - bounds.lower, diffusivity(slab, scales, site)?);
+        let thickness = bounds.upper - bounds.lower;
+        let diffusivity = diffusivity(slab, scales, site)?;
         let reach = (thickness.rows(0, dimension).min().powi(2) / 4.0).min(diffusivity * (last - first));
         Some(Onset { sources: Vec::new(), power: 1.0, time: first, diffusivity, reach })
     };
@@ -62,15 +65,16 @@ pub(super) fn find(slab: &Slab, scales: &Scales) -> Result<Vec<Option<Onset>>, E
             let Some(formula) = at_start(slab, site, &with_unknowns(&misfit.formula, &scales.guesses)) else {
                 continue;
             };
-            let (values, unit) = (evaluate_data(&Program::new(&[formula]), &cloud), scales.unit(site, &misfit.formula));
-            let odd = (0..cloud.len()).filter(|&point| values[0][point].abs() > MISMATCH * unit);
-            let sources = Vec::from_iter(odd.map(|point| (at(point), cloud.normal(point), spacing(point))));
-            let holds = matches!(site.term, Term::Boundary(_))
+            let values = evaluate_data(&Program::new(&[formula]), &cloud);
+            let unit = scales.unit(site, &misfit.formula);
+            let mismatched = (0..cloud.len()).filter(|&point| values[0][point].abs() > MISMATCH * unit);
+            let sources = Vec::from_iter(mismatched.map(|point| (at(point), cloud.normal(point), spacing(point))));
+            let gives_value = matches!(site.term, Term::Boundary(_))
                 && seamline_collocation::order([&misfit.formula], None, dimension) == 0;
             for &subdomain in site.term.subdomains().iter().filter(|_| !sources.is_empty()) {
                 if let Some(onset) = &mut onsets[subdomain] {
                     onset.sources.extend(&sources);
-                    onset.power = onset.power.min(if holds { 1.0 } else { 0.75 });
+                    onset.power = onset.power.min(if gives_value { 1.0 } else { 0.75 });
                 }
             }
         }
@@ -78,7 +82,7 @@ pub(super) fn find(slab: &Slab, scales: &Scales) -> Result<Vec<Option<Onset>>, E
     Ok(onsets.into_iter().map(|onset| onset.filter(|onset| !onset.sources.is_empty())).collect())
 }
 
-/// That of the first equation of a site which is of first order in time and of second in space.
+/// The diffusivity of the first equation of a site which is of first order in time and of second in space.
 fn diffusivity(slab: &Slab, scales: &Scales, site: &Site) -> Option<f64> {
     let time = slab.dimension();
     site.misfits.iter().find_map(|misfit| {
@@ -109,7 +113,8 @@ impl Onset {
     /// The square of the distance to the side on which a layer starts, and the way there along its normal.
     fn nearest(&self, position: Point) -> (f64, Point) {
         let from = |(source, normal, spacing): &(Point, Point, f64)| {
-            let (all, across) = ((source - position).norm_squared(), (source - position).dot(normal));
+            let all = (source - position).norm_squared();
+            let across = (source - position).dot(normal);
             let aside = ((all - across * across).max(0.0).sqrt() - spacing).max(0.0);
             (across * across + aside * aside, normal * across)
         };
@@ -121,8 +126,10 @@ impl Onset {
     pub(super) fn crowd(&self, region: &Region, cloud: &mut Cloud, factors: &mut [f64], rng: &mut impl Rng) {
         let dimension = region.bounds().dimension;
         for point in (0..cloud.len()).step_by(DRAWN) {
-            let (position, age) = (cloud.position(point, dimension), cloud.coordinates[dimension][point] - self.time);
-            let (shrink, is_inside) = (CLOSEST.powf(rng.random()), cloud.normals.is_empty());
+            let position = cloud.position(point, dimension);
+            let age = cloud.coordinates[dimension][point] - self.time;
+            let shrink = CLOSEST.powf(rng.random());
+            let is_inside = cloud.normals.is_empty();
             let moved = if is_inside { position + self.nearest(position).1 * (1.0 - shrink) } else { position };
             if !is_inside || region.contains(&moved) {
                 (0..dimension).for_each(|axis| cloud.coordinates[axis][point] = moved[axis]);
@@ -142,7 +149,8 @@ impl Onset {
             Term::Data(_) => return,
         };
         for (point, factor) in factors.iter_mut().enumerate() {
-            let (position, age) = (cloud.position(point, dimension), cloud.coordinates[dimension][point] - self.time);
+            let position = cloud.position(point, dimension);
+            let age = cloud.coordinates[dimension][point] - self.time;
             if self.diffusivity * age < self.reach {
                 let width = self.diffusivity * age + self.nearest(position).0;
                 *factor *= (width / self.reach).min(1.0).powf(power);

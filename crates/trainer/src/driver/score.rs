@@ -51,7 +51,8 @@ impl Target {
     }
 
     fn relative(&self, difference: impl Fn(usize, usize, f64) -> f64) -> f64 {
-        let (mut error, mut norm) = (0.0, 0.0);
+        let mut error = 0.0;
+        let mut norm = 0.0;
         for (field, values) in self.values.iter().enumerate() {
             for (point, &exact) in values.iter().flatten().enumerate().filter(|(_, exact)| exact.is_finite()) {
                 error += difference(field, point, exact).powi(2);

@@ -20,7 +20,7 @@ use crate::share::Share;
 /// The parameters from which it pays to update the subdomains on several threads.
 const PARALLEL_PARAMETERS: usize = 7000;
 
-/// One subdomain's share of a step.
+/// The surgery and the moments of one network.
 struct Part<T> {
     surgeon: Surgeon,
     update: Vec<T>,
@@ -35,6 +35,7 @@ impl<T: seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Part<T> {
     }
 }
 
+/// Adam on each network by itself, in the precision `T`.
 pub(super) struct Adam<T> {
     engine: Box<dyn Engine<T>>,
     share: Share,

@@ -23,7 +23,7 @@ pub(crate) struct GaussNewton {
 }
 
 impl GaussNewton {
-    /// `damping` carries on from an earlier solver.
+    /// An optimizer about to step from `model`. Any `damping` is the one with which an earlier optimizer ended.
     pub(crate) fn new(
         discretisation: &Discretisation,
         loss: &Loss,
@@ -56,6 +56,7 @@ impl GaussNewton {
     }
 }
 
+/// How the normal equations are solved: on a device, by a Cholesky factor or by conjugate gradients.
 fn algebra(
     discretisation: &Discretisation,
     loss: &Loss,
@@ -106,6 +107,7 @@ impl Stepper for GaussNewton {
     fn restore(&mut self, parameters: &[f64], state: &State) -> Result<(), Error> {
         self.parameters = self.share.held(parameters);
         let mut state = State { arrays: self.solver.state().into_owned().arrays, ..state.clone() };
+        // A loss that is not a number makes the solver evaluate the residuals afresh.
         state.scalars.insert("loss".to_owned(), f64::NAN.to_bits());
         Ok(self.solver.restore(&state)?)
     }

@@ -10,10 +10,10 @@ use seamline_model::{FieldScale, Term, with_unknowns};
 use seamline_pde_zoo::Problem;
 
 use super::sample::{SAMPLE, held, rms, sample};
-use super::{Local, Scales};
+use super::{LocalScales, Scales};
 use crate::error::Error;
 
-/// The misfits that give values, or else those of the equations, each with its site.
+/// The misfits of the conditions and observations if `are_given`, or else those of the equations, each with its site.
 pub(super) fn misfits<'a>(sites: &[&'a Site], are_given: bool) -> Vec<(&'a Site, &'a Expr)> {
     let all = sites.iter().flat_map(|&site| site.misfits.iter().map(move |misfit| (site, misfit)));
     let is_wanted = |role: Role| if are_given { role.is_given() } else { role == Role::Equation };
@@ -23,8 +23,9 @@ pub(super) fn misfits<'a>(sites: &[&'a Site], are_given: bool) -> Vec<(&'a Site,
 impl Scales {
     /// The scales of a slab. They do not depend on a run's seed.
     pub(crate) fn estimate(slab: &Slab) -> Result<Self, Error> {
-        let (problem, dimension) = (slab.problem, slab.axes());
-        let counts = vec![Counts::scattered(dimension, SAMPLE); problem.subdomains.len()];
+        let problem = slab.problem;
+        let axes = slab.axes();
+        let counts = vec![Counts::scattered(axes, SAMPLE); problem.subdomains.len()];
         let mut sites = seamline_collocation::draw(slab, &counts, Couplings::None, &mut ChaCha8Rng::seed_from_u64(0))?;
         let guesses = Vec::from_iter(slab.unknowns.iter().map(|unknown| unknown.start));
         for misfit in sites.iter_mut().flat_map(|site| &mut site.misfits) {
@@ -33,11 +34,11 @@ impl Scales {
         let sites = Vec::from_iter(&sites);
         let local = |subdomain: usize| {
             let slowest = Vec::from_iter(slab.intervals(subdomain).iter().map(|[lower, upper]| 2.0 / (upper - lower)));
-            Local {
+            LocalScales {
                 wavenumbers: slowest.clone(),
                 slowest,
-                oscillations: vec![0.0; dimension],
-                resonances: vec![0.0; dimension],
+                oscillations: vec![0.0; axes],
+                resonances: vec![0.0; axes],
                 variation: 1.0,
             }
         };
@@ -48,7 +49,7 @@ impl Scales {
         }
         for (site, formula) in [false, true].into_iter().flat_map(|are_given| misfits(&sites, are_given)) {
             let evolves = slab.span.is_some() && formula.fields().any(|f| f.partial.0[slab.dimension()] > 0);
-            (0..dimension)
+            (0..axes)
                 .for_each(|axis| scales.estimate_wavenumber(site, formula, axis, !evolves || axis == slab.dimension()));
         }
         scales.estimate_wavenumbers_of_past(slab, &sites);
@@ -71,8 +72,8 @@ impl Scales {
         Ok(scales)
     }
 
-    /// Notes how fast a misfit makes the fields vary along an axis: through its data or, where it `may_resonate`, as
-    /// `u_xx + k^2 u` does.
+    /// Raises a subdomain's wavenumber along an axis to what one misfit calls for. Its data `f` call for
+    /// `mean |f''| / mean |f'|`. Where it `may_resonate`, an operator like `u_xx + k^2 u` calls for `k`.
     fn estimate_wavenumber(&mut self, site: &Site, formula: &Expr, axis: usize, may_resonate: bool) {
         let slope = held(formula, |field| self.at_rest(field)).diff(axis);
         let mut formulas = vec![slope.diff(axis), slope];
@@ -100,7 +101,8 @@ impl Scales {
     fn sizes(&self, sites: &[&Site]) -> BTreeMap<usize, f64> {
         let mut sizes: BTreeMap<usize, f64> = BTreeMap::new();
         for are_given in [true, false] {
-            let (known, mut balances) = (sizes.clone(), BTreeMap::<usize, f64>::new());
+            let known = sizes.clone();
+            let mut balances = BTreeMap::<usize, f64>::new();
             // A term that vanishes with a field does not drive it.
             let mut driven = self.clone();
             for (_, scale) in driven.fields.iter_mut().enumerate().filter(|(index, _)| !known.contains_key(index)) {
@@ -135,8 +137,9 @@ impl Scales {
         sizes
     }
 
-    /// For one field that flows through materials of different conductivity. The flux is about the same in all, so the
-    /// field varies less in the better conductors, and what is fed into one of those drives it across the poorest.
+    /// Sets each subdomain's share of the variation, where one field flows through materials of different conductivity.
+    /// The flux is about the same in all, so the field varies less in the better conductors, and what is fed into one of
+    /// those drives it across the poorest.
     fn balance_materials(&mut self, problem: &Problem, sites: &[&Site]) {
         let mut own = vec![Vec::new(); self.subdomains.len()];
         sites.iter().for_each(|&site| {
@@ -153,7 +156,8 @@ impl Scales {
             return;
         };
         let poorest = conductivities.iter().copied().fold(f64::INFINITY, f64::min);
-        let (mut own_sizes, mut alone) = (Vec::new(), self.clone());
+        let mut own_sizes = Vec::new();
+        let mut alone = self.clone();
         for (subdomain, conductivity) in conductivities.iter().enumerate() {
             let anchor = offset(0, &own[subdomain]);
             alone.fields.clone_from(&self.fields);

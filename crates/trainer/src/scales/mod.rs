@@ -13,22 +13,23 @@ pub(crate) use sample::{mean_and_deviation, rms, sample};
 /// What is expected of the solution before it is known.
 #[derive(Clone, Debug)]
 pub(crate) struct Scales {
+    /// The offset and the size of each field.
     pub(crate) fields: Vec<FieldScale>,
-    pub(crate) subdomains: Vec<Local>,
+    pub(crate) subdomains: Vec<LocalScales>,
     /// The value that each unknown constant was taken to have.
     pub(crate) guesses: Vec<f64>,
 }
 
 /// What is expected in one subdomain. Wavenumbers go by axis, with any rate in time last.
 #[derive(Clone, Debug)]
-pub(crate) struct Local {
-    /// That of a change across the whole subdomain.
+pub(crate) struct LocalScales {
+    /// The wavenumber of a change across the whole subdomain.
     slowest: Vec<f64>,
     /// One over the length in which the fields change by their size.
     pub(crate) wavenumbers: Vec<f64>,
-    /// That of waves which fill the subdomain, as against one front or bump; zero without any.
+    /// The wavenumber of waves which fill the subdomain, as against one front or bump; zero without any.
     pub(crate) oscillations: Vec<f64>,
-    /// That of the waves which the equation carries by itself, as Helmholtz's does; zero without any.
+    /// The wavenumber of the waves which the equation carries by itself, as Helmholtz's does; zero without any.
     pub(crate) resonances: Vec<f64>,
     /// The share of the fields' size by which they vary here: small in a good conductor beside a poor one.
     pub(crate) variation: f64,
@@ -85,14 +86,14 @@ impl Scales {
         Sensitivity(slopes.map(|(field, slope)| (field, typical_size(slope) * share(field))).collect())
     }
 
-    /// The misfit that an error of the fields' own size would cause. On an interface it is that of the more yielding
-    /// side, on which a mismatch has the larger effect.
+    /// The misfit that an error of the fields' own size would cause. On an interface it is the misfit of the more
+    /// yielding side, on which a mismatch has the larger effect.
     ///
     /// The errors that linger are smooth ones, so the wavenumbers here lean far towards the slowest.
     pub(crate) fn unit(&self, site: &Site, formula: &Expr) -> f64 {
         let sensitivity = self.sensitivity(site, formula);
         let response = |(side, &subdomain): (usize, &usize)| {
-            let Local { slowest, wavenumbers, .. } = &self.subdomains[subdomain];
+            let LocalScales { slowest, wavenumbers, .. } = &self.subdomains[subdomain];
             let lean =
                 |(slowest, expected): (&f64, &f64)| 2.0 * slowest * (expected / (2.0 * slowest)).max(1.0).powf(0.25);
             sensitivity.response(
@@ -104,13 +105,13 @@ impl Scales {
         least_positive(site.term.subdomains().iter().enumerate().map(response))
     }
 
-    /// A field or its derivative where the field is constant.
+    /// The value of a field or of its derivative when the field is its offset everywhere.
     fn at_rest(&self, field: Field) -> f64 {
         if field.partial == Partial::VALUE { self.fields[field.index].offset } else { 0.0 }
     }
 }
 
-/// The least of some responses that are not zero; one if all are.
+/// The least of the responses that are not zero, or 1 if all are zero.
 pub(crate) fn least_positive(responses: impl Iterator<Item = f64>) -> f64 {
     responses.filter(|response| response.is_normal()).reduce(f64::min).unwrap_or(1.0)
 }

@@ -5,6 +5,7 @@ use seamline_geometry::Point;
 use seamline_model::Networks;
 use seamline_pde_zoo::{Optimizer, Problem};
 
+/// The work of one subdomain.
 #[derive(Clone, Copy)]
 struct Load {
     subdomain: usize,
@@ -34,6 +35,7 @@ pub(super) fn owners(ranks: usize, problem: &Problem, sites: &[Site], model: &Ne
     owners
 }
 
+/// Cuts the loads across their longest axis, in proportion to the two halves of the ranks, and so on for each half.
 fn bisect(loads: &mut [Load], ranks: std::ops::Range<usize>, owners: &mut [usize]) {
     if ranks.len() == 1 {
         return loads.iter().for_each(|load| owners[load.subdomain] = ranks.start);
@@ -41,7 +43,8 @@ fn bisect(loads: &mut [Load], ranks: std::ops::Range<usize>, owners: &mut [usize
     let corner = |pick: fn(&Point, &Point) -> Point| loads.iter().fold(loads[0].center, |a, b| pick(&a, &b.center));
     let axis = (corner(Point::sup) - corner(Point::inf)).imax();
     loads.sort_by(|a, b| a.center[axis].total_cmp(&b.center[axis]).then(a.subdomain.cmp(&b.subdomain)));
-    let (half, mut before) = (ranks.len() / 2, 0.0);
+    let half = ranks.len() / 2;
+    let mut before = 0.0;
     let wanted = loads.iter().map(|load| load.cost).sum::<f64>() * half as f64 / ranks.len() as f64;
     let fits = |load: &&Load| {
         before += load.cost;

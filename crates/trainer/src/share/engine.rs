@@ -19,8 +19,10 @@ pub(crate) struct SharedEngine<T> {
     layout: Vec<Range<usize>>,
     /// The terms that are evaluated here and count elsewhere.
     borrowed: Vec<usize>,
-    /// Where each of this rank's gradients by the unknowns lies among those of all ranks, and their number.
-    common_rows: (Vec<usize>, usize),
+    /// Where each of this rank's gradients by the unknowns lies among those of all ranks.
+    common_rows: Vec<usize>,
+    /// The number of such gradients on all ranks.
+    common_row_count: usize,
     evaluation: Evaluation<T>,
 }
 
@@ -35,7 +37,8 @@ impl<T: Real + Pod> SharedEngine<T> {
         let mut objective = objective.clone();
         let partition = share.partition.clone();
         let is_borrowed = |term: usize| !share.counts(terms[term]);
-        let mut common_rows = (vec![0], 1);
+        let mut common_rows = vec![0];
+        let mut common_row_count = 1;
         if let Some(common) = partition.common() {
             // Borrowed terms read a copy of the unknowns, which keeps their gradients out of the sum over the ranks.
             let copy = objective.networks.len();
@@ -47,7 +50,8 @@ impl<T: Real + Pod> SharedEngine<T> {
                 own.iter().for_each(|&term| all[term] = 1.0);
                 partition.ranks().sum(&mut all);
                 let all = Vec::from_iter((0..all.len()).filter(|&term| all[term] > 0.0));
-                common_rows = (own.iter().map(|term| all.partition_point(|other| other < term)).collect(), all.len());
+                common_rows = own.iter().map(|term| all.partition_point(|other| other < term)).collect();
+                common_row_count = all.len();
             }
         }
         let layout = objective.layout();
@@ -58,10 +62,12 @@ impl<T: Real + Pod> SharedEngine<T> {
             layout,
             borrowed: objective.patches.iter().map(|patch| patch.term).filter(|&term| is_borrowed(term)).collect(),
             common_rows,
+            common_row_count,
             evaluation: Evaluation { losses: Vec::new(), gradients: Vec::new() },
         })
     }
 
+    /// Fills in the held parameters: this rank's own, its neighbours' and those of the unknowns. Collective.
     fn fetch(&mut self, own: &[T]) {
         self.held[..own.len()].copy_from_slice(own);
         for ([_, ghost], values) in self.partition.exchange(|[place, _]| own[self.layout[place].clone()].to_vec()) {
@@ -80,14 +86,15 @@ impl<T: Real + Pod> SharedEngine<T> {
 impl<T: Real + Pod> Engine<T> for SharedEngine<T> {
     fn evaluate(&mut self, own: &[T]) -> Result<&Evaluation<T>, Error> {
         self.fetch(own);
-        let (found, Evaluation { losses, gradients }) = (self.engine.evaluate(&self.held)?, &mut self.evaluation);
+        let found = self.engine.evaluate(&self.held)?;
+        let Evaluation { losses, gradients } = &mut self.evaluation;
         losses.clone_from(&found.losses);
         self.borrowed.iter().for_each(|&term| losses[term] = 0.0);
         found.gradients[..self.partition.own()].clone_into(gradients);
         if let Some(common) = self.partition.common() {
-            let ((places, count), width) = (&self.common_rows, self.layout[common].len());
-            let mut rows = vec![0.0; count * width];
-            for (place, row) in places.iter().zip(&found.gradients[common]) {
+            let width = self.layout[common].len();
+            let mut rows = vec![0.0; self.common_row_count * width];
+            for (place, row) in self.common_rows.iter().zip(&found.gradients[common]) {
                 rows[place * width..].iter_mut().zip(row).for_each(|(sum, value)| *sum = value.wide());
             }
             self.partition.ranks().sum(&mut rows);

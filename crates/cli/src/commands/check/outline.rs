@@ -20,7 +20,8 @@ pub(super) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub(super) fn new(problem: &'a Problem, terms: &[Term]) -> Self {
-        let (indices, subdomains) = (0..problem.subdomains.len(), problem.subdomains.iter());
+        let indices = 0..problem.subdomains.len();
+        let subdomains = problem.subdomains.iter();
         let sections = [
             ("subdomains", indices.clone().map(|index| subdomain(problem, index)).collect()),
             ("faces", indices.flat_map(|index| faces(problem, index)).collect()),
@@ -73,7 +74,8 @@ fn subdomain(problem: &Problem, index: usize) -> Item {
 
 /// The walls, and then the faces across which the solution repeats.
 fn faces(problem: &Problem, index: usize) -> impl Iterator<Item = Item> {
-    let (subdomain, geometry) = (&problem.subdomains[index], &problem.geometry);
+    let subdomain = &problem.subdomains[index];
+    let geometry = &problem.geometry;
     let repeats = |surface: &&Surface| problem.periodic.iter().any(|&axis| geometry.end_of(surface, axis).is_some());
     let walls = subdomain.walls.iter().zip(&subdomain.shares).map(|(wall, shares)| (wall, Some(shares)));
     let periodic = geometry.boundary(index).iter().filter(repeats).map(|surface| (surface, None));
@@ -117,7 +119,8 @@ fn interface(problem: &Problem, Interface { between, surfaces, overlap }: &Inter
 fn points(problem: &Problem, subdomain: &Subdomain) -> impl Iterator<Item = Item> {
     subdomain.points.iter().map(|point| {
         let at = Vec::from_iter(point.at.iter().copied().take(problem.coordinates.len()).chain(point.instant));
-        let (place, conditions) = (seamline_pde_zoo::describe(&problem.variables(), &at), point.conditions.len());
+        let place = seamline_pde_zoo::describe(&problem.variables(), &at);
+        let conditions = point.conditions.len();
         let line = format!("{}, {place}: {}", subdomain.name, count(conditions, "condition"));
         (line, json!({"subdomain": subdomain.name, "at": at, "conditions": conditions}))
     })
