@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
+use seamline_model::FolderWriter;
 use seamline_pde_zoo::Problem;
 use seamline_trainer::{Backend, Device, Options, Run, RunError, Summary};
 
@@ -80,7 +81,12 @@ impl Store {
         let run = Run { problem: job.problem.clone(), solution };
         let folder = self.folder(job);
         make(&folder)?;
-        run.save(&folder)?;
+        let writer = FolderWriter::lock(&folder)?;
+        // The store named this folder after the job, so what it holds of a run is a damaged one of ours.
+        for name in Run::FILES.into_iter().chain(job.problem.files.iter().map(|file| file.name.as_str())) {
+            let _ = fs::remove_file(folder.join(name));
+        }
+        run.save_with(&writer)?;
         Ok(run.solution.summary)
     }
 }
