@@ -86,6 +86,15 @@ fn an_edit_keeps_files_and_closures_with_no_use_of_the_disk() {
 }
 
 #[test]
+fn an_edit_remembers_the_files_that_a_run_must_not_overwrite() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("problem.yaml");
+    std::fs::write(&path, "extends: robin").unwrap();
+    let edited = Source::open(&path).load().unwrap().edit(|problem| problem.name = None).unwrap();
+    assert_eq!(edited.read_from, [path]);
+}
+
+#[test]
 fn a_subdomain_can_clear_a_top_level_setting() {
     let problem = Source::open("poisson2d").set("net.hidden=[4]").load().unwrap();
     let edited = problem.edit(|problem| problem.subdomains["left"].net.hidden = Setting::Cleared).unwrap();

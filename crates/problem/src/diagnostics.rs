@@ -58,6 +58,7 @@ impl Diagnostic {
             _ => strsim::damerau_levenshtein(&word, &other.to_lowercase()),
         };
         let nearest = known.iter().map(|other| (distance(other), other)).min();
+        // A near miss is wrong in at most about a third of its letters.
         match nearest {
             Some((edits, other)) if 3 * edits <= other.len() + 1 => self.with_help(format!("did you mean `{other}`?")),
             Some(_) => self.with_help(format!("expected one of {}", quoted(known))),
@@ -182,6 +183,11 @@ impl Report {
 pub(crate) fn all<T>(values: impl IntoIterator<Item = Option<T>>) -> Option<Vec<T>> {
     let visited: Vec<Option<T>> = values.into_iter().collect();
     visited.into_iter().collect()
+}
+
+/// Turns the reading of a key that may be absent inside out: `None` if it failed, and `Some(None)` if it is absent.
+pub(crate) fn optional<T>(reading: Option<Option<T>>) -> Option<Option<T>> {
+    reading.map_or(Some(None), |value| value.map(Some))
 }
 
 /// Words in backticks, with commas between.

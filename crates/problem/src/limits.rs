@@ -1,7 +1,7 @@
 //! Sizes past which input is refused at once. `docs/problem-file.md` lists them.
 
 pub(crate) const FILE_BYTES: usize = 1 << 20;
-/// Of all the tables and meshes that one problem names.
+/// The bytes of all the tables and meshes that one problem names.
 pub(crate) const ATTACHED_BYTES: u64 = 1 << 31;
 pub(crate) const YAML_NODES: usize = 100_000;
 pub(crate) const YAML_DEPTH: usize = 64;
@@ -13,29 +13,29 @@ pub(crate) const UNKNOWNS: usize = 64;
 pub(crate) const OUTPUTS: usize = 256;
 pub(crate) const SLABS: usize = 1024;
 pub(crate) const DATA_TABLES: usize = 64;
-/// In all tables of `data`.
+/// The rows in all tables of `data`.
 pub(crate) const DATA_ROWS: usize = 100_000;
-/// In the `units` of one table.
+/// The entries in the `units` of one table.
 pub(crate) const UNITS: usize = 64;
 pub(crate) const PARAMETERS: usize = 1000;
 pub(crate) const SUBDOMAINS: usize = 4096;
-/// Of `boundary`, of `points` and of `jumps`, each.
+/// The items of `boundary`, of `points` and of `jumps`, each.
 pub(crate) const RULES: usize = 1000;
-/// In one list of equations or couplings.
+/// The items in one list of equations or couplings.
 pub(crate) const CONDITIONS: usize = 64;
 pub(crate) const REFERENCE_ROWS: usize = 10_000_000;
 
 pub(crate) const LAYERS: usize = 16;
-/// Of a hidden layer, and the rank.
+/// The width of a hidden layer, and the rank.
 pub(crate) const WIDTH: usize = 2048;
-/// Of a KAN's basis, and of `features`.
+/// The size of a KAN's basis, and of `features`.
 pub(crate) const BASIS_FUNCTIONS: usize = 256;
 
 pub(crate) const SCATTERED_POINTS: usize = 10_000_000;
-/// Without `training.phases`. The solver then chooses its points from a pool eight times as large, which an engine must hold.
+/// The scattered points without `training.phases`. The solver then chooses its points from a pool eight times as large, which an engine must hold.
 pub(crate) const POOLED_POINTS: usize = 4_000_000;
 pub(crate) const AXIS_POINTS: usize = 16_384;
-/// In all the blocks of one subdomain, on one face or in one overlap.
+/// The points in all the blocks of one subdomain, on one face or in one overlap.
 pub(crate) const GRID_POINTS: usize = 1 << 27;
 /// Blocks along one axis, and grids in a pool.
 pub(crate) const GRIDS: usize = 1024;

@@ -194,6 +194,7 @@ fn fetch(
     }
 }
 
+/// A document from bytes in UTF-8, or in UTF-16 with a byte order mark.
 fn document(label: &str, bytes: &[u8], directory: &Path) -> Arc<Document> {
     let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
     Arc::new(Document { label: label.to_owned(), text, start: 0, directory: directory.to_owned() })

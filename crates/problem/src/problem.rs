@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Deref;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use seamline_expr::Closure;
@@ -66,7 +67,7 @@ pub struct ProblemParts {
     /// The tables and meshes that the text names.
     pub files: Vec<Attachment>,
     /// The problem file and those that it extends, which a run must not overwrite.
-    pub read_from: Vec<std::path::PathBuf>,
+    pub read_from: Vec<PathBuf>,
     /// The functions that the text names and Rust code gives.
     pub closures: Vec<(String, Closure)>,
     /// Sentences that each say why the problem, though valid, may not be the one that was meant.
@@ -157,6 +158,7 @@ impl Problem {
         let mut specification = self.specification.clone();
         change(&mut specification);
         let mut edited = specification.compile()?;
+        edited.parts.read_from.clone_from(&self.read_from);
         for old in self.subdomains.iter().filter(|subdomain| subdomain.net.module.is_some()) {
             let Some(new) = edited.subdomains.iter_mut().find(|subdomain| subdomain.name == old.name) else {
                 let error =

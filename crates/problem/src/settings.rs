@@ -80,7 +80,7 @@ pub enum SurfaceSampling {
 pub struct InterfaceSettings {
     /// The quantities whose jumps are to vanish; never empty.
     pub couplings: Option<Vec<Coupling>>,
-    /// Those quantities as the file writes them.
+    /// The matched quantities as the file writes them.
     pub written: Vec<String>,
     /// Where values or fluxes are to differ instead. Never set with `couplings`.
     pub jumps: Vec<Jump>,

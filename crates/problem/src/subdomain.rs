@@ -63,7 +63,7 @@ pub struct BoundaryRule {
     pub selector: Selector,
     /// What holds there; empty where the file leaves the boundary free.
     pub conditions: Vec<Equation>,
-    /// Those conditions as the file writes them.
+    /// The conditions as the file writes them.
     pub written: Vec<String>,
 }
 

@@ -29,7 +29,8 @@ pub enum Condition {
 impl DivergenceForm {
     /// Scales a linear second-order equation so that its flux is `sign` times the one that interfaces match.
     pub(super) fn new(equation: &Equation, dimension: usize, sign: f64) -> Self {
-        let (axes, residual) = (0..dimension, equation.residual());
+        let axes = 0..dimension;
+        let residual = equation.residual();
         let matched = Vec::from_iter(matched_flux(equation, dimension).iter().map(|component| component * sign));
         let weight = trace(&matched) / axes.clone().map(|i| principal(&residual, i, i)).sum::<Expr>();
         let excess = |i: usize, j: usize| {
@@ -106,14 +107,17 @@ fn order_of(var: Var) -> usize {
     if let Var::Field(field) = var { field.partial.order() } else { 0 }
 }
 
+/// The field's first derivative along an axis.
 fn slope(axis: usize) -> Expr {
     unknown(Partial::along(axis)).into()
 }
 
+/// A formula's derivative with respect to the field's [`slope`].
 fn by_slope(formula: &Expr, axis: usize) -> Expr {
     formula.derivative(unknown(Partial::along(axis)))
 }
 
+/// A vector's component along the normal.
 pub(super) fn along_normal(vector: impl Iterator<Item = Expr>) -> Expr {
     vector.enumerate().map(|(axis, component)| component * Expr::var(Var::Normal(axis))).sum()
 }

@@ -34,12 +34,17 @@ pub struct Unfit {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Site {
     Fields,
-    /// A top-level key.
+    /// The top-level key with this name, for a feature that finite elements lack.
     Key(&'static str),
+    /// The shape of the subdomain with this index.
     Shape(usize),
+    /// The equation of the subdomain with this index.
     Equation(usize),
+    /// The boundary rules, taken together.
     Boundary,
+    /// The boundary rule with this index.
     Rule(usize),
+    /// The condition at this point.
     Point(Point),
 }
 
@@ -88,6 +93,7 @@ impl Elliptic {
         interfaces.filter(|Interface { between: [q, r], .. }| self.equations[*q] != self.equations[*r])
     }
 
+    /// Refuses the faces that cannot be meshed.
     fn check_shapes(&self, problem: &Problem) -> Result<(), Unfit> {
         let outer = (0..problem.subdomains.len()).map(|q| (q, problem.geometry.boundary(q)));
         let inner = self.material_interfaces(problem).map(|interface| (interface.between[0], &interface.surfaces[..]));
@@ -123,6 +129,7 @@ pub fn unknown(partial: Partial) -> Var {
     Var::Field(Field { side: 0, index: 0, partial })
 }
 
+/// The value that a point condition prescribes, which must be on the boundary.
 fn boundary_value(problem: &Problem, point: &PointCondition) -> Result<f64, Unfit> {
     let unfit = |cause| Site::Point(point.at).unfit(problem, cause);
     let residual = form::sole_condition(&point.conditions).map_err(unfit)?;
@@ -134,7 +141,7 @@ fn boundary_value(problem: &Problem, point: &PointCondition) -> Result<f64, Unfi
     Ok(value.eval(|var| if let Var::Coordinate(axis) = var { point.at[axis] } else { f64::NAN }))
 }
 
-/// If nothing does, any constant can be added to a solution.
+/// Whether any equation or condition has the field's value. If none does, any constant can be added to a solution.
 fn involves_value(problem: &Problem) -> bool {
     let has_value = |residual: Expr| !residual.derivative(unknown(Partial::VALUE)).is_zero();
     problem.subdomains.iter().any(|subdomain| {

@@ -1,4 +1,4 @@
-//! What the formulas show only at points.
+//! The obstacles to finite elements that show only when formulas are evaluated at points.
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -21,14 +21,17 @@ pub(super) fn orientation(problem: &Problem) -> Result<f64, Unfit> {
     Ok((0..problem.subdomains.len()).map(sign).collect::<Result<Vec<_>, _>>()?[0])
 }
 
+/// Checks that subdomain `q`'s equation is elliptic. Gives 1 if its flux points up the gradient, and otherwise -1.
 fn flux_sign(problem: &Problem, q: usize) -> Result<f64, String> {
-    let (equation, dimension) = (&problem.subdomains[q].equations[0], problem.coordinates.len());
+    let equation = &problem.subdomains[q].equations[0];
+    let dimension = problem.coordinates.len();
     let residual = equation.residual();
     let order = form::linear_order(&residual)?;
     if order != 2 {
         return Err(format!("expected second order, found order {order}"));
     }
-    let (region, rng) = (&problem.geometry.regions()[q], &mut ChaCha8Rng::seed_from_u64(0));
+    let region = &problem.geometry.regions()[q];
+    let rng = &mut ChaCha8Rng::seed_from_u64(0);
     let points = seamline_sampling::interior(region, INTERIOR_PROBES, Sequence::LowDiscrepancy, rng);
     let points = points.map_err(|error| error.to_string())?;
     let entries = (0..dimension).flat_map(|i| (0..dimension).map(move |j| (i, j)));
@@ -111,7 +114,9 @@ fn check_continuity(problem: &Problem, elliptic: &Elliptic, interface: &Interfac
 
 /// Whether a small step in some direction leaves the domain.
 pub(super) fn is_on_boundary(problem: &Problem, point: &Point) -> bool {
-    let (geometry, dimension) = (&problem.geometry, problem.coordinates.len());
+    let geometry = &problem.geometry;
+    let dimension = problem.coordinates.len();
+    // The digits of `code` in base 5 give each component a value from -2 to 2.
     let direction = |code: usize| {
         Point::from_fn(
             |axis, _| if axis < dimension { (code / 5_usize.pow(axis as u32) % 5) as f64 - 2.0 } else { 0.0 },

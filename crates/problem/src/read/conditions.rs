@@ -30,15 +30,16 @@ impl WrittenCondition<'_> {
 pub(super) fn written_conditions(list: &Node) -> Vec<WrittenCondition<'_>> {
     // In `{u = 0}`, YAML reads a key with no value. That is a fault to report, and not an absent key.
     let is_present = |entry: &&Entry| !entry.node.is_null() || entry.key.contains('=');
-    let written_conditions = list.items().iter().flat_map(|node| {
+    let conditions = list.items().iter().flat_map(|node| {
         let entries = node.entries().iter().filter(is_present);
         let whole = (!node.is_map()).then_some(WrittenCondition { entry: None, node });
         entries.map(|entry| WrittenCondition { entry: Some(entry), node: &entry.node }).chain(whole)
     });
-    written_conditions.collect()
+    conditions.collect()
 }
 
 impl Reader<'_> {
+    /// The list of `equations`: one for each field, or fewer if there are data.
     pub(super) fn equations(&self, node: &Node) -> Option<Vec<Equation>> {
         let equation = |item| self.equation(item, &self.names.scope);
         let equations = self.report.list(node, "equations", 0..=limits::CONDITIONS, equation)?;
@@ -53,12 +54,14 @@ impl Reader<'_> {
         Some(equations)
     }
 
+    /// A list of at least `least` conditions.
     pub(super) fn conditions(&self, node: &Node, scope: &Scope, least: usize) -> Option<Vec<Equation>> {
-        let (written_conditions, most) = (written_conditions(node), limits::CONDITIONS);
-        if !(least..=most).contains(&written_conditions.len()) {
+        let conditions = written_conditions(node);
+        let most = limits::CONDITIONS;
+        if !(least..=most).contains(&conditions.len()) {
             return self.report.refuse(node.expected(&format!("a list of {least} to {most} equations")));
         }
-        all(written_conditions.iter().map(|WrittenCondition { entry, node }| match entry {
+        all(conditions.iter().map(|WrittenCondition { entry, node }| match entry {
             Some(entry) => self.sides(entry, scope),
             None => self.equation(node, scope),
         }))
@@ -79,6 +82,7 @@ impl Reader<'_> {
         if equation.residual().has_fields() { Some(equation) } else { self.refuse_without_fields(&entry.node) }
     }
 
+    /// One item of `boundary`.
     pub(super) fn rule(&self, node: &Node, layout: Option<&Layout>) -> Option<BoundaryRule> {
         if let Some(text) = node.as_text().filter(|text| text.contains('=')) {
             let help = format!("write `{{condition: {text}}}`, with a `where` unless it is for all the rest");
@@ -97,10 +101,11 @@ impl Reader<'_> {
         map.is_sound().then_some(BoundaryRule { selector: selector?, conditions, written })
     }
 
+    /// The `where` of a rule.
     fn selector(&self, node: &Node, scope: &Scope, layout: Option<&Layout>) -> Option<Selector> {
         const WHAT: &str = "a shape's name or a test";
         let text = self.report.text(node, WHAT)?;
-        let shapes: Vec<&str> = layout.iter().flat_map(|l| &l.shape_names).map(String::as_str).collect();
+        let shapes: Vec<&str> = layout.iter().flat_map(|layout| &layout.shape_names).map(String::as_str).collect();
         if shapes.contains(&text) {
             return Some(Selector::Named(text.to_owned()));
         }

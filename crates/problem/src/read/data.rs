@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::layout::Layout;
+use super::noise::Noise;
 use super::tables::{Columns, TableSource};
 use super::{File, Reader};
 use crate::subdomain::Observations;
+use crate::table::Table;
 use crate::yaml::Node;
 use crate::{limits, specification as spec};
 
@@ -53,6 +55,7 @@ impl Reader<'_> {
         }
     }
 
+    /// Reads one table into `data`.
     fn add_table(
         &self,
         data: &mut Data,
@@ -60,66 +63,119 @@ impl Reader<'_> {
         noise: Option<&Node>,
         layout: &Layout,
     ) -> Option<()> {
-        let file = self.file;
-        let fields = file.field_names();
         let written_noise = self.written_noise(noise)?;
-        let noise_columns = written_noise.possible_columns(file);
-        let mut table = self.open_table(source, &noise_columns, true)?;
+        let mut table = self.open_table(source, &written_noise.possible_columns(self.file), true)?;
         let noise = self.noise(&written_noise, &table, source)?;
-
-        let mut columns = Columns::new(&table, file.variables.len(), &fields);
-        let mut deviations = Vec::from_iter(noise.iter().map(|noise| noise.as_ref().map(|_| Vec::new())));
-        let measured = Vec::from_iter((0..fields.len()).filter(|&field| columns.values[field].is_some()));
-        // The rows by subdomain, and by the one field that they are taken for if another is missing in them.
-        let mut sets = BTreeMap::<(usize, Option<usize>), Vec<usize>>::new();
-        let mut skipped_readings = 0;
-        let mut first_gap = None;
+        let mut readings = Readings::new(self.file, layout, &table, noise);
         while let Some(row) = self.of_table(source, table.next_row())?.map(<[f64]>::to_vec) {
-            let refuse = |cause: String| self.report.refuse(source.error(format!("row {}: {cause}", table.row())));
             data.rows += 1;
-            if data.rows > limits::DATA_ROWS {
-                return refuse(format!("`data` is past the limit of {} rows in all", limits::DATA_ROWS));
-            }
-            let index = columns.points.len();
-            let noise_cells = columns.push(&row);
-            let (point, readings) = row.split_at(file.variables.len());
-            let mut present = Vec::new();
-            for (&field, reading) in measured.iter().zip(readings) {
-                present.extend((!reading.is_nan()).then_some(field));
-                let Some((noise, deviations)) = noise[field].as_ref().zip(deviations[field].as_mut()) else { continue };
-                let deviation = noise.in_row(noise_cells);
-                if !reading.is_nan() && !(deviation > 0.0 && deviation.is_finite()) {
-                    let found = if deviation.is_nan() { "none".to_owned() } else { format!("{deviation:?}") };
-                    return refuse(format!("expected a noise above 0 for `{}`, found {found}", fields[field]));
-                }
-                deviations.push(deviation);
-            }
-            let is_whole = present.len() == measured.len();
-            skipped_readings += measured.len() - present.len();
-            first_gap = first_gap.or((!is_whole).then(|| table.row()));
-            if present.is_empty() {
-                continue;
-            }
-            let Some(owner) = nearby(layout, point) else {
-                return refuse(format!("{} is outside the domain", file.describe(point)));
+            let added = match data.rows {
+                ..=limits::DATA_ROWS => readings.add(&row, table.row()),
+                _ => Err(format!("`data` is past the limit of {} rows in all", limits::DATA_ROWS)),
             };
-            let parts = if is_whole { vec![None] } else { present.into_iter().map(Some).collect() };
-            parts.into_iter().for_each(|part| sets.entry((owner, part)).or_default().push(index));
+            if let Err(cause) = added {
+                return self.report.refuse(source.error(format!("row {}: {cause}", table.row())));
+            }
         }
-        if sets.is_empty() {
-            let cause = if columns.points.is_empty() { "it has no rows" } else { "all its readings are blank or NaN" };
+        if readings.sets.is_empty() {
+            let cause = if readings.skipped == 0 { "it has no rows" } else { "all its readings are blank or NaN" };
             return self.report.refuse(source.error(cause));
         }
-        if let Some(row) = first_gap {
-            let total = columns.points.len() * measured.len();
-            data.warnings.push(format!(
-                "{}: skipped {skipped_readings} of {total} readings as blank or NaN, the first in row {row}",
-                source.label
-            ));
-        }
-        let all = Observations { points: columns.points, values: columns.values, noise: deviations };
-        data.sets.extend(sets.into_iter().map(|((owner, field), rows)| (owner, restrict(all.select(&rows), field))));
+        data.warnings.extend(readings.gaps().map(|gaps| format!("{}: {gaps}", source.label)));
+        data.sets.extend(readings.into_sets());
         Some(())
+    }
+}
+
+/// The rows of one table so far, sorted into sets that have no gaps.
+struct Readings<'a> {
+    file: &'a File<'a>,
+    layout: &'a Layout,
+    /// The indices of the fields that the table has.
+    measured: Vec<usize>,
+    /// By field, how to find the noise of a reading.
+    noise: Vec<Option<Noise>>,
+    /// All rows, with NaN for each missing reading.
+    columns: Columns,
+    /// By field, the standard deviation in each row.
+    deviations: Vec<Option<Vec<f64>>>,
+    /// The indices of the rows, by subdomain and field. The field is `None` for the rows that have all their readings.
+    sets: BTreeMap<(usize, Option<usize>), Vec<usize>>,
+    /// The number of missing readings.
+    skipped: usize,
+    /// The line of the first of them.
+    first_gap: Option<u64>,
+}
+
+impl<'a> Readings<'a> {
+    fn new(file: &'a File<'a>, layout: &'a Layout, table: &Table<'_>, noise: Vec<Option<Noise>>) -> Self {
+        Self {
+            file,
+            layout,
+            measured: (0..file.fields.len()).filter(|&field| table.has(&file.fields[field])).collect(),
+            columns: Columns::new(table, file.variables.len(), &file.field_names()),
+            deviations: noise.iter().map(|noise| noise.as_ref().map(|_| Vec::new())).collect(),
+            noise,
+            sets: BTreeMap::new(),
+            skipped: 0,
+            first_gap: None,
+        }
+    }
+
+    /// Adds the row on that line of the table, or says why it is refused.
+    fn add(&mut self, row: &[f64], line: u64) -> Result<(), String> {
+        let index = self.columns.points.len();
+        let noise_cells = self.columns.push(row);
+        let (point, cells) = row.split_at(self.file.variables.len());
+        let readings = self.measured.iter().zip(cells);
+        let present = Vec::from_iter(readings.filter(|(_, reading)| !reading.is_nan()).map(|(&field, _)| field));
+        self.add_noise(noise_cells, &present)?;
+
+        let missing = self.measured.len() - present.len();
+        self.skipped += missing;
+        if missing > 0 {
+            self.first_gap.get_or_insert(line);
+        }
+        if present.is_empty() {
+            return Ok(());
+        }
+        let subdomain =
+            nearby(self.layout, point).ok_or_else(|| format!("{} is outside the domain", self.file.describe(point)))?;
+        let fields = if missing == 0 { vec![None] } else { present.into_iter().map(Some).collect() };
+        for field in fields {
+            self.sets.entry((subdomain, field)).or_default().push(index);
+        }
+        Ok(())
+    }
+
+    /// Adds a row's standard deviations. Only the fields that are `present` in it need a valid one.
+    fn add_noise(&mut self, cells: &[f64], present: &[usize]) -> Result<(), String> {
+        for (field, (noise, deviations)) in self.noise.iter().zip(&mut self.deviations).enumerate() {
+            let Some((noise, deviations)) = noise.as_ref().zip(deviations.as_mut()) else { continue };
+            let deviation = noise.in_row(cells);
+            let is_valid = deviation > 0.0 && deviation.is_finite();
+            if present.contains(&field) && !is_valid {
+                let found = if deviation.is_nan() { "none".to_owned() } else { format!("{deviation:?}") };
+                return Err(format!("expected a noise above 0 for `{}`, found {found}", self.file.fields[field]));
+            }
+            deviations.push(deviation);
+        }
+        Ok(())
+    }
+
+    /// A sentence that counts the missing readings, if there are any.
+    fn gaps(&self) -> Option<String> {
+        let total = self.columns.points.len() * self.measured.len();
+        Some(format!(
+            "skipped {} of {total} readings as blank or NaN, the first in row {}",
+            self.skipped, self.first_gap?
+        ))
+    }
+
+    /// Each set, with the index of its subdomain.
+    fn into_sets(self) -> impl Iterator<Item = (usize, Observations)> {
+        let all = Observations { points: self.columns.points, values: self.columns.values, noise: self.deviations };
+        self.sets.into_iter().map(move |((subdomain, field), rows)| (subdomain, restrict(all.select(&rows), field)))
     }
 }
 

@@ -20,11 +20,12 @@ const NAME_CHARACTERS: usize = 60;
 pub(super) struct Files<'a> {
     /// Found by their names, before anything on disk.
     in_memory: &'a [Attachment],
-    records: RefCell<Vec<Record>>,
+    records: RefCell<Vec<ReadFile>>,
     pub(super) meshes: Meshes,
 }
 
-struct Record {
+/// One file that has been read.
+struct ReadFile {
     path: PathBuf,
     /// The nodes that name it.
     places: Vec<Place>,
@@ -47,7 +48,7 @@ impl File<'_> {
         let report = |error| self.report.add(node.error(format!("cannot read `{}`: {error}", path.display())));
         let bytes = bytes.map_err(report).ok()?;
         let attachment = Attachment { name: portable_name(records.len(), name), bytes: bytes.clone() };
-        records.push(Record { path, places: vec![node.place.clone()], attachment });
+        records.push(ReadFile { path, places: vec![node.place.clone()], attachment });
         Some(bytes)
     }
 }
@@ -76,6 +77,7 @@ impl<'a> Files<'a> {
     }
 }
 
+/// The contents of a regular file of at most `room` bytes.
 fn read(path: &Path, room: u64) -> io::Result<Arc<[u8]>> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {

@@ -8,6 +8,7 @@ use crate::diagnostics::{Diagnostic, Report, quoted};
 use crate::problem::Problem;
 use crate::yaml::{Node, Place};
 
+/// The order of a field's derivative, leaving out time.
 pub(super) fn order_in_space(field: &Field, problem: &Problem) -> usize {
     field.partial.0[..problem.coordinates.len()].iter().copied().map(usize::from).sum()
 }
@@ -48,6 +49,7 @@ impl Reader<'_> {
         Error { help: help.or(error.help), ..error }
     }
 
+    /// A number, or the value of a constant formula.
     pub(super) fn number(&self, node: &Node) -> Option<f64> {
         // Most numbers are literals, and a polygon may have thousands.
         let literal = node.as_text().and_then(|text| text.parse::<f64>().ok());

@@ -15,6 +15,7 @@ use crate::yaml::Node;
 pub(super) type Rate = (usize, usize);
 
 impl File<'_> {
+    /// Refuses initial conditions that are too few, repeat each other or belong to a steady problem.
     pub(super) fn check_initial(&self, problem: &Problem) {
         let initial = self.root.node.entry("initial");
         let Some(time) = &self.time else {
@@ -43,7 +44,8 @@ impl File<'_> {
 
     /// Refuses each condition that gives a value to what an earlier one did, and says if there was one.
     fn refuse_repeats(&self, list: &Node, conditions: &[Equation]) -> bool {
-        let (mut given, mut found) = (BTreeSet::new(), false);
+        let mut given = BTreeSet::new();
+        let mut found = false;
         for (written, Equation { left, right, .. }) in written_conditions(list).iter().zip(conditions) {
             let alone = left.fields().find(|&field| *left == Expr::var(Var::Field(field)) && !right.has_fields());
             if alone.is_some_and(|field| !given.insert(field)) {
@@ -56,18 +58,18 @@ impl File<'_> {
     }
 }
 
-/// Such as `u_tt`.
+/// A rate as a formula writes it, such as `u_tt`.
 pub(super) fn name_of(problem: &Problem, (field, order): Rate) -> String {
     let suffix = problem.time.iter().filter(|_| order > 0).map(|time| format!("_{}", time.name.repeat(order)));
     problem.fields[field].clone() + &String::from_iter(suffix)
 }
 
-/// Those in an equation, where time is that axis.
+/// The rates that an equation has. `axis` is that of time.
 pub(super) fn rates(equation: &Equation, axis: usize) -> BTreeSet<Rate> {
     equation.residual().fields().map(|field| (field.index, field.partial.0[axis].into())).collect()
 }
 
-/// The rates below each field's order in time, and how many of them are free.
+/// The state from which a subdomain evolves: the rates below each field's order in time, and how many of them are free.
 pub(super) fn state(subdomain: &Subdomain, axis: usize) -> (BTreeSet<Rate>, usize) {
     let equations = Vec::from_iter(subdomain.equations.iter().map(|equation| rates(equation, axis)));
     let below = |&(field, order): &Rate| (0..order).map(move |lower| (field, lower));

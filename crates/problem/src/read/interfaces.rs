@@ -14,7 +14,8 @@ use crate::{limits, specification as spec};
 impl Reader<'_> {
     /// A formula for each field that a map names. A lone field needs no map.
     fn by_field(&self, node: Option<&Node>) -> Option<Vec<Option<Expr>>> {
-        let (fields, scope) = (self.file.field_names(), self.names.scope.with_normals());
+        let fields = self.file.field_names();
+        let scope = self.names.scope.with_normals();
         let formula = |node| self.parse(node, "a formula", |text| scope.formula(text)).map(Some);
         match node {
             None => Some(vec![None; fields.len()]),

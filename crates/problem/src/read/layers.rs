@@ -12,12 +12,14 @@ pub(super) struct Layers<'a> {
 }
 
 impl<'a> Layers<'a> {
+    /// Checks the keys of both maps.
     pub(super) fn check(&self, report: &Report, record: &Record) {
         for node in self.shared.into_iter().chain(self.own) {
             report.record(node, record);
         }
     }
 
+    /// Whether the subdomain has the key itself, even as a null.
     pub(super) fn is_own(&self, key: &str) -> bool {
         self.own.is_some_and(|own| own.entries().iter().any(|entry| entry.key == key))
     }

@@ -3,7 +3,7 @@
 use seamline_geometry::{Decomposition, Error, Part, Shape};
 
 use super::{File, Reader, names};
-use crate::diagnostics::{Diagnostic, Report, all};
+use crate::diagnostics::{Diagnostic, Report, all, optional};
 use crate::format::Map;
 use crate::problem::{Partition, Time, locate};
 use crate::yaml::{Entry, Node};
@@ -34,6 +34,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
+    /// The layout of a domain that is not divided.
     fn whole(geometry: Decomposition, shape_names: Vec<String>) -> Self {
         Self {
             geometry,
@@ -58,6 +59,7 @@ impl Layout {
     }
 }
 
+/// The sections of a file: one for each entry of `subdomains`, or else one for the whole domain.
 pub(super) fn sections<'a>(root: &Map<'a>, time: Option<&Entry>, report: &'a Report) -> Option<Vec<Section<'a>>> {
     let Some(node) = root.get("subdomains") else { return Some(vec![Section::default()]) };
     let entries = report.named(node, "subdomains", limits::SUBDOMAINS)?;
@@ -82,11 +84,11 @@ impl File<'_> {
         let counts = self.root.get("split").map(|node| top.counts_by_axis(node, limits::SLABS));
         let time =
             self.time.as_ref().map(|entry| top.time(entry, counts.as_ref().and_then(|counts| counts.as_deref())));
-        let layout = self.space(top, all(counts)?.pop());
-        Some(Layout { time: all(time)?.pop(), ..layout? })
+        let layout = self.space(top, optional(counts)?);
+        Some(Layout { time: optional(time)?, ..layout? })
     }
 
-    /// The layout without its time.
+    /// The layout without its time. `counts` are those of `split`, by axis.
     fn space(&self, top: &Reader<'_>, counts: Option<Vec<usize>>) -> Option<Layout> {
         if self.coordinates.is_empty() {
             let given = |key| self.root.node.entry(key).filter(|entry| !entry.node.is_empty());
@@ -103,7 +105,7 @@ impl File<'_> {
             return self.split(domain?, counts);
         }
         let parts = all(self.sections.iter().map(|section| self.part(section)))?;
-        let domain = all(domain)?.pop();
+        let domain = optional(domain)?;
         let shapes = parts.iter().filter_map(|part| match part {
             Part::Shape(shape) => Some(shape),
             Part::Rest => None,
@@ -114,6 +116,7 @@ impl File<'_> {
         Some(Layout { geometry, subdomains, partition: Partition::Named, shape_names, time: None })
     }
 
+    /// A section's `shape`.
     fn part(&self, section: &Section<'_>) -> Option<Part> {
         let shape = section.get("shape")?;
         match shape.as_text() {
@@ -130,7 +133,8 @@ impl File<'_> {
             return Some(Layout::whole(self.built(Decomposition::new(Some(domain), Vec::new()), &[])?, shape_names));
         };
         counts.truncate(self.coordinates.len());
-        let (total, most) = (counts.iter().product::<usize>(), limits::SUBDOMAINS);
+        let total = counts.iter().product::<usize>();
+        let most = limits::SUBDOMAINS;
         if total > most {
             return self.report.refuse(node.error(format!("expected at most {most} subdomains, found {total}")));
         }
@@ -148,6 +152,7 @@ impl File<'_> {
         })
     }
 
+    /// What the geometry built, or else its error as a diagnostic. `parts` are the entries of `subdomains`.
     fn built<T>(&self, result: Result<T, Error>, parts: &[&Entry]) -> Option<T> {
         result.map_err(|error| self.report.add(self.explain(&error, parts))).ok()
     }

@@ -14,13 +14,15 @@ use crate::yaml::Node;
 pub(super) struct Meshes(RefCell<HashMap<*const u8, Result<Mesh, MeshError>>>);
 
 impl Reader<'_> {
-    /// From a path, or from a map with the path as `file`.
+    /// A mesh's shape from a path, or from a map with the path as `file`.
     pub(super) fn mesh(&self, node: &Node) -> Option<Shape> {
         let file = if node.is_map() { self.report.record(node, spec::Mesh::RECORD)?.require("file")? } else { node };
         let region = node.get("region");
         let name = region.map_or(Some(None), |region| self.report.text(region, "a region's name").map(Some));
         let scale = node.get("scale").map_or(Some(1.0), |scale| self.positive(scale));
-        let (bytes, name, scale) = (self.file.attach(file)?, name?, scale?);
+        let bytes = self.file.attach(file)?;
+        let name = name?;
+        let scale = scale?;
 
         let mut meshes = self.file.files.meshes.0.borrow_mut();
         let mesh = meshes.entry(bytes.as_ptr()).or_insert_with(|| Mesh::read(&bytes));

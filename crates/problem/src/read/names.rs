@@ -22,6 +22,7 @@ pub(super) struct Names {
     pub(super) whereabouts: String,
 }
 
+/// Why a parameter has no value in a section.
 #[derive(Clone)]
 pub(super) enum Absence {
     /// Its formula has a fault, which has been reported.
@@ -30,7 +31,7 @@ pub(super) enum Absence {
     Foreign(String),
 }
 
-/// Those of space. The list may end with the time too, which is where points have it.
+/// The names of the coordinates of space. The list may end with the time too, which is where points have it.
 pub(super) fn coordinates(root: &Map<'_>, time: Option<&Entry>, report: &Report) -> Option<Vec<String>> {
     let node = match time {
         Some(_) => root.get("coordinates").filter(|list| !list.is_empty()),
@@ -48,6 +49,7 @@ pub(super) fn coordinates(root: &Map<'_>, time: Option<&Entry>, report: &Report)
     Some(names)
 }
 
+/// The names of the fields, which must differ from the `coordinates`.
 pub(super) fn fields(root: &Map<'_>, coordinates: &[String], report: &Report) -> Option<Vec<String>> {
     match root.get("fields") {
         Some(node) => declare(node, limits::FIELDS, report, |earlier| Scope::new(coordinates, earlier)),
@@ -113,7 +115,9 @@ impl File<'_> {
 struct Resolver<'a> {
     report: &'a Report,
     names: Names,
+    /// The names of all the file's parameters.
     known: Vec<&'a str>,
+    /// The parameters that are yet to be defined.
     pending: BTreeMap<&'a str, &'a Entry>,
     /// The parameters being defined, each waiting for the next.
     chain: Vec<&'a str>,

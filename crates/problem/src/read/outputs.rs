@@ -11,7 +11,7 @@ use seamline_sampling::Sequence;
 use super::checks::{BOUNDARY_PROBES, least_probes};
 use super::layout::Layout;
 use super::{File, Reader};
-use crate::diagnostics::all;
+use crate::diagnostics::{all, optional};
 use crate::format::Map;
 use crate::output::{Output, OutputKind, Over};
 use crate::problem::to_point;
@@ -55,7 +55,7 @@ impl OutputReader<'_> {
         }
         let map = report.record(&entry.node, spec::Output::RECORD)?;
         let formula = map.one_of(&KINDS)?;
-        let time = all(entry.node.entry("time").map(|time| self.time(time)))?.pop();
+        let time = optional(entry.node.entry("time").map(|time| self.time(time)))?;
         let time = time.or(self.layout.span().map(|[_, last]| last));
         let kind: fn(Over) -> OutputKind = match formula.key.as_str() {
             "value" => return self.value(&entry.key, &map, &formula.node, time),
@@ -114,7 +114,7 @@ impl OutputReader<'_> {
     fn over(&self, map: &Map<'_>, time: Option<f64>) -> Option<Over> {
         let report = self.file.report;
         let subdomains = self.layout.indices_by_name();
-        let chosen = all(map.get("in").map(|name| report.choice(name, "subdomain", &subdomains)))?.pop();
+        let chosen = optional(map.get("in").map(|name| report.choice(name, "subdomain", &subdomains)))?;
         let Some(node) = map.get("over") else { return Some(Over { subdomain: chosen, faces: None }) };
         let text = report.text(node, "a subdomain's name, a shape's name or a test")?.trim();
         let shapes = shape_names(&self.layout.geometry);

@@ -10,6 +10,7 @@ use crate::yaml::Node;
 const PROBES: usize = 16;
 
 impl File<'_> {
+    /// The periodic axes, ascending.
     pub(super) fn periodic(&self, layout: Option<&Layout>) -> Option<Vec<usize>> {
         let Some(node) = self.root.get("periodic") else { return Some(Vec::new()) };
         let names = Vec::from_iter(self.variables.iter().map(String::as_str).zip(0..));
@@ -27,12 +28,14 @@ impl File<'_> {
 
     /// Refuses a domain whose two ends along an axis are not the same flat face.
     fn check_faces(&self, node: &Node, geometry: &Decomposition, axis: usize) -> Option<()> {
-        let (name, period) = (&self.coordinates[axis], geometry.bounds().extent(axis));
+        let name = &self.coordinates[axis];
+        let period = geometry.bounds().extent(axis);
         let surfaces = (0..geometry.regions().len()).flat_map(|subdomain| geometry.boundary(subdomain));
         let faces = Vec::from_iter(surfaces.filter(|surface| geometry.end_of(surface, axis).is_some()));
         if faces.is_empty() {
             return self.report.refuse(node.error(format!("the domain has no flat ends along `{name}` to join")));
         }
+        // The offset is arbitrary, and keeps the probes off the lines where faces tend to meet.
         let fraction = |step: usize| (step as f64 + 0.43) / PROBES as f64;
         let fractions = (0..PROBES * PROBES).map(|step| [fraction(step % PROBES), fraction(step / PROBES)]);
         let mut probes = faces.iter().flat_map(|face| fractions.clone().filter_map(|fractions| face.at(fractions)));

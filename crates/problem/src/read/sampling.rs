@@ -67,15 +67,17 @@ impl Reader<'_> {
         Some(count)
     }
 
-    /// A grid includes both its ends.
+    /// The points along one axis of a grid, which includes both its ends.
     fn axis_points(&self, node: &Node) -> Option<usize> {
         self.count(node, 2..=limits::AXIS_POINTS)
     }
 }
 
 impl Report {
+    /// Refuses a grid whose points, the product of the factors, are too many.
     pub(super) fn limit_grid(&self, node: &Node, factors: impl Iterator<Item = usize>) -> Option<()> {
-        let (total, most) = (factors.map(|n| n as u128).product::<u128>(), limits::GRID_POINTS);
+        let total = factors.map(|n| n as u128).product::<u128>();
+        let most = limits::GRID_POINTS;
         if total > most as u128 {
             let message = format!("expected a grid of at most {most} points, found {total}");
             return self.refuse(node.error(message));

@@ -1,4 +1,4 @@
-//! Shapes.
+//! The keys of shapes: from a `box`, a `ball` and so on to the geometry's [`Shape`].
 
 use seamline_expr::Scope;
 use seamline_geometry::{Error, MAX_PRIMITIVES, MAX_VERTICES, Point, Shape};
@@ -26,6 +26,7 @@ impl Reader<'_> {
         self.report.list(node, "coordinates", dimension..=dimension, |x| self.number(x))
     }
 
+    /// The shape of the entry that says which kind it is.
     fn unnamed(&self, entry: &Entry) -> Option<Shape> {
         let Entry { key, node, .. } = entry;
         let dimension = self.file.coordinates.len();
@@ -62,7 +63,7 @@ impl Reader<'_> {
         built.map_err(report).ok()
     }
 
-    /// Those of a box, by the coordinates' names or in their order.
+    /// The intervals of a box, by the coordinates' names or in their order.
     fn intervals(&self, node: &Node) -> Option<Vec<[f64; 2]>> {
         let axes = self.axes();
         let interval = |node: &Node| {
@@ -83,7 +84,7 @@ impl Reader<'_> {
         Some(Shape::ball(&center?, radius))
     }
 
-    /// Between the centres of its caps, or about its own centre.
+    /// A cylinder between the centres of its caps, or about its own centre.
     fn cylinder(&self, node: &Node) -> Option<Result<Shape, Error>> {
         let is_centred = ["center", "axis", "height"].iter().any(|key| node.get(key).is_some());
         let mut keys = spec::Cylinder::RECORD.keys();
@@ -92,11 +93,13 @@ impl Reader<'_> {
         let point = |key| self.point(map.require(key)?).map(Point::from_vec);
         let radius = map.require("radius").and_then(|radius| self.number(radius));
         let [from, to] = if is_centred {
-            let (center, axis) = (point("center"), map.require("axis").and_then(|axis| self.direction(axis)));
+            let center = point("center");
+            let axis = map.require("axis").and_then(|axis| self.direction(axis));
             let half = self.positive(map.require("height")?)? / 2.0 * axis?;
             [center? - half, center? + half]
         } else {
-            let (from, to) = (point("from"), point("to"));
+            let from = point("from");
+            let to = point("to");
             [from?, to?]
         };
         Some(Shape::cylinder(from.into(), to.into(), radius?))
@@ -120,8 +123,9 @@ impl Reader<'_> {
             scope.define(name, (*value).into());
         }
         let radius = self.parse(map.require("radius")?, "a formula of `theta`", |r| scope.formula(r))?;
-        let (center, curve) = (center?, [radius.clone(), radius.diff(0)]);
-        let curve = move |theta| curve.each_ref().map(|formula| formula.eval(|_| theta));
+        let center = center?;
+        let radius_and_slope = [radius.clone(), radius.diff(0)];
+        let curve = move |theta| radius_and_slope.each_ref().map(|formula| formula.eval(|_| theta));
         Some(Shape::polar([center[0], center[1]], curve))
     }
 }

@@ -129,7 +129,7 @@ impl Reader<'_> {
         all(entries.into_iter().map(|entry| Some((entry, self.conversion(&entry.node)?))))
     }
 
-    /// From the scale alone, or from a map.
+    /// A conversion from the scale alone, or from a map.
     fn conversion(&self, node: &Node) -> Option<Conversion> {
         if !node.is_map() {
             return Some(Conversion { scale: self.positive(node)?, offset: 0.0 });

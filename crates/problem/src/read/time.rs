@@ -17,7 +17,7 @@ pub(super) fn entry(root: &Map<'_>, report: &Report) -> Option<Option<Entry>> {
 }
 
 impl Reader<'_> {
-    /// `counts` are those of `split`.
+    /// The time and its slabs. `counts` are those of `split`, by axis.
     pub(super) fn time(&self, entry: &Entry, counts: Option<&[usize]>) -> Option<Time> {
         let ends = self.report.list(&entry.node, "ends", 2..=2, |end| self.number(end))?;
         let (first, last) = (ends[0], ends[1]);
@@ -33,6 +33,7 @@ impl Reader<'_> {
 }
 
 impl File<'_> {
+    /// Refuses a `split` in time of a problem whose later times bear on its earlier ones.
     pub(super) fn check_slabs(&self, problem: &Problem) {
         let time = problem.time.as_ref().filter(|time| time.slabs > Some(1) && !problem.is_causal());
         if let Some(slabs) = time.and_then(|time| self.root.get("split")?.entry(&time.name)) {

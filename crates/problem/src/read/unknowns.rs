@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use seamline_expr::{Equation, Expr, Scope, Var};
 
 use super::{File, Reader};
-use crate::diagnostics::{Report, all};
+use crate::diagnostics::{Report, all, optional};
 use crate::problem::{Problem, Unknown};
 use crate::settings::Coupling;
 use crate::yaml::{Entry, Node};
 use crate::{limits, specification as spec};
 
-/// Those whose names are free in `scope`.
+/// The entries of `unknowns`, whose names must be free in `scope`.
 pub(super) fn entries<'a>(root: &'a Node, scope: &Scope, report: &Report) -> Option<Vec<&'a Entry>> {
     let Some(node) = root.get("unknowns").filter(|node| !node.is_empty()) else { return Some(Vec::new()) };
     if !node.is_map() {
@@ -32,20 +32,27 @@ impl Reader<'_> {
             return Some(Unknown { name: key.clone(), start: self.number(node)?, min: None, max: None });
         }
         let map = self.report.record(node, spec::Unknown::RECORD)?;
-        let is_given =
-            |key, node: &Node| !matches!((key, node.as_text()), ("min", Some("-inf")) | ("max", Some("inf")));
-        let number = |key| all(map.get(key).filter(|node| is_given(key, node)).map(|node| self.number(node)));
-        let [start, min, max] = ["start", "min", "max"].map(number);
-        let (min, max) = (min?.pop(), max?.pop());
-        let middle =
-            |(min, max): (f64, f64)| if min > 0.0 && max > 0.0 { min.sqrt() * max.sqrt() } else { min.midpoint(max) };
-        let start = start?.pop().or(min.zip(max).map(middle)).or_else(|| map.lacks("`start`"))?;
+        let start = optional(map.get("start").map(|start| self.number(start)));
+        // An infinite bound is the same as none.
+        let bound = |key, infinity| {
+            let node = map.get(key).filter(|node| node.as_text() != Some(infinity));
+            optional(node.map(|node| self.number(node)))
+        };
+        let min = bound("min", "-inf");
+        let max = bound("max", "inf")?;
+        let min = min?;
+        let start = start?.or(min.zip(max).map(|(min, max)| middle(min, max))).or_else(|| map.lacks("`start`"))?;
         if min.is_some_and(|min| start <= min) || max.is_some_and(|max| start >= max) {
             let error = map.get("start").unwrap_or(node).error("expected `min` < `start` < `max`");
             return self.report.refuse(error.with_help("start inside the bounds, at about the size that you expect"));
         }
         Some(Unknown { name: key.clone(), start, min, max })
     }
+}
+
+/// The mean of two bounds: geometric if both are positive, as then only the order of magnitude may be known.
+fn middle(min: f64, max: f64) -> f64 {
+    if min > 0.0 && max > 0.0 { min.sqrt() * max.sqrt() } else { min.midpoint(max) }
 }
 
 impl File<'_> {

@@ -26,6 +26,7 @@ impl File<'_> {
         warnings
     }
 
+    /// A coordinate `t` that an operator of space would differentiate along.
     fn time_as_space(&self) -> Option<String> {
         let equations = self.sections.iter().filter_map(|section| self.equations(section)).flat_map(Node::items);
         let mut names = equations.filter_map(Node::as_text).flat_map(names_in);
@@ -36,7 +37,7 @@ impl File<'_> {
 }
 
 impl Problem {
-    /// Those of the [warnings](crate::ProblemParts::warnings) that leave the solution open for certain. A system on a wall is not
+    /// The [warnings](crate::ProblemParts::warnings) that leave the solution open for certain. A system on a wall is not
     /// among them, since its equations may supply a condition, as continuity does at an outlet.
     pub fn missing_conditions(&self) -> Vec<String> {
         let on_walls = too_few_on_a_wall(self).filter(|_| self.fields.len() == 1);
@@ -45,7 +46,7 @@ impl Problem {
 }
 
 /// The conditions that each wall needs: one for every two orders that a field has along all axes of space.
-fn conditions_a_wall(problem: &Problem, subdomain: &Subdomain) -> usize {
+fn conditions_per_wall(problem: &Problem, subdomain: &Subdomain) -> usize {
     let dimension = problem.coordinates.len();
     let of_field = |field| (0..dimension).map(|axis| subdomain.order(field, axis) / 2).min().unwrap_or(0);
     let of_equation = |equation: &Equation| {
@@ -56,12 +57,22 @@ fn conditions_a_wall(problem: &Problem, subdomain: &Subdomain) -> usize {
     by_fields.min(subdomain.equations.iter().map(of_equation).sum())
 }
 
-/// The index of each rule that applies to a wall, once for each such wall, with its conditions and those needed.
-fn counts(problem: &Problem) -> impl Iterator<Item = (usize, usize, usize)> {
+/// The conditions that one rule puts on one wall.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct WallCount {
+    /// The index of the rule.
+    rule: usize,
+    given: usize,
+    /// How many the order of the equations calls for.
+    needed: usize,
+}
+
+/// A count for each wall and each rule that applies to it.
+fn wall_counts(problem: &Problem) -> impl Iterator<Item = WallCount> {
     problem.subdomains.iter().flat_map(|subdomain| {
-        let needed = conditions_a_wall(problem, subdomain);
+        let needed = conditions_per_wall(problem, subdomain);
         let rules = subdomain.shares.iter().flat_map(|shares| shares.keys());
-        rules.map(move |&rule| (rule, subdomain.boundary[rule].conditions.len(), needed))
+        rules.map(move |&rule| WallCount { rule, given: subdomain.boundary[rule].conditions.len(), needed })
     })
 }
 
@@ -71,11 +82,11 @@ fn point_conditions(problem: &Problem) -> usize {
 
 /// On a line, it is the total that counts: a condition may be at either end, or between them.
 fn too_few_at_the_ends(problem: &Problem) -> Option<String> {
-    let ends = (problem.coordinates.len() == 1).then(|| Vec::from_iter(counts(problem)))?;
-    let given = ends.iter().map(|&(_, given, _)| given).sum::<usize>() + point_conditions(problem);
-    let needed: usize = ends.iter().map(|&(.., needed)| needed).sum();
+    let ends = (problem.coordinates.len() == 1).then(|| Vec::from_iter(wall_counts(problem)))?;
+    let given = ends.iter().map(|end| end.given).sum::<usize>() + point_conditions(problem);
+    let needed: usize = ends.iter().map(|end| end.needed).sum();
     // An end that is left free is so on purpose.
-    (given < needed && ends.iter().all(|&(_, given, _)| given > 0)).then(|| {
+    (given < needed && ends.iter().all(|end| end.given > 0)).then(|| {
         format!(
             "equations of this order need {needed} conditions at the ends or at points, and there are {given}, so the \
              solution is unlikely to be unique; `condition` takes a list, such as `[u = 0, u_x = 0]`"
@@ -83,9 +94,10 @@ fn too_few_at_the_ends(problem: &Problem) -> Option<String> {
     })
 }
 
+/// In 2D and 3D, each rule must have enough conditions of its own.
 fn too_few_on_a_wall(problem: &Problem) -> impl Iterator<Item = String> {
-    let is_short = |&(_, given, needed): &_| problem.coordinates.len() > 1 && (1..needed).contains(&given);
-    BTreeSet::from_iter(counts(problem).filter(is_short)).into_iter().map(|(rule, given, needed)| {
+    let is_short = |count: &WallCount| problem.coordinates.len() > 1 && (1..count.needed).contains(&count.given);
+    BTreeSet::from_iter(wall_counts(problem).filter(is_short)).into_iter().map(|WallCount { rule, given, needed }| {
         format!(
             "equations of this order need {needed} conditions on each part of the boundary, and `boundary.{rule}` has \
              {given}, so the solution is unlikely to be unique; no condition is implied, not even a zero flux"
@@ -97,7 +109,7 @@ fn too_few_on_a_wall(problem: &Problem) -> impl Iterator<Item = String> {
 fn nothing_to_infer_from(problem: &Problem) -> Option<String> {
     let free_at_first = |subdomain| problem.time.as_ref().map_or(0, |_| state(subdomain, problem.coordinates.len()).1);
     let has_spare = point_conditions(problem) > 0
-        || counts(problem).any(|(_, given, needed)| given > needed)
+        || wall_counts(problem).any(|count| count.given > count.needed)
         || problem.subdomains.iter().any(|subdomain| subdomain.initial.len() > free_at_first(subdomain))
         || problem.interfaces.couplings.is_some();
     let names = Vec::from_iter(problem.unknowns.iter().map(|unknown| &unknown.name));
@@ -125,7 +137,8 @@ fn jump_outside_a_derivative(problem: &Problem) -> Option<String> {
 
 /// An initial condition on a rate that the equations give, as on `u_t` for the heat equation.
 fn too_many_at_first(problem: &Problem) -> Option<String> {
-    let (axis, first) = (problem.coordinates.len(), &problem.subdomains[0]);
+    let axis = problem.coordinates.len();
+    let first = &problem.subdomains[0];
     let is_forward = problem.time.is_some() && problem.unknowns.is_empty();
     let has_spare = |subdomain: &Subdomain| {
         subdomain.equations.len() == problem.fields.len() && subdomain.initial.len() > state(subdomain, axis).1

@@ -21,7 +21,7 @@ pub(crate) trait Part: Sized {
     /// Takes it from a tree. Only the tree's form is checked; what it means is checked by compiling.
     fn read(node: &Node, report: &Report) -> Option<Self>;
 
-    /// It as a file has it.
+    /// The value as a file has it.
     fn write(&self) -> Value;
 }
 
@@ -156,7 +156,7 @@ macro_rules! record {
 
 /// Declares an enum whose variants a file tells apart by how they look.
 ///
-/// Those under `words "label"` are written as a word, and are listed in `WORDS`. Each under `forms` holds a type, and is
+/// The variants under `words "label"` are written as a word, and are listed in `WORDS`. Each under `forms` holds a type, and is
 /// chosen if it is the first whose syntax the file's value has.
 macro_rules! alternatives {
     (

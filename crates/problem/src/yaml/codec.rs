@@ -77,6 +77,7 @@ fn offset_of(error: &serde_yaml::Error, document: &Document) -> usize {
     (0..=offset).rev().find(|&byte| document.text.is_char_boundary(byte)).unwrap_or(0)
 }
 
+/// Help for the commonest causes of a syntax error, given its message and the byte at which it is.
 fn advice(message: &str, text: &str, start: usize) -> Option<String> {
     if text[start..].starts_with('\t') {
         Some("indent with spaces, not tabs".to_owned())

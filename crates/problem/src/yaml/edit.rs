@@ -69,6 +69,7 @@ pub(crate) fn assign(root: &mut Node, argument: &str) -> Result<(), Diagnostics>
     Ok(assign_at(root, &steps, super::parse(&document)?)?)
 }
 
+/// One key or index of the path in an assignment.
 struct Step<'a> {
     key: &'a str,
     place: Place,

@@ -16,6 +16,7 @@ pub(crate) fn advice_on_key(key: &str) -> Option<String> {
     key.contains('=').then(|| format!("a map has `name: value`, and {SEVERAL_EQUATIONS}"))
 }
 
+/// Reports split formulas, keys with no colon and duplicate keys, in a node and all below it.
 pub(super) fn check(node: &Node, report: &Report) {
     match &node.value {
         Value::Null | Value::Text(_) => {}

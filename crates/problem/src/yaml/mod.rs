@@ -19,6 +19,7 @@ use crate::diagnostics::{Diagnostic, Diagnostics, Report};
 /// A text that holds YAML: a file, a built-in or a `--set` argument.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Document {
+    /// What diagnostics call it.
     pub(crate) label: String,
     pub(crate) text: String,
     /// Where in the text the YAML starts: after the `=` of a `--set`.
@@ -27,6 +28,7 @@ pub(crate) struct Document {
     pub(crate) directory: PathBuf,
 }
 
+/// A value, with where it was written.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub(crate) value: Value,
@@ -42,6 +44,7 @@ pub(crate) enum Value {
     Map(Vec<Entry>),
 }
 
+/// A key of a map, with its value.
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
     pub(crate) key: String,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Document, codec};
 
+/// Where in which document a node, a key or a part of a formula is.
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
     document: Arc<Document>,
@@ -81,7 +82,8 @@ fn align(text: &str, part: &Range<usize>, source: &str) -> Option<Range<usize>> 
     let body = if source.starts_with(['|', '>']) { source.find('\n')? } else { 0 };
     let mut written = source.char_indices().skip_while(|&(offset, _)| offset < body);
     let is_layout = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '\\');
-    let (mut start, mut end) = (None, 0);
+    let mut start = None;
+    let mut end = 0;
     for (index, wanted) in text.char_indices().filter(|(_, c)| !c.is_whitespace()) {
         let (offset, found) = written.find(|&(_, c)| c == wanted || !is_layout(c))?;
         if found != wanted {
