@@ -225,3 +225,13 @@ fn poisson3d_matches_finite_differences() {
         assert!((found - row[3]).abs() < f64::min(1e-4, 1e-3 * row[3]), "{found} for {row:?}");
     }
 }
+
+#[test]
+fn a_polygon_whose_edges_form_a_chain() {
+    let vertex = |i: i32| (f64::from(i) * std::f64::consts::TAU / 150.0).sin_cos().into();
+    let vertices: Vec<[f64; 2]> = (0..150).map(vertex).collect();
+    let setting =
+        format!("coordinates: [x, y]\ndomain: {{polygon: {vertices:?}}}\nparameters: {{exact: exp(x)*sin(y)}}");
+    let error = error(&manufactured(&setting, "lap(@) - @", "x > 0.5", "dn(@) + @"), 1.0);
+    assert!(error < 1e-5, "{error}");
+}

@@ -50,7 +50,7 @@ impl Surface {
         }
     }
 
-    /// Whether the surface is made of a mesh's facets, so that its normal may jump.
+    /// Whether the surface is made of a mesh's facets or of a large polygon's edges, so that its normal may jump.
     pub fn is_faceted(&self) -> bool {
         matches!(self.patch, Patch::Sheets(_))
     }

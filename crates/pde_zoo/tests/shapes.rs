@@ -84,8 +84,13 @@ fn faults_are_underlined() {
 fn finite_elements_refuse_facets_and_cylinders() {
     let rod = "{cylinder: {from: [0, 0, 0], to: [0, 0, 1], radius: 1}}";
     assert_refused(on(rod).set("reference=fem"), rod, "curved face");
-    let plate = |region| on(region).set("coordinates=[x, y]").set("reference=fem");
-    let holed = "{mesh: plate-4.1.msh}";
-    assert_refused(plate(holed), holed, "a mesh's facets");
-    plate("{mesh: {file: plate-4.1.msh, region: copper}}").load().unwrap();
+    let wedge = "{mesh: wedge.stl}";
+    assert_refused(on(wedge).set("reference=fem"), wedge, "a mesh's facets");
+    on("{mesh: plate-4.1.msh}").set("coordinates=[x, y]").set("reference=fem").load().unwrap();
+}
+
+#[test]
+fn a_group_that_gmsh_dropped_is_blamed_on_save_all() {
+    let rules = "boundary=[{where: hot, condition: u = 1}, {condition: u = 0}]";
+    assert_refused(on("{mesh: cube-save-all.msh}").set(rules), "hot", "`Mesh.SaveAll = 0`");
 }

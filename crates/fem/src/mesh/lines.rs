@@ -1,11 +1,11 @@
 //! Dividing the unit interval, which stands for a curve or a stretch of an axis.
 
+use seamline_geometry::bisect;
+
 use super::Wall;
 
 /// Steps to a cell when integrating the density of cells.
 const SUBSTEPS: f64 = 8.0;
-/// Halvings that take a step of a scan to rounding.
-const BISECTIONS: usize = 45;
 
 /// The size of cells as a function of the distance from a corner.
 #[derive(Clone, Copy)]
@@ -50,13 +50,9 @@ pub(super) fn divide(size: impl Fn(f64) -> f64) -> Vec<f64> {
 pub(super) fn rule_changes(wall: &Wall<'_>, probes: usize, path: impl Fn(f64) -> [f64; 2]) -> Vec<f64> {
     let probe = |index: usize| (index as f64 + 0.5) / probes as f64;
     let rules = wall.rules(&Vec::from_iter((0..probes).map(probe).map(&path)));
-    let bisect = |index: usize| {
-        let mut ends = [probe(index - 1), probe(index)];
-        for _ in 0..BISECTIONS {
-            let middle = ends[0].midpoint(ends[1]);
-            ends[usize::from(wall.rules(&[path(middle)])[0] != rules[index - 1])] = middle;
-        }
-        ends[1]
+    let change = |index: usize| {
+        let is_before = |along| wall.rules(&[path(along)])[0] == rules[index - 1];
+        bisect(probe(index), probe(index - 1), |along| !is_before(along))
     };
-    (1..probes).filter(|&index| rules[index - 1] != rules[index]).map(bisect).collect()
+    (1..probes).filter(|&index| rules[index - 1] != rules[index]).map(change).collect()
 }

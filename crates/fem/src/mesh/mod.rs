@@ -50,10 +50,15 @@ impl Mesh {
     pub(crate) fn new(problem: &Problem, elliptic: &Elliptic, factor: f64) -> Result<Self, Error> {
         let outer = (0..problem.subdomains.len()).map(|q| (Some(q), problem.geometry.boundary(q)));
         let inner = elliptic.material_interfaces(problem).map(|interface| (None, &interface.surfaces[..]));
-        let walls = outer
-            .chain(inner)
-            .flat_map(|(subdomain, surfaces)| surfaces.iter().map(move |surface| Wall { problem, surface, subdomain }));
-        let walls = Vec::from_iter(walls);
+        let mut pieces = Vec::new();
+        for (subdomain, surfaces) in outer.chain(inner) {
+            for surface in surfaces {
+                // A wall is smooth, so each edge of a chain is one.
+                let whole = (!surface.is_faceted()).then(|| surface.clone());
+                pieces.extend(surface.facets().chain(whole).map(|piece| (subdomain, piece)));
+            }
+        }
+        let walls = Vec::from_iter(pieces.iter().map(|&(subdomain, ref surface)| Wall { problem, surface, subdomain }));
         match problem.coordinates.len() {
             2 => triangles::mesh(problem, &walls, factor),
             _ => grid::mesh(problem, &planes::marks(problem, elliptic, &walls), &walls, factor),

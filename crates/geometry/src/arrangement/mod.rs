@@ -14,6 +14,9 @@ use crate::primitive::{Location, Names, Primitive};
 use crate::scene::Scene;
 use crate::{Bounds, Point};
 
+/// The edges of a polygon with more than this many are joined into chains, as those of a plane mesh are.
+const MOST_LONE_EDGES: usize = 128;
+
 /// A patch that has the same primitives on each side all over.
 struct Piece {
     patch: Patch,
@@ -44,7 +47,9 @@ impl<'a> Arrangement<'a> {
         let mut pieces = match &self.scene.primitives[id] {
             Primitive::Cuboid(bounds) if bounds.dimension == 2 => self.cut_edges(id, &curves::sides(bounds)),
             Primitive::Cuboid(bounds) => self.cut_cuboid(bounds),
-            Primitive::Polygon(outline) if outline.is_mesh() => self.cut_outline(id, &outline.edges),
+            Primitive::Polygon(outline) if outline.is_mesh() || outline.edges.len() > MOST_LONE_EDGES => {
+                self.cut_outline(id, outline)
+            }
             Primitive::Polygon(polygon) => self.cut_edges(id, &polygon.edges),
             Primitive::Polar(curve) => self.cut_polar(id, curve),
             Primitive::Ball(ball) => self.cut_sphere(ball),

@@ -33,6 +33,16 @@ pub enum MeshError {
          there are any)"
     )]
     Empty { dimension: usize },
+    #[error(
+        "the mesh has physical surfaces but no volume elements: Gmsh saves only the physical groups, so add a \
+         `Physical Volume` and mesh in 3D (as it is, {symptom})"
+    )]
+    NoVolume { symptom: Box<MeshError> },
+    #[error(
+        "the mesh names the group `{name}`, but none of its elements is in any group: in format 2.2, \
+         `Mesh.SaveAll = 1` drops the groups, so save it with `Mesh.SaveAll = 0` or in format 4.1"
+    )]
+    LostGroup { name: String },
     #[error("the mesh has no region named `{name}`")]
     UnknownRegion { name: String, known: Vec<String> },
     #[error("the surface is open: only one triangle has the edge from {} to {}", coordinates(from), coordinates(to))]

@@ -39,7 +39,7 @@ struct Reader<'a> {
 pub(super) fn read(text: &str) -> Result<Mesh, MeshError> {
     let mut reader = Reader {
         text: Text::new(text),
-        mesh: Mesh { nodes: Vec::new(), elements: Vec::new(), precision: PRECISION },
+        mesh: Mesh::empty(PRECISION),
         indices: HashMap::new(),
         group_names: HashMap::new(),
         names: HashMap::new(),
@@ -52,7 +52,8 @@ pub(super) fn read(text: &str) -> Result<Mesh, MeshError> {
             ("MeshFormat", _) => version = Some(reader.format()?),
             ("PhysicalNames", _) => reader.physical_names()?,
             ("Entities", Some(Version::Four)) => reader.entities()?,
-            ("Nodes", Some(Version::Two)) => reader.listed_nodes()?,
+            ("Nodes", Some(Version::Two)) => reader.listed_nodes(false)?,
+            ("ParametricNodes", Some(Version::Two)) => reader.listed_nodes(true)?,
             ("Nodes", Some(Version::Four)) => reader.node_blocks()?,
             ("Elements", Some(Version::Two)) => reader.listed_elements()?,
             ("Elements", Some(Version::Four)) => reader.element_blocks()?,
@@ -64,10 +65,28 @@ pub(super) fn read(text: &str) -> Result<Mesh, MeshError> {
         }
         reader.text.take("the end of the section", |word| is_end(word).then_some(()))?;
     }
-    Ok(reader.mesh)
+    Ok(reader.finish(version))
 }
 
 impl Reader<'_> {
+    /// Notes what Gmsh may have left out when it saved the file.
+    fn finish(mut self, version: Option<Version>) -> Mesh {
+        let Mesh { nodes, elements, .. } = &self.mesh;
+        let is_grouped = |element: &Element| !element.names.is_empty();
+        let has_volume = elements.iter().any(|element| element.dimension() == 3);
+        let has_physical_surface = elements.iter().any(|element| element.dimension() == 2 && is_grouped(element));
+        // Format 2.2 does not list the entities, so there only a mesh in a plane of constant z is surely no solid's.
+        let may_be_solid = match version {
+            Some(Version::Four) => self.names.keys().any(|(dimension, _)| *dimension == 3),
+            _ => nodes.iter().any(|node| node.z != nodes[0].z),
+        };
+        if version == Some(Version::Two) && !elements.iter().any(is_grouped) {
+            self.mesh.lost_groups = self.group_names.into_values().map(str::to_owned).collect();
+        }
+        self.mesh.may_lack_volume = may_be_solid && has_physical_surface && !has_volume;
+        self.mesh
+    }
+
     fn format(&mut self) -> Result<Version, MeshError> {
         let version = self.text.take("format 2.2 or 4.1", |word| match word {
             "2" | "2.0" | "2.1" | "2.2" => Some(Version::Two),
@@ -113,10 +132,14 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn listed_nodes(&mut self) -> Result<(), MeshError> {
+    fn listed_nodes(&mut self, is_parametric: bool) -> Result<(), MeshError> {
         for _ in 0..self.count(self.mesh.nodes.len())? {
             self.indices.insert(self.text.number("a node's tag")?, self.mesh.nodes.len() as u32);
             self.mesh.nodes.push(self.text.point()?);
+            if is_parametric {
+                // The node's entity follows, and its coordinates on that.
+                self.text.rest_of_line();
+            }
         }
         Ok(())
     }

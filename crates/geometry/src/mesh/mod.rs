@@ -31,6 +31,10 @@ pub struct Mesh {
     elements: Vec<Element>,
     /// The relative error in a coordinate.
     precision: f64,
+    /// The physical groups that the file names, though none of its elements is in any group.
+    lost_groups: Vec<String>,
+    /// Whether the surface elements may be all that Gmsh saved of a solid.
+    may_lack_volume: bool,
 }
 
 impl Mesh {
@@ -52,11 +56,39 @@ impl Mesh {
         Ok(mesh)
     }
 
+    fn empty(precision: f64) -> Self {
+        Self { nodes: Vec::new(), elements: Vec::new(), precision, lost_groups: Vec::new(), may_lack_volume: false }
+    }
+
+    /// Fails if the file names this physical group, but was saved in a way that took all elements out of their groups.
+    pub fn check_group_kept(&self, name: &str) -> Result<(), MeshError> {
+        let is_lost = self.lost_groups.iter().any(|lost| lost == name);
+        if is_lost { Err(MeshError::LostGroup { name: name.to_owned() }) } else { Ok(()) }
+    }
+
     /// What the mesh fills or encloses in 2 or 3 dimensions, with its coordinates multiplied by `scale`.
     ///
     /// A `region` keeps one physical group of the mesh's own dimension. The groups of the boundary's dimension, and
     /// the solids of an ASCII STL file, become names of the shape's surfaces.
     pub fn shape(&self, dimension: usize, region: Option<&str>, scale: f64) -> Result<Shape, MeshError> {
+        region.map_or(Ok(()), |name| self.check_group_kept(name))?;
+        self.solid(dimension, region, scale).map_err(|error| match error {
+            MeshError::Open { .. } | MeshError::NonManifold { .. } | MeshError::UnknownRegion { .. }
+                if dimension == 3 && self.may_lack_volume =>
+            {
+                self.blame_missing_volume(error)
+            }
+            _ => error,
+        })
+    }
+
+    /// Surfaces that do close are a solid without any volume elements, and then a wrong region is only misspelt.
+    fn blame_missing_volume(&self, error: MeshError) -> MeshError {
+        let is_misspelt = matches!(error, MeshError::UnknownRegion { .. }) && self.solid(3, None, 1.0).is_ok();
+        if is_misspelt { error } else { MeshError::NoVolume { symptom: Box::new(error) } }
+    }
+
+    fn solid(&self, dimension: usize, region: Option<&str>, scale: f64) -> Result<Shape, MeshError> {
         if !(2..=3).contains(&dimension) {
             return Err(MeshError::Dimension { found: dimension });
         }

@@ -25,7 +25,7 @@ pub(super) fn read_binary(bytes: &[u8]) -> Result<Mesh, MeshError> {
         let expected = bytes.len() - body.len() + triangles * TRIANGLE_BYTES;
         return Err(MeshError::Truncated { triangles, expected, found: bytes.len() });
     };
-    let (mut mesh, nameless) = (empty(), Names::default());
+    let (mut mesh, nameless) = (Mesh::empty(PRECISION), Names::default());
     for record in records {
         let numbers = record.as_chunks().0;
         let vector = |i: usize| Point::from_fn(|axis, _| f32::from_le_bytes(numbers[3 * i + axis]).into());
@@ -35,7 +35,7 @@ pub(super) fn read_binary(bytes: &[u8]) -> Result<Mesh, MeshError> {
 }
 
 pub(super) fn read_ascii(text: &str) -> Result<Mesh, MeshError> {
-    let (mut text, mut mesh) = (Text::new(text), empty());
+    let (mut text, mut mesh) = (Text::new(text), Mesh::empty(PRECISION));
     while let Some(word) = text.word() {
         if !word.eq_ignore_ascii_case("solid") {
             return Err(text.unexpected("`solid`", Some(word)));
@@ -72,10 +72,6 @@ fn declared(bytes: &[u8]) -> Option<(usize, &[u8])> {
 
 fn check_count(found: usize) -> Result<(), MeshError> {
     if found > MAX_TRIANGLES { Err(MeshError::TooManyTriangles { found }) } else { Ok(()) }
-}
-
-fn empty() -> Mesh {
-    Mesh { nodes: Vec::new(), elements: Vec::new(), precision: PRECISION }
 }
 
 fn add(mesh: &mut Mesh, corners: [Point; 3], names: &Names) {

@@ -75,7 +75,7 @@ impl Slicer {
     }
 
     /// How a cutter holds a span, if at all. `None` if that cannot be told.
-    pub(super) fn hold(&self, cutter: &Primitive, probes: &[(Point, Point)]) -> Option<Option<Hold>> {
+    fn hold(&self, cutter: &Primitive, probes: &[(Point, Point)]) -> Option<Option<Hold>> {
         let mut touch = None;
         for (point, normal) in probes {
             match cutter.locate(point, self.tolerance) {
@@ -99,7 +99,7 @@ impl Slicer {
     }
 
     /// Whether the carrier, where it runs along a cutter's face, is a part of that face.
-    fn coincides(&self, cutter: &Primitive, outward: &Point, normal: &Point) -> bool {
+    pub(super) fn coincides(&self, cutter: &Primitive, outward: &Point, normal: &Point) -> bool {
         let is_flat = cutter.curvature(outward) == 0.0;
         match (&self.carrier, cutter) {
             (Carrier::Wall(own), Primitive::Cylinder(other)) => {

@@ -144,16 +144,27 @@ impl Trimmed {
         self.slicer.tolerance
     }
 
-    /// Whether a point, at which the face has this normal, belongs to one of the cells or to the edge of one.
+    /// Whether a point, at which the face has this normal, belongs to one of the cells.
     ///
+    /// A point on a cutter's face that crosses or grazes this one is on an edge, and counts if `with_edges` is set.
     /// Unlike `touches`, this tells apart the cells of a face that coincides with a cutter's.
-    pub(crate) fn covers(&self, point: &Point, normal: &Point) -> bool {
+    pub(crate) fn covers(&self, point: &Point, normal: &Point, with_edges: bool) -> bool {
         let Slicer { carrier, cutters, tolerance } = &*self.slicer;
         if !carrier.touches(point, *tolerance) {
             return false;
         }
-        let hold = |(id, cutter): &(usize, Primitive)| Some((*id, self.slicer.hold(cutter, &[(*point, *normal)])?));
-        let holds = Vec::from_iter(cutters.iter().filter_map(hold));
+        let mut holds = Vec::new();
+        for (id, cutter) in cutters {
+            match cutter.locate(point, *tolerance) {
+                Location::Inside => holds.push((*id, Some(Hold::Inside))),
+                Location::Outside => holds.push((*id, None)),
+                Location::On(outward) => match Hold::along(&outward, normal) {
+                    Some(hold) if self.slicer.coincides(cutter, &outward, normal) => holds.push((*id, Some(hold))),
+                    _ if with_edges => {}
+                    _ => return false,
+                },
+            }
+        }
         self.cells.iter().any(|cell| {
             let held_by = |id| cell.holders.iter().find(|(holder, _)| *holder == id).map(|(_, hold)| *hold);
             holds.iter().all(|&(id, hold)| held_by(id) == hold)

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use nalgebra::Vector4;
 
-use super::bands::{self, MOST_REFINED};
+use super::bands::{self, MOST_REFINED, Node};
+use super::thinning::{match_moments, thin_out};
 use super::window::Window;
 use super::wire::Wire;
-use super::{CORNER_COSINE, Quadrature};
+use super::{CORNER_COSINE, Quadrature, gauss_on};
 use crate::numerics::{intervals, look_up};
 use crate::patch::Patch;
 use crate::primitive::{Polar, Segment};
@@ -29,7 +30,7 @@ pub(super) fn arc_rule(curve: &Arc<Polar>, angles: [f64; 2], window: &Window, co
     };
     let wires = Vec::from_iter(Wire::arc(curve, angles).into_iter().filter_map(clip));
     let mut ranges = bands::join(wires.iter().map(|wire| wire.range));
-    ranges.retain(|&range| bands::width(range) * curve.speed(range[0]) > window.least_margin());
+    ranges.retain(|&range| bands::width(range) * curve.speed(range[0]) > window.negligible());
     let Some(hull) = Bounds::hull(wires.iter().flat_map(|wire| wire.ends), 2) else { return rule };
     let probe = |angle| {
         let (point, normal) = curve.at(angle);
@@ -54,29 +55,40 @@ pub(super) fn chain_rule(patches: &[&Patch], window: &Window, count: usize) -> Q
     let clip = |edge: &Segment| {
         let place = window.for_flat_piece(&edge.bounds(), &edge.normal)?;
         let [start, end] = Wire::straight([edge.start, edge.end]).clipped(&place)?.ends;
-        Some(Segment { start, end, ..*edge }).filter(|part| part.length() > window.least_margin())
+        Some(Segment { start, end, ..*edge }).filter(|part| part.length() > window.negligible())
     };
     let edges = Vec::from_iter(patches.iter().copied().filter_map(as_edge).filter_map(clip));
-    let mut rule = Quadrature::default();
-    if edges.is_empty() {
-        return rule;
-    }
+    let Some(hull) = edges.iter().map(Segment::bounds).reduce(Bounds::union) else { return Quadrature::default() };
     let lengths = bands::running_totals(edges.iter().map(Segment::length));
     let stretches = |least_cosine: f64| {
         let is_break = |&i: &usize| !continues(&edges[i - 1], &edges[i], least_cosine);
         let breaks = [0].into_iter().chain((1..edges.len()).filter(is_break)).chain([edges.len()]);
         Vec::from_iter(intervals(&Vec::from_iter(breaks.map(|i| lengths[i]))))
     };
-    let straight = stretches(1.0 - 4.0 * f64::EPSILON);
-    let nodes = if straight.len() <= bands::most_bands(count, MULTIPLE) {
-        bands::spread(&straight, &[], count, MULTIPLE)
-    } else {
-        bands::spread_coarsely(&stretches(CORNER_COSINE), &[], count, MULTIPLE)
+    let rule_at = |nodes: Vec<Node>| {
+        let mut rule = Quadrature::default();
+        for (length, weight) in nodes {
+            let (i, fraction) = look_up(&lengths, length);
+            rule.push_with_normal(edges[i].at(fraction), weight, edges[i].normal);
+        }
+        rule
     };
-    for (length, weight) in nodes {
-        let (i, fraction) = look_up(&lengths, length);
-        rule.push_with_normal(edges[i].at(fraction), weight, edges[i].normal);
+    let straight = stretches(1.0 - 4.0 * f64::EPSILON);
+    if straight.len() <= bands::most_bands(count, MULTIPLE) {
+        return rule_at(bands::spread(&straight, &[], count, MULTIPLE));
     }
+    let budget = MULTIPLE * count;
+    let nodes_on = |stretch| {
+        let share = bands::width(stretch) / lengths[edges.len()];
+        gauss_on(stretch, ((share * budget as f64).ceil() as usize).min(count).max(2))
+    };
+    let exact = rule_at(straight.into_iter().flat_map(nodes_on).collect());
+    let smooth = stretches(CORNER_COSINE);
+    if smooth.len() > bands::most_bands(count, MULTIPLE) {
+        return thin_out(&exact, &hull, budget);
+    }
+    let mut rule = rule_at(bands::spread_coarsely(&smooth, &[], count, MULTIPLE));
+    match_moments(&mut rule, &exact, &hull);
     rule
 }
 

@@ -1,10 +1,11 @@
 //! The parts of a region's outline that cut a box, and the space that they leave to the region.
 
-use super::Clip;
 use super::facet::Facet;
+use super::shell::Shell;
 use super::trimmed::TrimmedFace;
 use super::window::Window;
 use super::wire::Wire;
+use super::{CORNER_COSINE, Clip};
 use crate::patch::Patch;
 use crate::{Bounds, Point, Region};
 
@@ -21,6 +22,8 @@ pub(super) struct Cut<'a> {
     pub facets: Vec<Facet>,
     /// The rest of the outline in space.
     pub faces: Vec<TrimmedFace<'a>>,
+    /// How far to step off a seam, or off a flat box to see what lies on its two sides.
+    pub clearance: f64,
     /// The patches that all those are parts of.
     patches: Vec<&'a Patch>,
 }
@@ -39,8 +42,15 @@ impl<'a> Cut<'a> {
         };
         let mut patches = region.patches_near(&core);
         patches.retain(|patch| passes_through(patch, &core));
-        let mut cut =
-            Self { region, window, wires: Vec::new(), facets: Vec::new(), faces: Vec::new(), patches: vec![] };
+        let mut cut = Self {
+            region,
+            window,
+            wires: Vec::new(),
+            facets: Vec::new(),
+            faces: Vec::new(),
+            clearance: window.negligible(),
+            patches: vec![],
+        };
         for patch in &patches {
             match patch {
                 Patch::Trimmed(trimmed) => cut.faces.extend(TrimmedFace::new(trimmed, &place)),
@@ -54,7 +64,18 @@ impl<'a> Cut<'a> {
             }
         }
         cut.patches = patches;
+        if window.flat_axis().is_some_and(|axis| cut.runs_along(axis)) {
+            cut.clearance = window.least_margin();
+        }
         Some(cut)
+    }
+
+    /// Whether a part of the outline may lie in the plane of a flat box.
+    fn runs_along(&self, flat_axis: usize) -> bool {
+        let is_level = |normal: &Point| normal[flat_axis].abs() > CORNER_COSINE;
+        self.wires.iter().any(|wire| wire.chord()[flat_axis].abs() <= self.window.margin(flat_axis) / 2.0)
+            || self.facets.iter().any(|facet| is_level(&facet.normal))
+            || self.faces.iter().any(|face| matches!(face.shell, Shell::Plane(plane) if is_level(&plane.normal)))
     }
 
     pub(super) fn is_uncut(&self) -> bool {
@@ -63,7 +84,7 @@ impl<'a> Cut<'a> {
 
     /// Whether the region holds a point that is clear of the outline. In a flat box, it must hold both sides.
     pub(super) fn holds(&self, point: &Point) -> bool {
-        let clearance = self.window.least_margin();
+        let clearance = self.clearance;
         let Some(axis) = self.window.flat_axis() else { return self.region.holds(point, clearance) };
         [-clearance, clearance].iter().all(|&step| self.region.holds(&(point + Point::ith(axis, step)), clearance))
     }

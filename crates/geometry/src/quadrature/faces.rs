@@ -1,8 +1,9 @@
 //! Rules on faces in space.
 
-use super::facet::Facet;
+use super::facet::{Facet, merge_coplanar};
 use super::shell::Shell;
 use super::sweep::{Layer, Sweep};
+use super::thinning::thin_out;
 use super::trimmed::TrimmedFace;
 use super::window::Window;
 use super::{Quadrature, gauss_on};
@@ -12,6 +13,12 @@ use crate::{Bounds, Point};
 
 /// The most points on a surface with many pieces, as a multiple of those on one piece.
 const MULTIPLE: usize = 4;
+/// How much closer the points on a small piece are than those of one Gauss rule over all pieces would be.
+const DENSITY: f64 = 1.25;
+/// The rule on this many pieces is never thinned, and so keeps its order.
+const MOST_EXACT: usize = 32;
+/// Fewer nodes than this along an axis cannot follow a curved edge.
+const FEWEST_ON_TRIMMED: usize = 4;
 
 pub(super) fn rule(patches: &[&Patch], window: &Window, count: usize) -> Quadrature {
     let mut rule = Quadrature::default();
@@ -23,17 +30,35 @@ pub(super) fn rule(patches: &[&Patch], window: &Window, count: usize) -> Quadrat
             _ => facets.extend(Facet::new(patch).and_then(|facet| clip_facet(facet, window))),
         }
     }
-    // The facets of a mesh that a ball or a cylinder trims share the points of a few faces.
-    let share = (MULTIPLE as f64 / (faces.len() + facets.len()) as f64).min(1.0);
-    let face_count = ((count as f64 * share.sqrt()).round() as usize).max(2).min(count);
-    faces.iter().for_each(|face| add_trimmed(&mut rule, face, window.tolerance, face_count));
-    add_facets(&mut rule, merge_coplanar(facets, window.tolerance), count);
-    thin_out(rule, MULTIPLE * count * count, patches.len())
+    let quadrangles = Vec::from_iter(merge_coplanar(facets).iter().flat_map(Facet::quadrangles));
+    let corners = quadrangles.iter().flat_map(|(corners, _)| *corners);
+    let Some(hull) = Bounds::hull(corners.chain(faces.iter().flat_map(|face| [face.place.lower, face.place.upper])), 3)
+    else {
+        return rule;
+    };
+
+    // Many pieces share the points of a few, but a long piece needs enough of them along its length.
+    let pieces = faces.len() + quadrangles.len();
+    let fewest = (count as f64 * (MULTIPLE as f64 / pieces as f64).sqrt()) as usize;
+    let count_along = |stretch: Point| {
+        let share = hull.open_axes().map(|axis| stretch[axis].abs() / hull.extent(axis)).fold(0.0, f64::max);
+        ((DENSITY * share * count as f64).ceil() as usize).max(fewest).clamp(1, count)
+    };
+    for face in &faces {
+        let count = count_along(face.place.upper - face.place.lower).max(FEWEST_ON_TRIMMED).min(count);
+        add_trimmed(&mut rule, face, window.tolerance, count);
+    }
+    for &(corners @ [a, b, c, d], normal) in &quadrangles {
+        let counts = [count_along(b - a).max(count_along(c - d)), count_along(d - a).max(count_along(c - b))];
+        add_quadrangle(&mut rule, corners, normal, counts);
+    }
+    let budget = MULTIPLE * count * count;
+    if pieces > MOST_EXACT && rule.points.len() > 2 * budget { thin_out(&rule, &hull, budget) } else { rule }
 }
 
 fn clip_facet(facet: Facet, window: &Window) -> Option<Facet> {
     let place = window.for_flat_piece(&facet.bounds(), &facet.normal)?;
-    facet.clipped(&place).filter(|part| part.area() > window.least_margin() * part.bounds().diagonal() / 2.0)
+    facet.clipped(&place).filter(|part| part.area() > window.negligible() * part.bounds().diagonal() / 2.0)
 }
 
 fn clip_trimmed<'a>(trimmed: &'a Trimmed, window: &Window) -> Option<TrimmedFace<'a>> {
@@ -97,30 +122,21 @@ impl Layer for Graph<'_> {
     }
 }
 
-fn merge_coplanar(facets: Vec<Facet>, _tolerance: f64) -> Vec<Facet> {
-    facets
-}
-
-fn add_facets(rule: &mut Quadrature, facets: Vec<Facet>, count: usize) {
-    let total: f64 = facets.iter().map(Facet::area).sum();
-    for facet in &facets {
-        let first = facet.corners[0];
-        for i in (1..facet.corners.len() - 1).step_by(2) {
-            let [b, c] = [i, i + 1].map(|i| facet.corners[i]);
-            let d = facet.corners.get(i + 2).copied().unwrap_or(c);
-            let share = (c - first).cross(&(d - b)).norm() / 2.0 / total;
-            let count = ((count as f64 * (MULTIPLE as f64 * share).sqrt()) as usize).clamp(1, count);
-            for (s, s_weight) in gauss_on([0.0, 1.0], count) {
-                for (t, t_weight) in gauss_on([0.0, 1.0], count) {
-                    let [near, far] = [first.lerp(&b, s), d.lerp(&c, s)];
-                    let jacobian = (b - first).lerp(&(c - d), t).cross(&(far - near)).norm();
-                    rule.push_with_normal(near + t * (far - near), s_weight * t_weight * jacobian, facet.normal);
-                }
-            }
+/// The product of Gauss rules under the bilinear map from the unit square.
+fn add_quadrangle(rule: &mut Quadrature, [a, b, c, d]: [Point; 4], normal: Point, counts: [usize; 2]) {
+    // One Gauss node would be off the centroid, and all facets of a regular mesh would err the same way.
+    if counts == [1, 1] {
+        let [first, second] = [b, d].map(|corner| (corner - a).cross(&(c - a)).norm() / 2.0);
+        let centroid = a + (c - a + (first * (b - a) + second * (d - a)) / (first + second)) / 3.0;
+        return rule.push_with_normal(centroid, first + second, normal);
+    }
+    let counts = counts.map(|count| count.max(2));
+    for (s, s_weight) in gauss_on([0.0, 1.0], counts[0]) {
+        let start = a + s * (b - a);
+        let across = d + s * (c - d) - start;
+        for (t, t_weight) in gauss_on([0.0, 1.0], counts[1]) {
+            let jacobian = (b - a).lerp(&(c - d), t).cross(&across).norm();
+            rule.push_with_normal(start + t * across, s_weight * t_weight * jacobian, normal);
         }
     }
-}
-
-fn thin_out(rule: Quadrature, _budget: usize, _patches: usize) -> Quadrature {
-    rule
 }

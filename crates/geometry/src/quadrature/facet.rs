@@ -1,8 +1,15 @@
 //! Flat convex faces in space, clipped exactly to a box.
 
+use super::CORNER_COSINE;
 use super::wire::Wire;
 use crate::patch::Patch;
+use crate::scene::ROUNDING;
 use crate::{Bounds, Point};
+
+/// Facets in more planes than this make up a curved surface, and are not merged.
+const MOST_PLANES: usize = 16;
+/// Relative differences in direction or area below this are rounding.
+const FLATNESS: f64 = 1e-10;
 
 #[derive(Clone)]
 pub(super) struct Facet {
@@ -36,6 +43,12 @@ impl Facet {
     pub(super) fn bounds(&self) -> Bounds {
         let first = Bounds::around(self.corners[0], 0.0, 3);
         Bounds::hull(self.corners.iter().copied(), 3).unwrap_or(first)
+    }
+
+    /// A fan of quadrangles that covers the facet, each with the normal. The last may have a corner twice.
+    pub(super) fn quadrangles(&self) -> impl Iterator<Item = ([Point; 4], Point)> {
+        let last = self.corners.len() - 1;
+        (1..last).step_by(2).map(move |i| ([0, i, i + 1, last.min(i + 2)].map(|i| self.corners[i]), self.normal))
     }
 
     /// The part in a closed box, by the method of Sutherland and Hodgman.
@@ -94,4 +107,61 @@ pub(super) fn creases(facets: &[Facet], is_smooth: impl Fn(&Point, &Point) -> bo
     let shared = edges.chunk_by(|a, b| a.0 == b.0);
     let creases = shared.filter(|shared| !matches!(shared, [a, b] if is_smooth(a.1, b.1)));
     creases.map(|shared| Wire::straight(shared[0].0.map(|end| Point::from(end.map(f64::from_bits))))).collect()
+}
+
+/// Replaces the facets in each plane by one, where together they are convex, as on the flat side of a mesh.
+pub(super) fn merge_coplanar(facets: Vec<Facet>) -> Vec<Facet> {
+    let Some(hull) = facets.iter().map(Facet::bounds).reduce(Bounds::union) else { return facets };
+    let thickness = FLATNESS * hull.diagonal() + ROUNDING * hull.magnitude();
+    let mut planes = Vec::<Vec<&Facet>>::new();
+    for facet in &facets {
+        let holds_facet = |plane: &Vec<&Facet>| {
+            let Facet { corners, normal } = plane[0];
+            let is_level = |corner: &Point| normal.dot(&(corner - corners[0])).abs() <= thickness;
+            normal.dot(&facet.normal) > CORNER_COSINE && facet.corners.iter().all(is_level)
+        };
+        match planes.iter().position(holds_facet) {
+            Some(plane) => planes[plane].push(facet),
+            None if planes.len() < MOST_PLANES => planes.push(vec![facet]),
+            None => return facets,
+        }
+    }
+    let merge = |plane: Vec<&Facet>| {
+        let hull = convex_hull(&plane, thickness);
+        let area: f64 = plane.iter().map(|facet| facet.area()).sum();
+        let is_filled = hull.corners.len() >= 3 && (hull.area() - area).abs() <= FLATNESS * area;
+        if is_filled { vec![hull] } else { plane.into_iter().cloned().collect() }
+    };
+    planes.into_iter().flat_map(merge).collect()
+}
+
+/// The convex hull of facets in one plane, by Andrew's monotone chain, less corners within `thickness` of an edge.
+fn convex_hull(facets: &[&Facet], thickness: f64) -> Facet {
+    let normal = facets[0].normal;
+    let [first, second] = [1, 2].map(|shift| (normal.iamax() + shift) % 3);
+    let mut points = Vec::from_iter(facets.iter().flat_map(|facet| facet.corners.iter().copied()));
+    points.sort_unstable_by(|a, b| a[first].total_cmp(&b[first]).then(a[second].total_cmp(&b[second])));
+    let bulge = |[a, b, c]: [Point; 3]| (b - a).cross(&(c - a)).dot(&normal);
+    let mut outline = Vec::new();
+    for _ in 0..2 {
+        let mut chain = Vec::<Point>::new();
+        for &point in &points {
+            while matches!(chain[..], [.., a, b] if bulge([a, b, point]) <= 0.0) {
+                chain.pop();
+            }
+            chain.push(point);
+        }
+        chain.pop();
+        outline.append(&mut chain);
+        points.reverse();
+    }
+    let mut corners = Vec::<Point>::new();
+    for (i, &point) in outline.iter().enumerate() {
+        let before = corners.last().copied().unwrap_or(outline[outline.len() - 1]);
+        let after = outline[(i + 1) % outline.len()];
+        if bulge([before, point, after]) > thickness * (after - before).norm() {
+            corners.push(point);
+        }
+    }
+    Facet { corners, normal }
 }

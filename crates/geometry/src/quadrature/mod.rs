@@ -11,6 +11,7 @@ mod facet;
 mod gauss;
 mod shell;
 mod sweep;
+mod thinning;
 mod trimmed;
 mod volume;
 mod window;

@@ -12,6 +12,9 @@ use crate::numerics::{intervals, lerp, partition};
 /// The most nodes along the outer axis and along the middle one, as multiples of those in one band.
 const OUTER_MULTIPLE: usize = 3;
 const MIDDLE_MULTIPLE: usize = 2;
+/// Of too many breaks, those at the longest level edges are kept: this many, down to this fraction of the box's width.
+const MOST_STEPS: usize = 7;
+const SHORTEST_STEP: f64 = 0.05;
 /// With more bands than this, finding the empty ones costs more than it saves.
 const MOST_TESTED: usize = 64;
 
@@ -75,7 +78,7 @@ impl Sweep {
             let crossings = self.silhouettes.iter().flat_map(|wire| wire.crossings(self.outer, height, 0.0));
             let branch_points = Vec::from_iter(crossings.map(|point| point[self.middle]));
             // A section has only this one layer, so it can afford more rays.
-            let multiple = if self.is_section() { 2 * MIDDLE_MULTIPLE } else { MIDDLE_MULTIPLE };
+            let multiple = if self.is_section() { 3 * MIDDLE_MULTIPLE } else { MIDDLE_MULTIPLE };
             for (position, width) in bands::spread(&self.bands(height, &layer), &branch_points, count, multiple) {
                 visit(&layer, &self.foot(height, position), thickness * width);
             }
@@ -106,7 +109,27 @@ impl Sweep {
                 branch_points.push(wire.ends[0][self.outer]);
             }
         }
-        bands::spread(&bands, &branch_points, count, OUTER_MULTIPLE)
+        if bands.len() <= bands::most_bands(count, OUTER_MULTIPLE) {
+            return bands::spread(&bands, &branch_points, count, OUTER_MULTIPLE);
+        }
+        let steps = self.steps();
+        let split = |band| Vec::from_iter(intervals(&partition(band, steps.iter().copied(), gap)));
+        let bands = Vec::from_iter(bands::join(bands).into_iter().flat_map(split));
+        bands::spread_coarsely(&bands, &branch_points, count, OUTER_MULTIPLE)
+    }
+
+    /// The heights at which the integral over a layer may jump or bend sharply: those of edges that lie in a layer.
+    fn steps(&self) -> Vec<f64> {
+        let is_level = |wire: &&Wire| bands::width(wire.interval(self.outer)) <= self.window.gap(self.outer);
+        let mut level = Vec::from_iter(self.wires.iter().filter(is_level));
+        level.sort_by(|a, b| a.ends[0][self.outer].total_cmp(&b.ends[0][self.outer]));
+        let layers =
+            level.chunk_by(|a, b| b.ends[0][self.outer] - a.ends[0][self.outer] <= self.window.gap(self.outer));
+        let length = |wires: &[&Wire]| wires.iter().map(|wire| bands::width(wire.interval(self.middle))).sum::<f64>();
+        let mut steps = Vec::from_iter(layers.map(|wires| (length(wires), wires[0].ends[0][self.outer])));
+        steps.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let shortest = SHORTEST_STEP * self.window.bounds.extent(self.middle);
+        steps.into_iter().take(MOST_STEPS).filter(|step| step.0 > shortest).map(|(_, height)| height).collect()
     }
 
     /// The bands along the middle axis in one layer.

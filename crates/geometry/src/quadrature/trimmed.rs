@@ -1,18 +1,24 @@
 //! The part in a box of a curved face, or of a flat face with curved edges.
 
+use super::cut::PROBE;
 use super::shell::Shell;
 use super::wire::Wire;
-use crate::numerics::{intervals, partition};
+use crate::numerics::{intervals, lerp, partition};
 use crate::patch::{Carrier, Trimmed};
-use crate::primitive::{Cylinder, Plane, Primitive, Triangle};
+use crate::primitive::{Plane, Primitive, Triangle};
 use crate::{Bounds, Point};
+
+/// The steps across a wire, in tolerances, at which to look for the face. The long ones get clear of a grazing cutter.
+const SIDE_STEPS: [f64; 7] = [0.0, -2.0, 2.0, -200.0, 200.0, -2e4, 2e4];
 
 pub(super) struct TrimmedFace<'a> {
     trimmed: &'a Trimmed,
     pub shell: Shell,
     /// The box, cut down to the face's bounds.
     pub place: Bounds,
-    /// The shells at which the face may end, each with a box outside which it does not matter.
+    /// The shells at which the whole face ends.
+    rims: Vec<Shell>,
+    /// All shells at which the face may end, each with a box outside which it does not matter.
     limits: Vec<(Shell, Bounds)>,
     /// The curves at which the face or the box ends, and perhaps other curves on the face.
     pub edges: Vec<Wire>,
@@ -27,13 +33,13 @@ impl<'a> TrimmedFace<'a> {
         if !shell.is_near(&place) {
             return None;
         }
-        let mut limits = Vec::from_iter(rims.into_iter().map(|rim| (rim, place)));
+        let mut limits = Vec::from_iter(rims.iter().map(|&rim| (rim, place)));
         for cutter in trimmed.cutters() {
             let near = |(shell, bounds): (Shell, Bounds)| Some((shell, bounds.grown(reach).intersection(place)?));
             limits.extend(faces_of(cutter, &place).into_iter().filter_map(near));
         }
         limits.retain(|(limit, place)| limit.is_near(place));
-        let mut face = Self { trimmed, shell, place, limits, edges: Vec::new() };
+        let mut face = Self { trimmed, shell, place, rims, limits, edges: Vec::new() };
 
         let mut edges = Vec::new();
         for (limit, place) in &face.limits {
@@ -70,7 +76,7 @@ impl<'a> TrimmedFace<'a> {
 
     /// Whether a point of the shell belongs to the face.
     pub(super) fn covers(&self, point: &Point) -> bool {
-        self.trimmed.covers(point, &self.shell.normal(point))
+        self.trimmed.covers(point, &self.shell.normal(point), true)
     }
 
     /// The parts of curves on the shell that lie in a box and on the face.
@@ -88,11 +94,25 @@ impl<'a> TrimmedFace<'a> {
         parts
     }
 
-    /// Whether the face lies on either side of a wire that no limit crosses.
+    /// Whether the face lies in the box on either side of a wire that no limit crosses.
     fn borders(&self, wire: &Wire) -> bool {
-        let middle = wire.middle();
-        let across = self.shell.normal(&middle).cross(&wire.chord()).try_normalize(0.0).unwrap_or_default();
-        [0.0, -2.0, 2.0].iter().any(|steps| self.covers(&(middle + steps * self.trimmed.tolerance() * across)))
+        let tolerance = self.trimmed.tolerance();
+        // The box of a section is too thin to step about in.
+        let is_in_box = |point: &Point| {
+            let roomy = self.place.grown(tolerance / 16.0);
+            let is_thin = |axis| self.place.extent(axis) <= 4.0 * tolerance;
+            (0..3).all(|axis| is_thin(axis) || (roomy.lower[axis]..=roomy.upper[axis]).contains(&point[axis]))
+        };
+        let start = wire.at(lerp(wire.range, PROBE[0]));
+        let across = self.shell.normal(&start).cross(&wire.chord()).try_normalize(0.0).unwrap_or_default();
+        SIDE_STEPS.iter().any(|steps| {
+            let beside = start + steps * tolerance * across;
+            let normal = self.shell.normal(&beside);
+            let point = beside - self.shell.distance(&beside) * normal;
+            is_in_box(&point)
+                && self.rims.iter().all(|rim| rim.distance(&point).abs() > 1.5 * tolerance)
+                && self.trimmed.covers(&point, &normal, false)
+        })
     }
 }
 
@@ -128,7 +148,7 @@ fn faces_of(solid: &Primitive, place: &Bounds) -> Vec<(Shell, Bounds)> {
         Primitive::Cuboid(bounds) => sides(bounds).map(|(axis, side)| (plane_of(axis, &side), side)).collect(),
         Primitive::Ball(ball) => vec![(Shell::Sphere(*ball), ball.bounds())],
         Primitive::Cylinder(cylinder) => {
-            let cylinder: Cylinder = **cylinder;
+            let cylinder = **cylinder;
             let faces = [Carrier::Wall(cylinder), Carrier::Cap(cylinder, 0), Carrier::Cap(cylinder, 1)];
             faces.map(|face| (shells_of(&face).0, face.bounds())).to_vec()
         }

@@ -38,7 +38,7 @@ impl Cut<'_> {
                 add_ray(&mut rule, &bounds.lower, 0, &spans, 1.0, count);
             }
             (2, Some(flat)) => {
-                let spans = self.plane_spans(&bounds.lower, flat, self.window.least_margin());
+                let spans = self.plane_spans(&bounds.lower, flat, self.clearance);
                 add_ray(&mut rule, &bounds.lower, 1 - flat, &spans, 1.0, count);
             }
             (2, None) => self.add_plane(&mut rule, count),
@@ -125,7 +125,7 @@ impl Cut<'_> {
         sweep.add_wires(creases(&self.facets, is_smooth));
         self.faces.iter().for_each(|face| sweep.add_face(face));
 
-        let slack = self.window.flat_axis().map_or(0.0, |_| self.window.least_margin() / 2.0);
+        let slack = self.window.flat_axis().map_or(0.0, |_| self.clearance / 2.0);
         let layer_at = |height| {
             let section = |facet: &Facet| facet.section(sweep.outer, height, slack);
             Slab { cut: self, sweep: &sweep, segments: self.facets.iter().filter_map(section).collect() }

@@ -7,6 +7,8 @@ use crate::{Bounds, Point};
 const LARGEST_MARGIN: f64 = 0.125;
 /// The gap between breaks is cut to this fraction of a box's width.
 const LARGEST_GAP: f64 = 1e-6;
+/// A length is negligible below this fraction of a box's width, if it is also within the tolerance.
+const NEGLIGIBLE: f64 = 1e-4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Window {
@@ -25,6 +27,15 @@ impl Window {
 
     pub(super) fn least_margin(&self) -> f64 {
         self.bounds.open_axes().map(|axis| self.margin(axis)).fold(self.tolerance, f64::min)
+    }
+
+    /// A length too short to matter even in a tiny box, but clear of rounding.
+    pub(super) fn negligible(&self) -> f64 {
+        (NEGLIGIBLE * self.narrowest()).max(16.0 * ROUNDING * self.bounds.magnitude()).min(self.least_margin())
+    }
+
+    fn narrowest(&self) -> f64 {
+        self.bounds.open_axes().map(|axis| self.bounds.extent(axis)).fold(f64::INFINITY, f64::min)
     }
 
     /// The distance within which two breaks count as one.
@@ -62,8 +73,7 @@ impl Window {
 
     /// The relative error to aim for with `count` nodes: a digit for each, as far as rounding allows.
     pub(super) fn accuracy(&self, count: usize) -> f64 {
-        let narrowest = self.bounds.open_axes().map(|axis| self.bounds.extent(axis)).fold(f64::INFINITY, f64::min);
-        let rounding = ROUNDING * self.bounds.magnitude() / narrowest;
+        let rounding = ROUNDING * self.bounds.magnitude() / self.narrowest();
         0.1_f64.powi(count.min(12) as i32).max(rounding)
     }
 

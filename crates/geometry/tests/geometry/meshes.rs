@@ -188,6 +188,26 @@ fn faulty_meshes_are_refused_with_a_place() {
 }
 
 #[test]
+fn what_gmsh_left_out_is_named_as_the_cause() {
+    let walls: [&[u8]; 2] = [include_bytes!("../meshes/walls-2.2.msh"), include_bytes!("../meshes/walls-4.1.msh")];
+    for (bytes, region) in walls.into_iter().flat_map(|bytes| [(bytes, None), (bytes, Some("body"))]) {
+        assert!(read(bytes, 3, region).unwrap_err().to_string().contains("add a `Physical Volume`"));
+    }
+    let cube = include_bytes!("../meshes/cube-save-all.msh");
+    assert!(read(cube, 3, Some("hot")).unwrap_err().to_string().contains("`Mesh.SaveAll = 0`"));
+    assert!(matches!(read(cube, 3, Some("warm")), Err(MeshError::UnknownRegion { .. })));
+}
+
+#[test]
+fn parametric_nodes_are_read_in_both_formats() {
+    let cube = include_bytes!("../meshes/cube-save-all.msh");
+    assert!(String::from_utf8_lossy(cube).contains("$ParametricNodes"));
+    for (bytes, volume) in [(&cube[..], 1.0), (WEDGES[0], 0.5)] {
+        assert_relative_eq!(whole(read(bytes, 3, None).unwrap()).regions()[0].volume(), volume, epsilon = 1e-12);
+    }
+}
+
+#[test]
 fn an_outline_breaks_at_its_corners_unless_it_is_rough_all_over() {
     let surfaces = |count: usize, tooth: f64| {
         let node = |i: usize| {

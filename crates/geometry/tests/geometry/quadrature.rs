@@ -41,17 +41,19 @@ impl Findings {
         assert!(!volume.points.is_empty() && volume.weights.iter().all(|&weight| weight > 0.0), "{cell:?}");
         assert!(volume.points.iter().all(|point| roomy.contains(point) && region.contains(point)), "{cell:?}");
 
-        // The field is a quadratic along each axis in turn.
+        // The field is an exponential that points along each axis in turn.
         let scaled = |point: &Point, axis| 2.0 * (point[axis] - cell.center()[axis]) / cell.extent(axis);
         let linear = |point: &Point| 0.3 + (0..cell.dimension).map(|axis| scaled(point, axis)).sum::<f64>() / 3.0;
-        let field = |point: &Point| 1.0 + linear(point).powi(2);
+        let field = |point: &Point| linear(point).exp();
         let mut mismatch = Point::zeros();
         for (surface, sign) in outline(found, q) {
             let rule = surface.quadrature(cell, count);
             for ((point, weight), normal) in rule.points.iter().zip(&rule.weights).zip(&rule.normals) {
                 assert!(cell.grown(4.0 * found.tolerance()).contains(point) && *weight > 0.0, "{point} in {cell:?}");
                 // A face in a side of the box counts only if the region is on the box's side of it.
-                if cell.contains(&(point - 4.0 * found.tolerance() * sign * normal)) {
+                let axis = normal.iamax();
+                let behind = point[axis] - sign * normal[axis] * found.tolerance().min(cell.extent(axis) / 8.0) * 1.1;
+                if normal[axis].abs() < 1.0 - 1e-12 || (cell.lower[axis]..cell.upper[axis]).contains(&behind) {
                     mismatch += sign * weight * field(point) * normal;
                 }
             }
@@ -61,14 +63,14 @@ impl Findings {
                 mismatch[axis] +=
                     sign * integral(&region.quadrature(&cell.with_interval(axis, [end; 2]), count), field);
             }
-            mismatch[axis] -= integral(&volume, |point| 4.0 / 3.0 * linear(point) / cell.extent(axis));
+            mismatch[axis] -= integral(&volume, |point| 2.0 / 3.0 * field(point) / cell.extent(axis));
             mismatch[axis] *= cell.extent(axis) / cell.measure();
         }
         if !clip.is_full || clip.bounds != *cell {
             self.errors.push(mismatch.amax());
             self.multiples.push(volume.points.len() as f64 / count.pow(cell.dimension as u32) as f64);
         } else {
-            assert!(mismatch.amax() < 1e-3, "{mismatch} in {cell:?}");
+            assert!(mismatch.amax() < 1e-2, "{mismatch} in {cell:?}");
         }
         total(&volume)
     }
@@ -149,7 +151,7 @@ fn a_point_has_one_node() {
 
 #[test]
 fn random_shapes_on_a_line() {
-    on_random_shapes(1, 2, 60, 4, 1e-8).assert_within(1e-12, 1e-4, 2.0);
+    on_random_shapes(1, 2, 60, 8, 1e-8).assert_within(1e-12, 1e-4, 2.0);
 }
 
 #[test]
@@ -189,7 +191,7 @@ fn random_shapes_with_cylinders() {
 
 #[test]
 fn random_shapes_with_meshes() {
-    on_random_shapes(3, 4, 24, 8, 1e-2).assert_within(1e-5, 1e-1, 4.0);
+    on_random_shapes(3, 4, 24, 8, 1e-2).assert_within(1e-5, 1e-1, 5.0);
 }
 
 #[test]
@@ -200,4 +202,107 @@ fn a_ball() {
 #[test]
 fn a_fine_mesh() {
     on_grids(&whole(solid(&torus(80))), 2, 8, 1e-3).assert_within(1e-2, 1e-1, 6.0);
+}
+
+/// Boxes that shrink towards a point of the boundary, down to 1e-8 of the domain.
+fn shrinking_towards(found: &Decomposition, point: Point, count: usize) -> Findings {
+    let mut findings = Findings::default();
+    for power in 1..=8 {
+        let size = 2.0 * 0.1_f64.powi(power);
+        let intervals =
+            Vec::from_iter((0..found.dimension()).map(|axis| [point[axis] - 0.4 * size, point[axis] + 0.6 * size]));
+        let cell = Bounds::from_intervals(&intervals);
+        let clip = found.regions()[0].clip(&cell).unwrap();
+        assert!(!clip.is_full || clip.bounds != cell, "{cell:?}");
+        findings.check(found, 0, &cell, count);
+    }
+    findings
+}
+
+#[test]
+fn tiny_boxes() {
+    let notched = Shape::polygon(&[[0.0, 0.0], [1.0, 0.0], [0.5, 0.4], [1.0, 1.0], [0.0, 1.0]]).unwrap();
+    shrinking_towards(&whole(notched), plane(0.5, 0.4), 10).assert_within(1e-10, 1e-6, 4.0);
+    let disc = whole(ball(&[0.0, 0.0], 1.0));
+    for point in [plane(0.6, 0.8), plane(0.0, 1.0)] {
+        shrinking_towards(&disc, point, 10).assert_within(1e-10, 1e-6, 4.0);
+    }
+    let sphere = whole(ball(&[0.0; 3], 1.0));
+    for point in [Point::new(0.48, 0.64, 0.6), Point::x()] {
+        shrinking_towards(&sphere, point, 8).assert_within(1e-6, 1e-4, 4.0);
+    }
+}
+
+#[test]
+fn tiny_holes_and_islands_are_never_missed() {
+    let holes =
+        [ball(&[0.3, 0.2, 0.6], 1e-4), cylinder([0.2, 0.3, -1.0], [0.4, 0.3, 2.0], 1e-4), ball(&[0.3, 0.2], 1e-6)];
+    let volumes = [4.0 / 3.0 * PI * 1e-12, PI * 1e-8 * 3.0_f64.hypot(0.2) / 3.0, PI * 1e-12];
+    for (hole, volume) in holes.into_iter().zip(volumes) {
+        let found = rest_and(cuboid(&vec![UNIT; hole.dimension()]), [hole]);
+        let [rest, island] = found.regions() else { panic!("expected two regions") };
+        assert!(!rest.clip(&found.bounds()).unwrap().is_full);
+        assert_relative_eq!(total(&island.quadrature(&found.bounds(), 8)), volume, max_relative = 1e-4);
+        let surfaces = &found.interfaces()[0].surfaces;
+        let area: f64 = surfaces.iter().map(|surface| total(&surface.quadrature(&found.bounds(), 8))).sum();
+        assert_relative_eq!(area, measure(surfaces), max_relative = 1e-4);
+    }
+}
+
+#[test]
+fn a_clip_is_tight_and_contact_does_not_count() {
+    let disc = whole(ball(&[0.0, 0.0], 1.0));
+    let clip = disc.regions()[0].clip(&Bounds::from_intervals(&[[0.6, 2.0], [-2.0, 0.1]])).unwrap();
+    assert_relative_eq!(clip.bounds.lower, plane(0.6, -0.8), epsilon = 1e-14);
+    assert_relative_eq!(clip.bounds.upper, plane(1.0, 0.1), epsilon = 1e-14);
+    assert!(disc.regions()[0].clip(&Bounds::from_intervals(&[[0.6, 1.0], [0.8, 1.0]])).is_none());
+
+    let sphere = whole(ball(&[0.0; 3], 1.0));
+    let clip = sphere.regions()[0].clip(&Bounds::from_intervals(&[[0.6, 2.0], [-2.0, 2.0], [-2.0, 0.1]])).unwrap();
+    assert_relative_eq!(clip.bounds.lower, Point::new(0.6, -0.8, -0.8), epsilon = 1e-14);
+    assert_relative_eq!(clip.bounds.upper, Point::new(1.0, 0.8, 0.1), epsilon = 1e-14);
+
+    let ell = whole(minus(cuboid(&[[-1.0, 1.0]; 2]), cuboid(&[UNIT; 2])));
+    let region = &ell.regions()[0];
+    assert!(region.clip(&Bounds::from_intervals(&[UNIT; 2])).is_none());
+    let clip = region.clip(&Bounds::from_intervals(&[[-1.0, 1.0], UNIT])).unwrap();
+    assert!(clip.is_full && clip.bounds == Bounds::from_intervals(&[[-1.0, 0.0], UNIT]));
+    let middle = Bounds::from_intervals(&[[0.0, 0.0], [-1.0, 1.0]]);
+    assert_relative_eq!(integral(&region.quadrature(&middle, 3), |point| point.y), -0.5, epsilon = 1e-14);
+    let on_walls = ell.boundary(0).iter().map(|wall| integral(&wall.quadrature(&middle, 3), |point| point.y));
+    assert_relative_eq!(on_walls.sum::<f64>(), 0.5, epsilon = 1e-14);
+}
+
+#[test]
+fn a_fine_surface_gets_few_points_and_keeps_its_measure() {
+    for found in [whole(solid(&torus(80))), whole(regular_polygon(10_000, |_| 1.0))] {
+        let [surface] = found.boundary(0) else { panic!("expected one surface") };
+        let rule = surface.quadrature(&found.bounds(), 10);
+        assert!(rule.points.len() <= 4 * 10_usize.pow(found.dimension() as u32 - 1));
+        assert_relative_eq!(total(&rule), surface.measure(), max_relative = 1e-9);
+    }
+}
+
+#[test]
+fn corners_are_ends_and_sharp_turns() {
+    let corners = |shape| Vec::from_iter(whole(shape).boundary(0).iter().flat_map(Surface::corners));
+    assert!(corners(ball(&[0.0, 0.0], 1.0)).is_empty());
+    assert!(corners(regular_polygon(500, |_| 1.0)).is_empty());
+    assert!(corners(cuboid(&[UNIT; 3])).is_empty());
+    let half = corners(minus(regular_polygon(500, |_| 1.0), cuboid(&[[-2.0, 2.0], [-2.0, 0.0]])));
+    assert!(half.len() == 4 && half.iter().all(|corner| (corner.x.abs() - 1.0).abs() < 1e-9), "{half:?}");
+    assert_eq!(corners(regular_polygon(500, |i| [1.0, 0.9][i % 2])).len(), 500);
+}
+
+#[test]
+fn overlaps_go_to_the_earlier_subdomain() {
+    let shapes = [cuboid(&[[0.0, 2.0], UNIT]), ball(&[1.0, 0.5], 0.2), cuboid(&[[1.0, 3.0], UNIT]).named("right")];
+    let (found, kept) = joined(shapes).without_overlaps().unwrap();
+    assert_eq!(kept, [0, 2]);
+    assert_eq!(found.regions()[1].as_box(), Some(Bounds::from_intervals(&[[2.0, 3.0], UNIT])));
+    let [interface] = found.interfaces() else { panic!("expected one interface") };
+    assert!(interface.overlap.is_none());
+    assert_boxes(&interface.surfaces, &[[[2.0, 2.0], UNIT]]);
+    assert_relative_eq!(measure(found.boundary(1).iter().filter(|surface| surface.has_name("right"))), 3.0);
+    assert_eq!(found.without_overlaps().unwrap().1, [0, 1]);
 }

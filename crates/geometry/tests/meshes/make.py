@@ -73,3 +73,17 @@ gmsh.option.setNumber("Mesh.SaveParametric", 1)
 write("wedge.msh")
 gmsh.model.mesh.setOrder(1)
 write("wedge.stl")
+
+# A unit cube with two physical surfaces and no physical volume, saved without and with all its elements.
+gmsh.clear()
+occ.addBox(0, 0, 0, 1, 1, 1)
+occ.synchronize()
+name(2, "hot", [0, 0, 0, 0, 1, 1])
+name(2, "cold", [1, 0, 0, 1, 1, 1])
+for _, curve in gmsh.model.getEntities(1):
+    gmsh.model.mesh.setTransfiniteCurve(curve, 2)
+gmsh.model.mesh.generate(3)
+write("walls-4.1.msh")
+write("walls-2.2.msh", 2.2)
+gmsh.option.setNumber("Mesh.SaveAll", 1)
+write("cube-save-all.msh", 2.2)

@@ -98,7 +98,7 @@ impl Elliptic {
         let outer = (0..problem.subdomains.len()).map(|q| (q, problem.geometry.boundary(q)));
         let inner = self.material_interfaces(problem).map(|interface| (interface.between[0], &interface.surfaces[..]));
         for (q, surfaces) in outer.chain(inner) {
-            if surfaces.iter().any(|surface| surface.is_faceted()) {
+            if surfaces.iter().any(|surface| surface.dimension() == 3 && surface.is_faceted()) {
                 return Err(Site::Shape(q).unfit(problem, "expected smooth faces, found one made of a mesh's facets"));
             }
             if surfaces.iter().any(|surface| surface.dimension() == 3 && surface.as_box().is_none()) {

@@ -114,6 +114,9 @@ impl Reader<'_> {
         }
         // Without a layout, the names of its shapes are unknown and its faults have been reported.
         layout?;
+        if let Some(cause) = self.file.files.meshes.lost_group(text) {
+            return self.report.refuse(node.error(cause.to_string()));
+        }
         let error = node.error(format!("no shape is named `{text}`"));
         let error = error.with_help("give a shape a `name`, or write a test such as `x == 0`");
         self.report.refuse(error.suggesting(text, &shapes))

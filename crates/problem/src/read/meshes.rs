@@ -13,6 +13,13 @@ use crate::yaml::Node;
 #[derive(Default)]
 pub(super) struct Meshes(RefCell<HashMap<*const u8, Result<Mesh, MeshError>>>);
 
+impl Meshes {
+    /// Why a physical group that some mesh names is not there, if that is the case.
+    pub(super) fn lost_group(&self, name: &str) -> Option<MeshError> {
+        self.0.borrow().values().flatten().find_map(|mesh| mesh.check_group_kept(name).err())
+    }
+}
+
 impl Reader<'_> {
     /// A mesh's shape from a path, or from a map with the path as `file`.
     pub(super) fn mesh(&self, node: &Node) -> Option<Shape> {
