@@ -16,6 +16,8 @@ pub(super) struct TrimmedFace<'a> {
     pub shell: Shell,
     /// The box, cut down to the face's bounds.
     pub place: Bounds,
+    /// Whether the box is as thin as the tolerance. Then a face that only touches it counts too.
+    is_section: bool,
     /// The shells at which the whole face ends.
     rims: Vec<Shell>,
     /// All shells at which the face may end, each with a box outside which it does not matter.
@@ -39,7 +41,8 @@ impl<'a> TrimmedFace<'a> {
             limits.extend(faces_of(cutter, &place).into_iter().filter_map(near));
         }
         limits.retain(|(limit, place)| limit.is_near(place));
-        let mut face = Self { trimmed, shell, place, rims, limits, edges: Vec::new() };
+        let is_section = (0..3).any(|axis| bounds.extent(axis) <= 3.0 * trimmed.tolerance());
+        let mut face = Self { trimmed, shell, place, is_section, rims, limits, edges: Vec::new() };
 
         let mut edges = Vec::new();
         for (limit, place) in &face.limits {
@@ -97,19 +100,17 @@ impl<'a> TrimmedFace<'a> {
     /// Whether the face lies in the box on either side of a wire that no limit crosses.
     fn borders(&self, wire: &Wire) -> bool {
         let tolerance = self.trimmed.tolerance();
-        // The box of a section is too thin to step about in.
-        let is_in_box = |point: &Point| {
-            let roomy = self.place.grown(tolerance / 16.0);
-            let is_thin = |axis| self.place.extent(axis) <= 4.0 * tolerance;
-            (0..3).all(|axis| is_thin(axis) || (roomy.lower[axis]..=roomy.upper[axis]).contains(&point[axis]))
-        };
+        let roomy = self.place.grown(tolerance / 16.0);
         let start = wire.at(lerp(wire.range, PROBE[0]));
         let across = self.shell.normal(&start).cross(&wire.chord()).try_normalize(0.0).unwrap_or_default();
         SIDE_STEPS.iter().any(|steps| {
             let beside = start + steps * tolerance * across;
             let normal = self.shell.normal(&beside);
             let point = beside - self.shell.distance(&beside) * normal;
-            is_in_box(&point)
+            if self.is_section {
+                return self.covers(&point);
+            }
+            roomy.contains(&point)
                 && self.rims.iter().all(|rim| rim.distance(&point).abs() > 1.5 * tolerance)
                 && self.trimmed.covers(&point, &normal, false)
         })
