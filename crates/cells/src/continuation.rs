@@ -1,0 +1,139 @@
+//! Continuation from constant fields to a nonlinear problem that Newton's method cannot solve at once.
+//!
+//! With `F` the misfits and `c` the constants, the path is `F(u) = (1 - s) F(c)` for a share `s` from 0 to 1. It raises
+//! all sources and boundary values together, so in a driven flow it raises the Reynolds number. The mesh is refined
+//! along the way.
+
+use seamline_nets::Cells;
+use serde::{Deserialize, Serialize};
+
+use crate::answer::Doubt;
+use crate::budget::{Budget, Failure};
+use crate::guess;
+use crate::newton::{Newton, Root};
+use crate::space::{Loads, Space, fields_of};
+
+/// A solution is a point of the path only if it is resolved this well. A coarser one may be an artefact of the mesh.
+const RESOLVED: f64 = 0.2;
+
+/// The accuracy to which points along the path are resolved: at first, and after the path has seemed to end.
+const ACCURACIES: [f64; 2] = [0.03, 3e-4];
+
+/// The path has ended when a stride of this share of the way so far fails.
+const SHORTEST_STRIDE: f64 = 1e-3;
+
+/// How often the path is followed again from its start when a finer mesh loses the solution.
+const MOST_RESTARTS: usize = 3;
+
+/// How far the path has been followed.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Continuation {
+    /// The furthest solution, at the share `reached`.
+    furthest: Option<Cells>,
+    reached: f64,
+    stride: f64,
+    /// Whether the path has seemed to end once, and is now followed with more accuracy.
+    is_careful: bool,
+    restarts: usize,
+    /// Where the path starts. It is empty until it has been chosen, and for a linear problem.
+    constants: Vec<f64>,
+}
+
+/// One try to solve at some share of the path.
+pub(crate) struct Attempt<'s> {
+    pub(crate) share: f64,
+    pub(crate) loads: Loads,
+    /// `None` if Newton's method failed.
+    pub(crate) root: Option<Root<'s>>,
+    /// What was not finite, if that is why.
+    pub(crate) fault: Option<String>,
+}
+
+impl Continuation {
+    /// A path that is skipped if Newton's method succeeds from `start`.
+    pub(crate) fn new(start: Option<Cells>) -> Self {
+        let reached = f64::from(start.is_some());
+        Self { furthest: start, reached, stride: 1.0, is_careful: false, restarts: 0, constants: Vec::new() }
+    }
+
+    fn share(&self) -> f64 {
+        let share = self.reached + self.stride;
+        if share > 1.0 - 0.1 * self.stride { 1.0 } else { share }
+    }
+
+    /// The accuracy that a point of the path needs.
+    pub(crate) fn accuracy(&self) -> f64 {
+        ACCURACIES[usize::from(self.is_careful)]
+    }
+
+    /// The loads at the next share.
+    pub(crate) fn loads(&self, space: &Space, unknowns: &[f64], budget: &Budget) -> Result<Loads, Failure> {
+        let mut loads = Loads { unknowns: unknowns.to_vec(), offsets: Vec::new() };
+        if self.share() < 1.0 {
+            loads.offsets = space.residuals(&space.constant(&self.constants), &loads, budget)?;
+            loads.offsets.iter_mut().flatten().for_each(|offset| *offset *= 1.0 - self.share());
+        }
+        Ok(loads)
+    }
+
+    /// Tries to solve at the next share.
+    pub(crate) fn attempt<'s>(
+        &mut self,
+        newton: &Newton,
+        space: &'s Space,
+        unknowns: &[f64],
+    ) -> Result<Attempt<'s>, Failure> {
+        if self.constants.is_empty() && !space.is_linear() {
+            self.constants = guess::finite_constants(space, unknowns, newton.budget)?;
+        }
+        let loads = self.loads(space, unknowns, newton.budget)?;
+        let guess = match self.furthest.as_ref().filter(|_| !space.is_linear()) {
+            Some(furthest) => space.project(&fields_of(furthest)),
+            None => space.constant(&self.constants),
+        };
+        let mut attempt = Attempt { share: self.share(), loads, root: None, fault: None };
+        match newton.solve(space, guess, &attempt.loads) {
+            Ok(root) => attempt.root = Some(root),
+            Err(Failure::Diverged) if !space.is_linear() => {}
+            Err(Failure::NotFinite(what)) if !space.is_linear() => attempt.fault = Some(what),
+            Err(failure) => return Err(failure),
+        }
+        Ok(attempt)
+    }
+
+    /// Takes in a solution at a share, whose error is `error`.
+    pub(crate) fn advance(&mut self, share: f64, solution: &Cells, error: f64) {
+        let stride = share - self.reached;
+        if error < RESOLVED {
+            self.furthest = Some(solution.clone());
+            self.reached = share;
+            self.stride =
+                if error > 3.0 * self.accuracy() && self.is_careful { 0.0 } else { (2.0 * stride).max(0.01 * share) };
+        } else if error.is_infinite() {
+            self.stride = stride / 2.0;
+        }
+    }
+
+    /// Takes in a failure at a share. Gives the doubt if there is no way on.
+    pub(crate) fn retreat(&mut self, share: f64, fault: Option<String>) -> Option<Doubt> {
+        crate::trace!(1, "failed at share {share} from {}", self.reached);
+        let reached = self.reached;
+        self.stride = (share - reached) / 3.0;
+        if share == reached && self.restarts < MOST_RESTARTS {
+            *self =
+                Self { restarts: self.restarts + 1, constants: self.constants.clone(), stride: 0.5, ..Self::new(None) };
+        } else if self.stride < SHORTEST_STRIDE * reached.max(SHORTEST_STRIDE) {
+            if self.is_careful || reached == 0.0 || share == reached {
+                return Some(fault.map_or(Doubt::NoRoot(reached), Doubt::NotFinite));
+            }
+            self.is_careful = true;
+            self.stride = 0.0;
+        }
+        None
+    }
+
+    /// The furthest solution, or the start of the path.
+    pub(crate) fn furthest(&self, space: &Space) -> Cells {
+        self.furthest.clone().unwrap_or_else(|| space.model(space.constant(&self.constants)))
+    }
+}

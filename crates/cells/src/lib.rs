@@ -1,0 +1,44 @@
+#![doc = include_str!("../README.md")]
+
+mod answer;
+mod budget;
+mod continuation;
+mod dense;
+mod fit;
+mod formulation;
+mod guess;
+mod judge;
+mod linear;
+mod march;
+mod measure;
+mod mesh;
+mod misfits;
+mod newton;
+mod norms;
+mod observations;
+mod sites;
+mod solver;
+mod space;
+mod steady;
+
+pub use answer::{Answer, Doubt, Estimate, Inferred, Source};
+pub use judge::{Judgement, judge};
+pub use solver::{Error, Fields, Settings, Solver, State, Stop};
+
+/// The relative error up to which an answer is trusted, unless a tolerance says otherwise.
+pub const TRUSTED: f64 = 0.01;
+
+/// The richer space has an error of its own, so the difference from it is raised by this factor.
+const SAFETY: f64 = 1.2;
+
+pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
+    static ALL: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
+    let all = ALL.get_or_init(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
+    });
+    all.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
+}
+macro_rules! trace {
+    ($level:expr, $($rest:tt)*) => { if crate::knob("T", 0.0) >= $level as f64 { eprintln!($($rest)*); } };
+}
+pub(crate) use trace;

@@ -1,0 +1,217 @@
+//! The problem linearised about a function: a sparse least-squares problem with constraints, factorised.
+//!
+//! Each cell first meets its own conditions ([`local`]). What they leave free is found from all other moments, by
+//! conjugate gradients on the rows themselves. The Cholesky factor of the normal equations is only the preconditioner,
+//! so the digits that it loses are won back.
+
+mod balance;
+mod cholesky;
+mod local;
+mod ordering;
+mod solve;
+mod weights;
+
+use cholesky::{Blocks, Cholesky};
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::{Accum, Mat, Par};
+use local::Local;
+use rayon::prelude::*;
+pub(crate) use solve::{Correction, WeakestMode};
+pub(crate) use weights::{CONSTRAINT_WEIGHT, OBSERVATION_WEIGHT, Role, Weights};
+
+use crate::budget::{Budget, Failure};
+use crate::dense::{product, starts};
+use crate::sites::Site;
+use crate::space::Space;
+
+/// The linearised problem.
+pub(crate) struct Linearised<'s> {
+    pub(crate) space: &'s Space<'s>,
+    /// By cell, the scale of each field.
+    pub(crate) scales: Vec<Vec<f64>>,
+    /// By site.
+    pub(crate) rows: Vec<Rows>,
+    locals: Vec<Local>,
+    /// Where the free unknowns of each cell start.
+    starts: Vec<usize>,
+    factor: Cholesky,
+    /// The work of one product with the rows and their transpose, and one solve with the factor.
+    sweep_work: f64,
+}
+
+/// The weighted moments of one site that are not [local](Role::Local).
+pub(crate) struct Rows {
+    pub(crate) weights: Weights,
+    /// By side, their derivatives by the cell's coefficients.
+    by_coefficient: Vec<Mat<f64>>,
+    /// By side, their derivatives by the cell's free unknowns.
+    by_unknown: Vec<Mat<f64>>,
+}
+
+/// How a problem is linearised.
+#[derive(Clone, Copy)]
+pub(crate) struct About<'a> {
+    pub(crate) function: &'a [f64],
+    pub(crate) unknowns: &'a [f64],
+    /// By field, the least scale.
+    pub(crate) least_scales: &'a [f64],
+    /// By how many degrees the space is richer than the one whose weights it is to share.
+    pub(crate) enrichment: usize,
+}
+
+impl<'s> Linearised<'s> {
+    pub(crate) fn new(space: &'s Space, about: About, budget: &Budget) -> Result<Self, Failure> {
+        let fields = space.formulation.fields;
+        let width = |site: &Site| site.sides.iter().map(|side| fields * side.cell.size()).sum::<usize>() as f64;
+        let row_entries: f64 = space.sites.iter().map(|site| site.rows() as f64 * width(site)).sum();
+        let squares: f64 = (0..space.mesh.len()).map(|cell| (space.range(cell).len() as f64).powi(2)).sum();
+        let cubes: f64 = (0..space.mesh.len()).map(|cell| (space.range(cell).len() as f64).powi(3)).sum();
+        let held = 1.5 * (row_entries + squares);
+        budget.reserve(held)?;
+        budget.spend(2.0 * space.evaluation_work() + 150.0 * row_entries + 300.0 * squares + 8.0 * cubes)?;
+
+        let slopes = |site: &Site| {
+            site.misfits.slopes(&match site.misfits.is_linear {
+                true => site.values_without_fields(about.unknowns),
+                false => site.values(|cell| &about.function[space.range(cell)], about.unknowns),
+            })
+        };
+        let slopes: Vec<_> = space.sites.par_iter().map(slopes).collect();
+        let scales = |cell: usize| {
+            weights::field_scales(&space.sites[cell], &slopes[cell], about.least_scales, about.enrichment)
+        };
+        let scales: Vec<_> = (0..space.mesh.len()).into_par_iter().map(scales).collect();
+        let assemble = |(site, slopes): (&Site, Vec<Vec<f64>>)| {
+            budget.check()?;
+            Ok(Rows::new(
+                site,
+                &slopes,
+                Weights::new(space.formulation, site, &slopes, &scales, about.enrichment),
+                fields,
+            ))
+        };
+        let assembled: Vec<_> = space.sites.par_iter().zip(slopes).map(assemble).collect::<Result<_, _>>()?;
+        let (mut rows, conditions): (Vec<_>, Vec<_>) = assembled.into_iter().unzip();
+
+        let local = |cell: usize| {
+            budget.check()?;
+            let own = Vec::from_iter(space.sites_of[cell].iter().map(|&(site, _)| &conditions[site]));
+            Ok(Local::new(side_by_side(&own, space.range(cell).len()), &scales[cell], space.triangles[cell].as_ref()))
+        };
+        let locals: Vec<_> = (0..space.mesh.len()).into_par_iter().map(local).collect::<Result<_, _>>()?;
+        drop(conditions);
+        let sizes = Vec::from_iter(locals.iter().map(|local| local.free().ncols()));
+        let faces = space.sites.iter().filter(|site| site.sides.len() == 2);
+        let mut factor = Cholesky::plan(&sizes, faces.map(|site| [site.sides[0].index, site.sides[1].index]));
+        budget.reserve(held + factor.peak_entries())?;
+        let mut reduced_entries = 0.0;
+        for (site, rows) in space.sites.iter().zip(&rows) {
+            for (side, matrix) in site.sides.iter().zip(&rows.by_coefficient) {
+                let entries = (matrix.nrows() * sizes[side.index]) as f64;
+                reduced_entries += entries;
+                budget.spend(entries * 2.0 * (matrix.ncols() + sizes[side.index]) as f64)?;
+            }
+        }
+        space.sites.par_iter().zip(&mut rows).for_each(|(site, rows)| {
+            let sides = site.sides.iter().zip(&rows.by_coefficient);
+            rows.by_unknown = sides.map(|(side, matrix)| product(matrix.as_ref(), locals[side.index].free())).collect();
+        });
+        factor.factorise(&normal_matrix(space, &rows, &sizes), budget)?;
+        let sweep_work = 40.0 * (reduced_entries + factor.entries()) + 3e4 * space.sites.len() as f64;
+        Ok(Self { space, scales, rows, locals, starts: starts(sizes), factor, sweep_work })
+    }
+
+    /// The root mean square of a function, with each field divided by its scale in each cell.
+    pub(crate) fn norm(&self, function: &[f64]) -> f64 {
+        let in_cell = |(cell, scales): (usize, &Vec<f64>)| {
+            let squares = self.space.mean_squares(cell, function).into_iter().zip(scales);
+            self.space.shares[cell] * squares.map(|(square, scale)| square / (scale * scale)).sum::<f64>()
+        };
+        self.scales.iter().enumerate().map(in_cell).sum::<f64>().sqrt()
+    }
+
+    /// By field, the mean of its scales over the domain.
+    pub(crate) fn mean_scales(&self) -> Vec<f64> {
+        let mean =
+            |field: usize| self.scales.iter().zip(&self.space.shares).map(|(own, share)| share * own[field]).sum();
+        (0..self.space.formulation.fields).map(mean).collect()
+    }
+}
+
+impl Rows {
+    /// Also gives the derivatives of the local moments, with a column for each.
+    fn new(site: &Site, slopes: &[Vec<f64>], weights: Weights, fields: usize) -> (Self, Mat<f64>) {
+        let numbered = weights.rows.iter().enumerate().map(|(row, &(role, weight))| (row, role, weight));
+        let (local, other): (Vec<_>, Vec<_>) = numbered.partition(|&(_, role, _)| role == Role::Local);
+        let mut conditions = Mat::new();
+        let of_side = |side: usize| {
+            let jacobian = site.jacobian(side, slopes, fields);
+            if !local.is_empty() {
+                conditions = Mat::from_fn(jacobian.ncols(), local.len(), |column, i| {
+                    local[i].2 * jacobian[(local[i].0, column)]
+                });
+            }
+            let mut weighted = Mat::zeros(other.len(), jacobian.ncols());
+            for column in 0..jacobian.ncols() {
+                let source = jacobian.col_as_slice(column);
+                let targets = weighted.col_as_slice_mut(column).iter_mut().zip(&other);
+                targets.for_each(|(target, &(row, _, weight))| *target = weight * source[row]);
+            }
+            weighted
+        };
+        let by_coefficient = (0..site.sides.len()).map(of_side).collect();
+        (Self { weights, by_coefficient, by_unknown: Vec::new() }, conditions)
+    }
+
+    /// The role and weight of each of these rows.
+    pub(crate) fn roles(&self) -> impl Iterator<Item = &(Role, f64)> {
+        self.weights.rows.iter().filter(|(role, _)| *role != Role::Local)
+    }
+}
+
+fn side_by_side(matrices: &[&Mat<f64>], rows: usize) -> Mat<f64> {
+    let columns = Vec::from_iter(
+        matrices.iter().flat_map(|matrix| (0..matrix.ncols()).map(|column| matrix.col_as_slice(column))),
+    );
+    Mat::from_fn(rows, columns.len(), |row, column| columns[column][row])
+}
+
+/// The transpose of the rows times the rows, in the free unknowns.
+fn normal_matrix(space: &Space, rows: &[Rows], sizes: &[usize]) -> Blocks {
+    use BlockStructure::{Rectangular, TriangularLower};
+    let diagonal = |cell: usize| {
+        let mut block = Mat::zeros(sizes[cell], sizes[cell]);
+        let mut add = |left: &Mat<f64>, right: &Mat<f64>| {
+            let (left, right) = (left.transpose(), right.as_ref());
+            triangular::matmul(
+                block.as_mut(),
+                TriangularLower,
+                Accum::Add,
+                left,
+                Rectangular,
+                right,
+                Rectangular,
+                1.0,
+                Par::Seq,
+            );
+        };
+        for &(site, side) in &space.sites_of[cell] {
+            // A cell that spans a period is both sides of one face.
+            let sides = space.sites[site].sides.iter().zip(&rows[site].by_unknown);
+            sides
+                .filter(|(other, _)| other.index == cell)
+                .for_each(|(_, other)| add(&rows[site].by_unknown[side], other));
+        }
+        block
+    };
+    let coupling = |(site, rows): (&Site, &Rows)| match (&site.sides[..], &rows.by_unknown[..]) {
+        ([near, far], [left, right]) if near.index != far.index => {
+            Some(([near.index, far.index], product(left.transpose(), right.as_ref())))
+        }
+        _ => None,
+    };
+    Blocks {
+        diagonal: (0..sizes.len()).into_par_iter().map(diagonal).collect(),
+        couplings: space.sites.par_iter().zip(rows).filter_map(coupling).collect(),
+    }
+}

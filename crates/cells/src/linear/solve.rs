@@ -1,0 +1,220 @@
+//! Solves with a linearised problem: corrections, the sources of an error, and the weakest mode.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+use super::{Linearised, Role, Rows};
+use crate::budget::{Budget, Failure};
+use crate::dense::{add_product, add_scaled, dot, moved, norm};
+use crate::sites::Site;
+use crate::space::AtSites;
+
+/// Conjugate gradients need one step, and about one more for each mode that is weaker than the factor's shift.
+const MOST_STEPS: usize = 40;
+
+/// For each site, a number for each of its [`Rows`].
+pub(crate) type ByRow = Vec<Vec<f64>>;
+
+/// The change of a function that brings some residuals to their least.
+pub(crate) struct Correction {
+    pub(crate) function: Vec<f64>,
+    /// The weighted moments that are left after it.
+    pub(crate) left: ByRow,
+    /// The part of it by which each cell meets its own conditions.
+    local: Vec<f64>,
+    /// The weighted moments before it.
+    before: ByRow,
+}
+
+/// The function that changes the misfits least for its size.
+pub(crate) struct WeakestMode {
+    /// The norm of its rows over its own norm.
+    pub(crate) singular_value: f64,
+    /// It has a norm of one.
+    pub(crate) function: Vec<f64>,
+    pub(crate) rows: ByRow,
+}
+
+impl WeakestMode {
+    /// How much of this mode would lower the moments that a correction has left.
+    pub(crate) fn amount_in(&self, correction: &Correction) -> f64 {
+        inner(&self.rows, &correction.left).abs() / self.singular_value.powi(2).max(f64::MIN_POSITIVE)
+    }
+}
+
+impl Linearised<'_> {
+    /// The correction for some residuals, to within `accuracy` of its own size.
+    pub(crate) fn solve(&self, residuals: &AtSites, accuracy: f64, budget: &Budget) -> Result<Correction, Failure> {
+        let space = self.space;
+        budget.spend(2.0 * self.sweep_work)?;
+        let moments = |((site, rows), residuals): ((&Site, &Rows), &Vec<f64>)| {
+            let (mut local, mut other) = (Vec::new(), Vec::new());
+            for (moment, &(role, weight)) in site.moments(residuals).into_iter().zip(&rows.weights.rows) {
+                if role == Role::Local { &mut local } else { &mut other }.push(weight * moment);
+            }
+            (local, other)
+        };
+        let (conditions, before): (ByRow, ByRow) =
+            space.sites.par_iter().zip(&self.rows).zip(residuals).map(moments).unzip();
+        let in_cell = |cell: usize| {
+            let own = space.sites_of[cell].iter().flat_map(|&(site, _)| &conditions[site]);
+            self.locals[cell].correction(&Vec::from_iter(own.copied()))
+        };
+        let local = (0..space.mesh.len()).into_par_iter().map(in_cell).collect::<Vec<_>>().concat();
+        let mut left = before.clone();
+        space.sites.par_iter().zip(&self.rows).zip(&mut left).for_each(|((site, rows), left)| {
+            for (side, matrix) in site.sides.iter().zip(&rows.by_coefficient) {
+                add_product(left, 1.0, matrix.as_ref(), &local[space.range(side.index)]);
+            }
+        });
+        let unknowns = self.least_squares(&mut left, accuracy, budget)?;
+        Ok(Correction { function: moved(&local, 1.0, &self.function_of(&unknowns)), left, local, before })
+    }
+
+    /// Preconditioned conjugate gradients for least squares. `left` becomes what the unknowns leave of it.
+    fn least_squares(&self, left: &mut ByRow, accuracy: f64, budget: &Budget) -> Result<Vec<f64>, Failure> {
+        let mut unknowns = vec![0.0; self.starts[self.locals.len()]];
+        let mut direction = unknowns.clone();
+        let mut last_slope = f64::INFINITY;
+        for _ in 0..MOST_STEPS {
+            budget.spend(self.sweep_work)?;
+            let gradient = self.transposed_times(left);
+            let mut step = gradient.clone();
+            self.factor.solve(&mut step);
+            let slope = dot(&gradient, &step);
+            if slope.is_nan() || slope <= 0.0 || norm(&step) <= accuracy * norm(&unknowns) {
+                break;
+            }
+            direction = moved(&step, slope / last_slope, &direction);
+            last_slope = slope;
+            let change = self.times(&direction);
+            let length = inner(&change, left) / inner(&change, &change);
+            if !length.is_finite() {
+                break;
+            }
+            add_scaled(&mut unknowns, -length, &direction);
+            left.iter_mut().zip(&change).for_each(|(left, change)| add_scaled(left, -length, change));
+        }
+        Ok(unknowns)
+    }
+
+    /// By cell, how much its residuals add to the inner product of a correction with `gradient`.
+    ///
+    /// This is the dual-weighted residual of Becker and Rannacher (2001). It finds the cells that cause an error, such as
+    /// those at a corner, and not merely those in which it shows.
+    pub(crate) fn sources(
+        &self,
+        correction: &Correction,
+        gradient: &[f64],
+        budget: &Budget,
+    ) -> Result<Vec<f64>, Failure> {
+        let space = self.space;
+        budget.spend(2.0 * self.sweep_work)?;
+        let mut adjoint = self.unknowns_gradient(gradient);
+        self.factor.solve(&mut adjoint);
+        let multipliers = self.times(&adjoint);
+        let in_cell = |cell: usize| {
+            let local = &correction.local[space.range(cell)];
+            let through_site = |&(site, side): &(usize, usize)| {
+                let share = 1.0 / space.sites[site].sides.len() as f64;
+                let mut moments = Vec::from_iter(correction.before[site].iter().map(|moment| share * moment));
+                add_product(&mut moments, 1.0, self.rows[site].by_coefficient[side].as_ref(), local);
+                dot(&multipliers[site], &moments)
+            };
+            dot(&gradient[space.range(cell)], local) - space.sites_of[cell].iter().map(through_site).sum::<f64>()
+        };
+        Ok((0..space.mesh.len()).into_par_iter().map(in_cell).collect())
+    }
+
+    /// Finds the weakest mode by inverse iteration. Its norm is that of the fields over their `scales`.
+    pub(crate) fn weakest_mode(&self, scales: &[f64], budget: &Budget) -> Result<WeakestMode, Failure> {
+        if self.starts[self.locals.len()] == 0 {
+            // Every cell is fixed by its own conditions, as in an ordinary differential equation.
+            return Ok(WeakestMode {
+                singular_value: 1.0,
+                function: vec![0.0; self.space.len()],
+                rows: self.times(&[]),
+            });
+        }
+        budget.spend(6.0 * self.sweep_work)?;
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        let mut unknowns = Vec::from_iter((0..self.starts[self.locals.len()]).map(|_| rng.random_range(-1.0..1.0)));
+        for _ in 0..3 {
+            unknowns = self.unknowns_gradient(&self.space.norm_gradient(&self.function_of(&unknowns), scales));
+            self.factor.solve(&mut unknowns);
+            let length = norm(&unknowns);
+            unknowns.iter_mut().for_each(|unknown| *unknown /= length);
+        }
+        let mode = |unknowns: &[f64]| {
+            let function = self.function_of(unknowns);
+            let size = dot(&function, &self.space.norm_gradient(&function, scales)).sqrt();
+            let unknowns = Vec::from_iter(unknowns.iter().map(|unknown| unknown / size));
+            let rows = self.times(&unknowns);
+            WeakestMode { singular_value: inner(&rows, &rows).sqrt(), function: self.function_of(&unknowns), rows }
+        };
+        // The factor's rounding errors hide how weak a mode is. Removing all that the rows do see leaves it pure.
+        let mut weakest = mode(&unknowns);
+        for _ in 0..4 {
+            let mut seen = self.transposed_times(&self.times(&unknowns));
+            self.factor.solve(&mut seen);
+            add_scaled(&mut unknowns, -1.0, &seen);
+            match mode(&unknowns) {
+                purer if purer.singular_value < 0.5 * weakest.singular_value => weakest = purer,
+                _ => break,
+            }
+        }
+        Ok(weakest)
+    }
+
+    fn unknowns_of<'a>(&self, cell: usize, unknowns: &'a [f64]) -> &'a [f64] {
+        &unknowns[self.starts[cell]..self.starts[cell + 1]]
+    }
+
+    /// The function that the free unknowns stand for.
+    fn function_of(&self, unknowns: &[f64]) -> Vec<f64> {
+        let mut function = vec![0.0; self.space.len()];
+        for (cell, local) in self.locals.iter().enumerate() {
+            add_product(&mut function[self.space.range(cell)], 1.0, local.free(), self.unknowns_of(cell, unknowns));
+        }
+        function
+    }
+
+    /// A gradient by the coefficients as one by the free unknowns.
+    fn unknowns_gradient(&self, gradient: &[f64]) -> Vec<f64> {
+        let mut result = vec![0.0; self.starts[self.locals.len()]];
+        for (cell, local) in self.locals.iter().enumerate() {
+            let own = &mut result[self.starts[cell]..self.starts[cell + 1]];
+            add_product(own, 1.0, local.free().transpose(), &gradient[self.space.range(cell)]);
+        }
+        result
+    }
+
+    /// The rows times the free unknowns.
+    fn times(&self, unknowns: &[f64]) -> ByRow {
+        let at_site = |(site, rows): (&Site, &Rows)| {
+            let mut result = vec![0.0; rows.by_unknown[0].nrows()];
+            for (side, matrix) in site.sides.iter().zip(&rows.by_unknown) {
+                add_product(&mut result, 1.0, matrix.as_ref(), self.unknowns_of(side.index, unknowns));
+            }
+            result
+        };
+        self.space.sites.par_iter().zip(&self.rows).with_min_len(16).map(at_site).collect()
+    }
+
+    /// The transpose of the rows times a number for each.
+    fn transposed_times(&self, values: &ByRow) -> Vec<f64> {
+        let in_cell = |cell: usize| {
+            let mut result = vec![0.0; self.locals[cell].free().ncols()];
+            for &(site, side) in &self.space.sites_of[cell] {
+                add_product(&mut result, 1.0, self.rows[site].by_unknown[side].transpose(), &values[site]);
+            }
+            result
+        };
+        (0..self.locals.len()).into_par_iter().with_min_len(8).map(in_cell).collect::<Vec<_>>().concat()
+    }
+}
+
+fn inner(a: &ByRow, b: &ByRow) -> f64 {
+    a.iter().zip(b).map(|(a, b)| dot(a, b)).sum()
+}

@@ -1,0 +1,153 @@
+//! Formulas that should vanish, compiled together with their derivatives by the fields.
+
+use std::collections::BTreeSet;
+
+use seamline_expr::{Expr, Field, Partial, Program, Var};
+use seamline_sampling::Cloud;
+
+/// Unknown constants are compiled as the fields of this side, so that formulas which have them are not taken for data.
+const UNKNOWNS: usize = 2;
+
+/// One formula that should vanish.
+#[derive(Clone, Debug)]
+pub(crate) struct Misfit {
+    /// Plain words for it, such as `equation 2`.
+    pub(crate) name: String,
+    /// The highest order of its derivatives in space.
+    pub(crate) space_order: usize,
+    /// The highest order of its derivatives in time.
+    pub(crate) time_order: usize,
+}
+
+/// One derivative of a field that a misfit depends on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Term {
+    pub(crate) misfit: usize,
+    pub(crate) input: Field,
+}
+
+/// The misfits that hold together somewhere, such as a subdomain's equations.
+#[derive(Debug)]
+pub(crate) struct Misfits {
+    pub(crate) list: Vec<Misfit>,
+    /// The derivatives of fields that any of them reads, in order.
+    pub(crate) inputs: Vec<Field>,
+    /// By misfit, and then in the order of the inputs.
+    pub(crate) terms: Vec<Term>,
+    pub(crate) is_linear: bool,
+    /// The parts that have no field, which are evaluated once for each site.
+    data: Program,
+    residuals: Program,
+    /// The derivative of each term's misfit by its input.
+    slopes: Program,
+    /// For each unknown constant, the derivatives of the misfits by it.
+    by_unknown: Vec<Program>,
+}
+
+/// The values that misfits read at the points of a site.
+pub(crate) struct Values<'a> {
+    pub(crate) points: usize,
+    /// A column for each of the [inputs](Misfits::inputs).
+    pub(crate) inputs: Vec<Vec<f64>>,
+    pub(crate) data: &'a [Vec<f64>],
+    pub(crate) unknowns: &'a [f64],
+}
+
+impl Misfits {
+    /// Compiles named formulas of a problem with `dimension` axes of space and some unknown constants.
+    pub(crate) fn new(formulas: Vec<(String, Expr)>, dimension: usize, unknowns: usize) -> Self {
+        let unknown = |index| Var::Field(Field { side: UNKNOWNS, index, partial: Partial::VALUE });
+        let mut list = Vec::new();
+        let mut terms = Vec::new();
+        let mut data = Vec::new();
+        let mut residuals = Vec::new();
+        for (misfit, (name, formula)) in formulas.iter().enumerate() {
+            let inputs = fields_in(formula);
+            let space_order = inputs.iter().map(|input| space_order(input.partial, dimension)).max().unwrap_or(0);
+            let time_order = inputs.iter().map(|input| input.partial.0[dimension].into()).max().unwrap_or(0);
+            list.push(Misfit { name: name.clone(), space_order, time_order });
+            terms.extend(inputs.into_iter().map(|input| Term { misfit, input }));
+            let as_field = |var| if let Var::Unknown(index) = var { Some(unknown(index).into()) } else { None };
+            residuals.push(formula.substitute(as_field).extract_data(&mut data));
+        }
+        let slopes = Vec::from_iter(terms.iter().map(|term| residuals[term.misfit].derivative(Var::Field(term.input))));
+        let by_unknown = |index| Vec::from_iter(residuals.iter().map(|residual| residual.derivative(unknown(index))));
+        Self {
+            list,
+            inputs: BTreeSet::from_iter(terms.iter().map(|term| term.input)).into_iter().collect(),
+            terms,
+            is_linear: formulas.iter().all(|(_, formula)| formula.linear_form().is_some()),
+            data: Program::new(&data),
+            slopes: Program::new(&slopes),
+            by_unknown: (0..unknowns).map(|index| Program::new(&by_unknown(index))).collect(),
+            residuals: Program::new(&residuals),
+        }
+    }
+
+    /// The highest order of any derivative.
+    pub(crate) fn order(&self) -> usize {
+        self.inputs.iter().map(|input| input.partial.order()).max().unwrap_or(0)
+    }
+
+    /// The operations that the data take at one point.
+    pub(crate) fn data_size(&self) -> usize {
+        self.data.instructions().len()
+    }
+
+    /// The operations that the residuals take at one point.
+    pub(crate) fn size(&self) -> usize {
+        self.residuals.instructions().len()
+    }
+
+    /// The columns of data at some points.
+    pub(crate) fn data(&self, points: &Cloud) -> Vec<Vec<f64>> {
+        at_points(&self.data, points)
+    }
+
+    /// A column for each misfit.
+    pub(crate) fn residuals(&self, values: &Values) -> Vec<Vec<f64>> {
+        self.run(&self.residuals, values)
+    }
+
+    /// A column for each term. Where a formula has no derivative, as `sqrt(u^2)` at zero, the slope is zero.
+    pub(crate) fn slopes(&self, values: &Values) -> Vec<Vec<f64>> {
+        let mut slopes = self.run(&self.slopes, values);
+        slopes.iter_mut().flatten().filter(|slope| !slope.is_finite()).for_each(|slope| *slope = 0.0);
+        slopes
+    }
+
+    /// For each misfit, a column of its derivative by an unknown constant.
+    pub(crate) fn by_unknown(&self, unknown: usize, values: &Values) -> Vec<Vec<f64>> {
+        self.run(&self.by_unknown[unknown], values)
+    }
+
+    fn run(&self, program: &Program, values: &Values) -> Vec<Vec<f64>> {
+        let unknowns = Vec::from_iter(values.unknowns.iter().map(|&value| vec![value; values.points]));
+        program.evaluate(values.points, |var| match var {
+            Var::Field(Field { side: UNKNOWNS, index, .. }) => &unknowns[index],
+            Var::Field(input) => &values.inputs[self.inputs.partition_point(|other| *other < input)],
+            Var::Column(column) => &values.data[column],
+            _ => unreachable!("all that has no field is in the data"),
+        })
+    }
+}
+
+/// The values of formulas of the coordinates and the normal. A normal that the points lack is zero.
+pub(crate) fn at_points(program: &Program, points: &Cloud) -> Vec<Vec<f64>> {
+    let zeros = vec![0.0; points.len()];
+    program.evaluate(points.len(), |var| match var {
+        Var::Coordinate(axis) => points.coordinates.get(axis).unwrap_or(&zeros),
+        Var::Normal(axis) => points.normals.get(axis).unwrap_or(&zeros),
+        _ => &zeros,
+    })
+}
+
+/// The fields and their derivatives that a formula reads.
+pub(crate) fn fields_in(formula: &Expr) -> Vec<Field> {
+    formula.vars().into_iter().filter_map(|var| if let Var::Field(field) = var { Some(field) } else { None }).collect()
+}
+
+/// The number of derivatives along the axes of space.
+pub(crate) fn space_order(partial: Partial, dimension: usize) -> usize {
+    partial.0[..dimension].iter().map(|&order| usize::from(order)).sum()
+}

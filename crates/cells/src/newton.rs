@@ -1,0 +1,149 @@
+//! Newton's method in one space, damped by Deuflhard's natural monotonicity test.
+//!
+//! A step is judged by the size of the next correction, found with the same factorisation. That does not depend on how
+//! the misfits are scaled. While corrections shrink quickly, the factorisation is kept.
+
+use crate::budget::{Budget, Failure};
+use crate::dense::moved;
+use crate::linear::{About, Correction, Linearised};
+use crate::space::{Loads, Space};
+
+/// A factorisation is kept while each correction is at most this share of the one before.
+const QUICK_CONTRACTION: f64 = 0.25;
+
+/// Steps are not cut shorter than this. Continuation or a shorter slab is then the cheaper way on.
+const SHORTEST_STEP: f64 = 0.03;
+
+/// How Newton's method is run.
+#[derive(Clone, Copy)]
+pub(crate) struct Newton<'a> {
+    pub(crate) budget: &'a Budget<'a>,
+    /// It ends when a correction is this small beside the fields.
+    pub(crate) tolerance: f64,
+    /// It also ends when a correction is this small beside the first one.
+    pub(crate) reduction: f64,
+    pub(crate) most_factorisations: usize,
+    /// By field, a scale that is known from elsewhere, or zero.
+    pub(crate) scales: &'a [f64],
+    /// See [`About::enrichment`].
+    pub(crate) enrichment: usize,
+}
+
+/// A solution in one space, with the last factorisation that led to it.
+pub(crate) struct Root<'s> {
+    pub(crate) function: Vec<f64>,
+    pub(crate) linearised: Linearised<'s>,
+    /// The last correction, which is part of the function.
+    pub(crate) last: Correction,
+}
+
+impl Newton<'_> {
+    /// The problem linearised about a function.
+    pub(crate) fn linearise<'s>(
+        &self,
+        space: &'s Space,
+        function: &[f64],
+        loads: &Loads,
+    ) -> Result<Linearised<'s>, Failure> {
+        let least = space.spreads(function).into_iter().zip(self.scales).map(|(spread, &known)| {
+            // A field that is constant but for rounding has only its level for a scale.
+            let level = spread.mean_square.sqrt();
+            let variation = spread.variation().max(known);
+            if variation > 1e-12 * level { variation } else { level }
+        });
+        let least_scales = &Vec::from_iter(least);
+        Linearised::new(
+            space,
+            About { function, unknowns: &loads.unknowns, least_scales, enrichment: self.enrichment },
+            self.budget,
+        )
+    }
+
+    /// The correction of a function by a factorisation.
+    pub(crate) fn correct(
+        &self,
+        linearised: &Linearised,
+        function: &[f64],
+        loads: &Loads,
+    ) -> Result<Correction, Failure> {
+        let space = linearised.space;
+        let accuracy = if space.is_linear() { (1e-2 * self.tolerance).max(self.reduction) } else { 1e-3 };
+        linearised.solve(&space.residuals(function, loads, self.budget)?, accuracy.max(1e-13), self.budget)
+    }
+
+    /// Solves from a guess.
+    pub(crate) fn solve<'s>(&self, space: &'s Space, guess: Vec<f64>, loads: &Loads) -> Result<Root<'s>, Failure> {
+        let linearised = self.linearise(space, &guess, loads)?;
+        let first = self.correct(&linearised, &guess, loads)?;
+        self.go_on(linearised, guess, first, loads)
+    }
+
+    /// Solves from a guess whose factorisation and correction are known.
+    pub(crate) fn go_on<'s>(
+        &self,
+        mut linearised: Linearised<'s>,
+        mut function: Vec<f64>,
+        mut correction: Correction,
+        loads: &Loads,
+    ) -> Result<Root<'s>, Failure> {
+        let space = linearised.space;
+        let enough = self.reduction * linearised.norm(&correction.function);
+        let mut factorisations = 1;
+        let mut is_fresh = true;
+        let mut length = 1.0;
+        loop {
+            let size = linearised.norm(&correction.function);
+            let next = moved(&function, length, &correction.function);
+            if !size.is_finite() {
+                return Err(Failure::Diverged);
+            }
+            // Scales that were guessed may be far too large, and the function's own norm then shows it.
+            let goal = enough.max(self.tolerance * linearised.norm(&next).min(1.0));
+            if space.is_linear() || size <= goal {
+                return Ok(Root { function: next, linearised, last: correction });
+            }
+            let following = match self.correct(&linearised, &next, loads) {
+                Err(Failure::NotFinite(_)) => None,
+                other => Some(other?),
+            };
+            let contraction = following.as_ref().map_or(f64::INFINITY, |next| linearised.norm(&next.function) / size);
+            crate::trace!(
+                2,
+                "    newton size {size:.1e} length {length:.2} contraction {contraction:.1e} fresh {is_fresh}"
+            );
+            match following {
+                Some(following) if contraction <= 1.0 - length / 4.0 => {
+                    function = next;
+                    correction = following;
+                    if length == 1.0 && (contraction <= QUICK_CONTRACTION || contraction * size <= goal) {
+                        is_fresh = false;
+                        continue;
+                    }
+                    length = (2.0 * length).min(1.0);
+                }
+                // Corrections that are this small and do not shrink are rounding errors.
+                _ if size < 1e-11 * linearised.norm(&next) => {
+                    return Ok(Root { function: next, linearised, last: correction });
+                }
+                _ if is_fresh => {
+                    // The contraction is at most 1 - t + h t^2 / 2 for a step of length t, which is least at t = 1 / h.
+                    let best = length * length / (2.0 * (contraction - 1.0 + length));
+                    length = if best.is_finite() { best.clamp(length / 8.0, length / 2.0) } else { length / 4.0 };
+                    if length < SHORTEST_STEP {
+                        return Err(Failure::Diverged);
+                    }
+                    continue;
+                }
+                _ => {}
+            }
+            if factorisations == self.most_factorisations {
+                return Err(Failure::Diverged);
+            }
+            drop(linearised);
+            linearised = self.linearise(space, &function, loads)?;
+            correction = self.correct(&linearised, &function, loads)?;
+            factorisations += 1;
+            is_fresh = true;
+        }
+    }
+}

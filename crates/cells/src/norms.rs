@@ -1,0 +1,99 @@
+//! How large fields and their errors are.
+
+use serde::{Deserialize, Serialize};
+
+use crate::dense::{dot, flat_product, view};
+use crate::space::Space;
+
+/// In two or more dimensions, a cell with less than this share of the volume counts for less than its volume.
+///
+/// A singularity at a point need not be square integrable: the pressure in the corner of a driven cavity is not.
+/// No table of points would see it, so it must not dominate a norm.
+const SMALLEST_SHARE: f64 = 1e-6;
+
+/// How much of its volume a cell counts for, given its share of the volume of space.
+pub(crate) fn fading(share: f64, dimension: usize) -> f64 {
+    if dimension < 2 { 1.0 } else { (share / SMALLEST_SHARE).min(1.0) }
+}
+
+/// The spread of one field.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Spread {
+    pub(crate) mean_square: f64,
+    pub(crate) mean: f64,
+    /// The least and the greatest value, roughly.
+    pub(crate) range: [f64; 2],
+    /// The mean square about the mean.
+    pub(crate) variance: f64,
+}
+
+impl Spread {
+    /// The root mean square about the value in the range that is nearest to zero. That leaves out an offset such as
+    /// 293 K, and is the plain root mean square of a field that reaches zero.
+    pub(crate) fn variation(&self) -> f64 {
+        let offset = 0f64.max(self.range[0]).min(self.range[1]);
+        (self.variance + (self.mean - offset).powi(2)).sqrt()
+    }
+
+    /// The spread over two parts together, of which the other has this share.
+    pub(crate) fn with(&self, other: &Self, share: f64) -> Self {
+        let mix = |a: f64, b: f64| a + share * (b - a);
+        Self {
+            mean_square: mix(self.mean_square, other.mean_square),
+            mean: mix(self.mean, other.mean),
+            range: [self.range[0].min(other.range[0]), self.range[1].max(other.range[1])],
+            variance: mix(self.variance, other.variance) + share * (1.0 - share) * (other.mean - self.mean).powi(2),
+        }
+    }
+}
+
+impl Space<'_> {
+    /// The weight of a cell in a norm.
+    pub(crate) fn weight(&self, cell: usize) -> f64 {
+        let in_space = self.sites[cell].rule.measure / self.formulation.volume;
+        self.shares[cell] * fading(in_space, self.formulation.dimension)
+    }
+
+    /// By field, the mean square of a function in one cell.
+    pub(crate) fn mean_squares(&self, cell: usize, function: &[f64]) -> Vec<f64> {
+        self.orthonormal(cell, function).chunks(self.mesh[cell].cell.size()).map(|own| dot(own, own)).collect()
+    }
+
+    /// By field, the root mean square of a function.
+    pub(crate) fn norms(&self, function: &[f64]) -> Vec<f64> {
+        self.spreads(function).iter().map(|spread| spread.mean_square.sqrt()).collect()
+    }
+
+    /// By field, the spread of a function.
+    pub(crate) fn spreads(&self, function: &[f64]) -> Vec<Spread> {
+        let mut spreads = vec![Spread { range: [f64::MAX, f64::MIN], ..Spread::default() }; self.formulation.fields];
+        let mut counted = 0.0;
+        for (cell, element) in self.mesh.iter().enumerate().filter(|&(cell, _)| self.weight(cell) > 0.0) {
+            counted += self.weight(cell);
+            for (spread, own) in spreads.iter_mut().zip(self.orthonormal(cell, function).chunks(element.cell.size())) {
+                let mean = own[0];
+                let variance = dot(&own[1..], &own[1..]);
+                // This is the range of a linear function with that variance.
+                let range = [-1.0, 1.0].map(|sign| mean + sign * (3.0 * variance).sqrt());
+                let in_cell = Spread { mean_square: mean * mean + variance, mean, range, variance };
+                *spread = spread.with(&in_cell, self.weight(cell) / counted);
+            }
+        }
+        spreads
+    }
+
+    /// The gradient of half the sum over the fields of (root mean square / scale)^2.
+    pub(crate) fn norm_gradient(&self, function: &[f64], scales: &[f64]) -> Vec<f64> {
+        let in_cell = |cell: usize| {
+            let mut own = self.orthonormal(cell, function);
+            for (field, scale) in own.chunks_mut(self.mesh[cell].cell.size()).zip(scales) {
+                field.iter_mut().for_each(|value| *value *= self.weight(cell) / (scale * scale));
+            }
+            match &self.triangles[cell] {
+                Some(triangle) => flat_product(triangle.transpose(), view(&own, triangle.nrows())),
+                None => own,
+            }
+        };
+        (0..self.mesh.len()).flat_map(in_cell).collect()
+    }
+}

@@ -1,0 +1,232 @@
+//! Sites: the places where misfits should vanish, each with its quadrature.
+//!
+//! A site's points are the product of a rule in space and some times. Values are laid out by time and then by point in
+//! space, and moments likewise by their degree in time and then in space.
+
+mod faces;
+mod inside;
+mod jacobian;
+mod rule;
+mod times;
+mod walls;
+
+use std::sync::Arc;
+
+pub(crate) use faces::faces;
+pub(crate) use inside::{interior, others_inside};
+pub(crate) use rule::Rule;
+use seamline_expr::Partial;
+use seamline_geometry::{Bounds, gauss_legendre};
+use seamline_nets::Cell;
+use seamline_nets::cells::{Legendre, Products};
+use seamline_sampling::Cloud;
+pub(crate) use times::TimeMoments;
+pub(crate) use walls::walls;
+
+use crate::dense::{flat_product, view};
+use crate::misfits::{Misfits, Values};
+
+/// What a site asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    /// The equations, inside a cell.
+    Equation,
+    /// The problem's initial conditions.
+    Initial,
+    /// The state in which the slab before ended.
+    Start,
+    /// Boundary conditions.
+    Wall,
+    /// Continuity between two cells.
+    Face,
+    /// Conditions at a point.
+    Point,
+    /// One observed value.
+    Observation,
+}
+
+/// A cell that a site reads.
+pub(crate) struct Side {
+    /// Its position in the mesh.
+    pub(crate) index: usize,
+    /// The cell, moved by a period if the site joins the ends of a periodic axis.
+    pub(crate) cell: Cell,
+}
+
+/// A place where some misfits should vanish.
+pub(crate) struct Site<'f> {
+    pub(crate) kind: Kind,
+    pub(crate) misfits: &'f Misfits,
+    /// One cell, or two on a face.
+    pub(crate) sides: Vec<Side>,
+    pub(crate) rule: Rule,
+    /// The Gauss points of an interval, or one instant. A steady problem has one time, which nothing reads.
+    pub(crate) times: Vec<f64>,
+    /// For each misfit, the moments in time.
+    pub(crate) time_moments: Vec<Arc<TimeMoments>>,
+    /// The factor on all its rows.
+    pub(crate) weight: f64,
+    /// The observed value, which is subtracted from the misfit.
+    pub(crate) observed: f64,
+    /// The misfits' data at the points.
+    data: Vec<Vec<f64>>,
+}
+
+/// The polynomials of one side at a site's points.
+struct Tables {
+    dimension: usize,
+    products: Products,
+    /// The derivatives of the products that have been asked for.
+    in_space: Vec<(Partial, Vec<f64>)>,
+    in_time: Legendre,
+}
+
+impl<'f> Site<'f> {
+    pub(crate) fn new(kind: Kind, misfits: &'f Misfits, sides: Vec<Side>, rule: Rule, times: Vec<f64>) -> Self {
+        // A misfit with no derivative in time leaves the slab's first instant to the initial conditions.
+        let time_moments = misfits.list.iter().map(|misfit| TimeMoments::of(times.len(), misfit.time_order.max(1)));
+        let time_moments = time_moments.collect();
+        let mut site =
+            Self { kind, misfits, sides, rule, times, time_moments, weight: 1.0, observed: 0.0, data: Vec::new() };
+        if misfits.data_size() > 0 {
+            site.data = misfits.data(&site.points());
+        }
+        site
+    }
+
+    /// The number of points.
+    pub(crate) fn len(&self) -> usize {
+        self.rule.len * self.times.len()
+    }
+
+    /// The number of moments of all its misfits.
+    pub(crate) fn rows(&self) -> usize {
+        self.misfits.list.len() * self.rule.moments.modes.len() * self.times.len()
+    }
+
+    /// All its points, with their times if the problem has time.
+    pub(crate) fn points(&self) -> Cloud {
+        at_times(&self.rule, self.sides[0].cell.time.map(|_| &self.times[..]))
+    }
+
+    /// The weighted mean of a function of the values at its points.
+    pub(crate) fn mean(&self, values: &[f64], of: impl Fn(f64) -> f64) -> f64 {
+        let in_space =
+            |values: &[f64]| values.iter().zip(&self.rule.moments.weights).map(|(&x, w)| w * of(x)).sum::<f64>();
+        let time_weights = gauss_legendre(self.times.len()).1;
+        values.chunks(self.rule.len).zip(time_weights).map(|(values, weight)| in_space(values) * weight / 2.0).sum()
+    }
+
+    /// What the misfits read, given the coefficients of each cell of the mesh.
+    pub(crate) fn values<'a, 'c>(
+        &'a self,
+        coefficients: impl Fn(usize) -> &'c [f64],
+        unknowns: &'a [f64],
+    ) -> Values<'a> {
+        let mut inputs = Vec::with_capacity(self.misfits.inputs.len());
+        for (number, side) in self.sides.iter().enumerate() {
+            let mut tables = None;
+            let size = side.cell.size();
+            for input in self.misfits.inputs.iter().filter(|input| input.side == number) {
+                let own = &coefficients(side.index)[input.index * size..][..size];
+                inputs.push(match own.iter().all(|&coefficient| coefficient == 0.0) {
+                    true => vec![0.0; self.len()],
+                    false => self.field_at_points(tables.get_or_insert_with(|| self.tables(side)), own, input.partial),
+                });
+            }
+        }
+        Values { points: self.len(), inputs, data: &self.data, unknowns }
+    }
+
+    /// Values for misfits whose slopes do not depend on the fields.
+    pub(crate) fn values_without_fields<'a>(&'a self, unknowns: &'a [f64]) -> Values<'a> {
+        Values {
+            points: self.len(),
+            inputs: vec![vec![0.0; self.len()]; self.misfits.inputs.len()],
+            data: &self.data,
+            unknowns,
+        }
+    }
+
+    /// The moments of each misfit in turn, from the values of each in turn.
+    pub(crate) fn moments(&self, values: &[f64]) -> Vec<f64> {
+        let matrix = self.rule.moments.matrix.as_ref();
+        let in_space = flat_product(matrix, view(values, self.rule.len));
+        if self.times.len() == 1 {
+            return in_space.iter().map(|moment| moment * self.time_moments[0].matrix[(0, 0)]).collect();
+        }
+        let each = in_space.chunks(matrix.nrows() * self.times.len()).zip(&self.time_moments);
+        each.flat_map(|(own, time)| flat_product(view(own, matrix.nrows()), time.matrix.transpose())).collect()
+    }
+
+    fn tables(&self, side: &Side) -> Tables {
+        let Cell { space, degree, .. } = &side.cell;
+        let order = self.misfits.order();
+        Tables {
+            dimension: space.len(),
+            products: Products::new(space, *degree, order, self.rule.len, &self.rule.points.coordinates),
+            in_space: Vec::new(),
+            in_time: side.cell.in_time(order, &self.times),
+        }
+    }
+
+    fn field_at_points(&self, tables: &mut Tables, coefficients: &[f64], partial: Partial) -> Vec<f64> {
+        let time_order = partial.0[tables.dimension].into();
+        let in_time = view(tables.in_time.columns(time_order), self.times.len());
+        let at_times = flat_product(view(coefficients, coefficients.len() / in_time.ncols()), in_time.transpose());
+        let modes = at_times.len() / self.times.len();
+        flat_product(view(tables.in_space(partial), self.rule.len), view(&at_times, modes))
+    }
+}
+
+impl Tables {
+    /// A derivative of the products in space: a column of points for each mode.
+    fn in_space(&mut self, partial: Partial) -> &[f64] {
+        let partial = without_time(partial, self.dimension);
+        let position = self.in_space.iter().position(|(known, _)| *known == partial).unwrap_or_else(|| {
+            self.in_space.push((partial, self.products.columns(partial)));
+            self.in_space.len() - 1
+        });
+        &self.in_space[position].1
+    }
+}
+
+fn without_time(mut partial: Partial, dimension: usize) -> Partial {
+    partial.0[dimension] = 0;
+    partial
+}
+
+/// The points of a rule at each of some times, or the points alone.
+fn at_times(rule: &Rule, times: Option<&[f64]>) -> Cloud {
+    let Some(times) = times else { return rule.points.clone() };
+    let repeated = |columns: &[Vec<f64>]| Vec::from_iter(columns.iter().map(|column| column.repeat(times.len())));
+    let mut coordinates = repeated(&rule.points.coordinates);
+    coordinates.push(times.iter().flat_map(|&time| std::iter::repeat_n(time, rule.len)).collect());
+    Cloud { coordinates, normals: repeated(&rule.points.normals) }
+}
+
+/// The Gauss points along each axis for polynomials of a degree. One more than the degree is exact for their products.
+/// Where points are cheap there is another, which lessens the aliasing of nonlinear terms and of data.
+fn points_for(degree: usize, dimension: usize) -> usize {
+    degree + 1 + usize::from(dimension < 3)
+}
+
+/// The times at which a misfit is taken over an interval.
+fn times_for(interval: Option<[f64; 2]>, time_degree: usize) -> Vec<f64> {
+    interval.map_or_else(|| vec![0.0], |interval| rule::gauss_points(interval, time_degree + 1))
+}
+
+pub(crate) fn to_bounds(intervals: &[[f64; 2]]) -> Bounds {
+    Bounds::from_intervals(intervals)
+}
+
+pub(crate) fn to_intervals(bounds: &Bounds) -> Vec<[f64; 2]> {
+    (0..bounds.dimension).map(|axis| bounds.interval(axis)).collect()
+}
+
+/// What two intervals share. If they only touch, or miss each other by no more than `tolerance`, it is flat.
+fn shared(a: [f64; 2], b: [f64; 2], tolerance: f64) -> Option<[f64; 2]> {
+    let [lower, upper] = [a[0].max(b[0]), a[1].min(b[1])];
+    let is_flat = upper - lower <= tolerance;
+    (upper - lower >= -tolerance).then_some(if is_flat { [lower; 2] } else { [lower, upper] })
+}
