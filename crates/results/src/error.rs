@@ -42,6 +42,9 @@ pub enum Error {
     /// A name or a test selects nothing.
     #[error("`{0}` selects no part of the boundary; an interface counts only as a face of one subdomain")]
     NothingSelected(String),
+    /// The geometry cannot trim the subdomains that overlap.
+    #[error("cannot give each overlap to one subdomain: {0}")]
+    Overlap(#[source] seamline_geometry::Error),
     /// The problem is in time alone.
     #[error("{0} needs coordinates, and the problem is in time alone")]
     NoSpace(&'static str),

@@ -1,15 +1,21 @@
 #![doc = include_str!("../README.md")]
 
+mod balance;
 mod error;
 mod export;
+mod formula;
 mod integral;
+mod outputs;
 mod part;
+mod pieces;
 mod quantities;
 mod rows;
 
+pub use balance::{Balance, balances};
 pub use error::{Error, Role};
 pub use export::{Export, Format};
 pub use integral::{Extent, Integral};
+pub use outputs::{OutputValue, outputs};
 pub use quantities::Quantities;
 pub use rows::{csv_line, csv_rows};
 pub use seamline_model::Located;

@@ -1,33 +1,27 @@
 //! Integrals of a formula over subdomains or faces.
 
-mod cube;
-mod kronrod;
+mod adaptive;
 
 use std::collections::BTreeSet;
 
-use cube::{Class, Cube, Fractions};
-use kronrod::Totals;
-use rayon::prelude::*;
-use seamline_expr::{Expr, Scope, Var};
-use seamline_geometry::{Point, Surface};
-use seamline_model::{Run, Sampler};
-use seamline_pde_zoo::{Problem, Selector};
+pub(crate) use adaptive::{Integrand, Totals};
+use seamline_expr::{Expr, Scope};
+use seamline_geometry::Surface;
+use seamline_model::Run;
+use seamline_problem::{Over, Problem, Selector};
 use seamline_sampling::Cloud;
 
-use crate::part::Part;
+use crate::formula::Formula;
+use crate::pieces::{Body, Piece, Support, cut_at_features};
 use crate::quantities::parse;
 use crate::{Error, Role};
 
 /// The face that stands for all of them, unless a shape has this name.
 const ALL_FACES: &str = "boundary";
-/// By the number of axes: the steps of a scan across a shape that fills its box, and across the thinnest.
-const SCANS: [[f64; 2]; 3] = [[4096.0, 4096.0], [256.0, 4096.0], [24.0, 256.0]];
-/// By the number of axes: the most pieces into which known faces cut an axis.
-const PIECES: [usize; 3] = [4096, 64, 10];
-/// The most facets of a face that are taken one by one. A finer mesh is taken whole, which is quicker and less exact.
-const MOST_FACETS: usize = 20_000;
-/// A bound on the relative error from the slightly uneven spread of points on a face with a curved trim.
-const UNEVENNESS: f64 = 1e-4;
+/// The error to aim at, relative to the integral of the formula's magnitude.
+pub(crate) const TOLERANCE: f64 = 1e-10;
+/// The most points that refining one integral may take.
+const BUDGET: usize = 2_000_000;
 
 /// What to integrate over. The default is the whole domain, at the last time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,7 +39,8 @@ pub struct Extent<'a> {
 pub struct Integral {
     /// Its value.
     pub value: f64,
-    /// An estimate of the error of the quadrature. That of the model comes on top.
+    /// An estimate of the error of the quadrature. That of the model comes on top. It is infinite if the integral
+    /// seems to diverge.
     pub error: f64,
     /// The length, area or volume that was integrated over, or the number of end points.
     pub measure: f64,
@@ -55,25 +50,79 @@ impl Integral {
     /// Integrates a formula. On faces it may use `dn` and the outward normal. Overlaps count once.
     pub fn new(run: &Run, formula: &str, extent: Extent) -> Result<Self, Error> {
         let problem = &run.problem;
+        let model = &run.solution.model;
         if problem.coordinates.is_empty() {
             return Err(Error::NoSpace("an integral"));
         }
         extent.time.map(|time| Error::check_time(problem.span(), time)).transpose()?;
-        let names = || problem.subdomains.iter().map(|subdomain| subdomain.name.as_str());
-        let find = |name| names().position(|own| own == name).ok_or_else(|| Error::no_such("subdomain", name, names()));
-        let chosen = extent.subdomain.map(find).transpose()?;
-        let subdomains = chosen.map_or(0..problem.subdomains.len(), |subdomain| subdomain..subdomain + 1);
-        let shares: Vec<_> =
-            subdomains.into_par_iter().map(|subdomain| share(run, subdomain, formula, extent)).collect();
-        let Totals { value, error, measure, size, .. } = shares.into_iter().sum::<Result<_, _>>()?;
+        let (formulas, over) = read(problem, formula, extent)?;
+        let supports = Vec::from_iter(Body::all(problem, over.subdomain)?.iter().flat_map(|body| body.select(&over)));
+        let pieces = Piece::cover(&supports, model, instant(problem, extent.time));
+        let (pieces, is_complete) = cut_at_features(pieces, &formulas);
+
+        let formula = Formula::new(model, &formulas);
+        let columns = |subdomain, points: &Cloud| vec![formula.at(subdomain, points)];
+        let integrand = Integrand { columns: &columns, count: 1, may_jump: may_jump(&formulas) };
+        let shares = integrand.refine(&pieces, BUDGET, |total| TOLERANCE * total.sizes[0]);
+        let total = checked_total(&shares, &supports, 1);
+        let is_bounded = is_complete && !diverges(&shares, &total, |share| share.error);
         match extent.face {
             // A test of an edge, such as `x == 0` at the end of a wall, holds within the tolerance of it.
-            Some(face) if measure <= 1e3 * problem.geometry.tolerance() * rim(problem) => {
+            Some(face) if total.measure <= 1e3 * problem.geometry.tolerance() * rim(problem) => {
                 Err(Error::NothingSelected(face.to_owned()))
             }
-            _ => Ok(Self { value, error: error + 16.0 * f64::EPSILON * size, measure }),
+            _ => {
+                let error = if is_bounded { total.error } else { f64::INFINITY };
+                Ok(Self { value: total.values[0], error, measure: total.measure })
+            }
         }
     }
+}
+
+/// An instant as an interval of no length; by default the last.
+pub(crate) fn instant(problem: &Problem, time: Option<f64>) -> Option<[f64; 2]> {
+    problem.span().map(|[first, last]| [time.unwrap_or(last).clamp(first, last); 2])
+}
+
+pub(crate) fn may_jump(formulas: &[Option<Expr>]) -> bool {
+    formulas.iter().flatten().any(Expr::may_jump)
+}
+
+/// The sum of the shares at one instant, with the errors from rounding and from any part that the rules missed.
+pub(crate) fn checked_total(shares: &[(Piece, Totals)], supports: &[Support], columns: usize) -> Totals {
+    let mut total = Totals::sum(columns, shares.iter().map(|share| &share.1));
+    // The geometry knows each measure. Whatever is missing of it counts as an error, at thrice the mean size.
+    let measure: f64 = supports.iter().map(Support::measure).sum();
+    let missed = (total.whole - measure).abs();
+    // A test is only as sharp as the tolerance of the geometry.
+    let tested = supports.iter().filter(|support| support.face.as_ref().is_some_and(|face| face.test.is_some()));
+    let blur: f64 = tested
+        .map(|own| own.tolerance * own.measure() / own.bounds().diagonal().max(f64::MIN_POSITIVE))
+        .filter(|_| supports[0].axes() > 0)
+        .sum();
+    total.error += total.sizes[0] * (64.0 * f64::EPSILON + (3.0 * missed + blur) / total.measure);
+    total
+}
+
+/// Whether a tiny piece that is not resolved holds so much of the integral that it may well be infinite.
+///
+/// The part of a convergent integral within a distance `h` of a singular point falls as a power of `h`. That power is
+/// 1/2 for the flux at the tip of a crack, and 0 for the flux beside a step in the boundary values, which diverges.
+pub(crate) fn diverges(shares: &[(Piece, Totals)], total: &Totals, uncertainty: impl Fn(&Totals) -> f64) -> bool {
+    const LEAST_POWER: f64 = 0.3;
+    const UNRESOLVED: f64 = 0.02;
+    const TINY: f64 = 0.05;
+    shares.iter().any(|(piece, share)| {
+        let domain = piece.support.region.bounds();
+        let widths = (0..domain.dimension).map(|axis| piece.bounds.extent(axis) / domain.extent(axis));
+        let mut widths = Vec::from_iter(widths);
+        // The narrowest width of a face is its thickness.
+        widths.sort_by(f64::total_cmp);
+        let Some(&width) = widths.get(domain.dimension - piece.support.axes()) else { return false };
+        width < TINY
+            && uncertainty(share) > UNRESOLVED * share.sizes[0]
+            && share.sizes[0] > width.powf(LEAST_POWER) * total.sizes[0]
+    })
 }
 
 /// The order of the measure of the edges of the problem's faces.
@@ -81,25 +130,19 @@ fn rim(problem: &Problem) -> f64 {
     [0.0, 1.0, problem.geometry.bounds().diagonal()][problem.coordinates.len() - 1]
 }
 
-fn share(run: &Run, subdomain: usize, formula: &str, extent: Extent) -> Result<Totals, Error> {
-    let problem = &run.problem;
-    let mut part = Part::new(&problem.geometry, subdomain);
-    match extent.subdomain {
-        Some(_) => part.shadows.clear(),
-        None if extent.face.is_some() => part.seams.clear(),
-        None => {}
-    }
+/// The formula as each subdomain that has a part in the integral reads it, and what it is integrated over.
+fn read(problem: &Problem, formula: &str, extent: Extent) -> Result<(Vec<Option<Expr>>, Over), Error> {
+    let names = || problem.subdomains.iter().map(|subdomain| subdomain.name.as_str());
+    let find = |name| names().position(|own| own == name).ok_or_else(|| Error::no_such("subdomain", name, names()));
+    let chosen = extent.subdomain.map(find).transpose()?;
+    let taking_part = || (0..problem.subdomains.len()).map(|own| chosen.is_none_or(|one| one == own).then_some(own));
     let read = |scope: &Scope, text: &str| {
         if extent.face.is_some() { scope.with_normals().formula(text) } else { scope.formula(text) }
     };
-    let sampler =
-        run.solution.model.sampler(&[subdomain], &[parse(problem, subdomain, (formula, Role::Integrand), read)?]);
-    let time = problem.span().map(|[_, last]| extent.time.unwrap_or(last));
-    let integrand = Integrand { sampler, dimension: problem.coordinates.len(), time };
-    let Some(face) = extent.face else { return Ok(integrand.over_volume(&part)) };
-    let selector = selector(problem, subdomain, face)?;
-    let surfaces = part.boundary.iter().map(|surface| (surface, 1.0)).chain(part.seams.iter().copied());
-    Ok(surfaces.map(|(surface, sign)| integrand.over_surface(&part, surface, sign, &selector)).sum())
+    let parsed = |subdomain| parse(problem, subdomain, (formula, Role::Integrand), read);
+    let formulas = taking_part().map(|own| own.map(parsed).transpose()).collect::<Result<_, _>>()?;
+    let selectors = |face| taking_part().map(|own| own.map(|own| selector(problem, own, face)).transpose()).collect();
+    Ok((formulas, Over { subdomain: chosen, faces: extent.face.map(selectors).transpose()? }))
 }
 
 fn selector(problem: &Problem, subdomain: usize, face: &str) -> Result<Selector, Error> {
@@ -118,107 +161,4 @@ fn selector(problem: &Problem, subdomain: usize, face: &str) -> Result<Selector,
             test => test.map(Selector::Test),
         },
     }
-}
-
-/// A formula of one subdomain, at one time.
-struct Integrand<'a> {
-    sampler: Sampler<'a>,
-    dimension: usize,
-    time: Option<f64>,
-}
-
-impl Integrand<'_> {
-    /// The values at points, each with its normal.
-    fn at(&self, places: &[(Point, Point)]) -> Vec<f64> {
-        let mut points = Cloud::from_points(self.dimension, places.iter().map(|place| place.0));
-        points.coordinates.extend(self.time.map(|time| vec![time; places.len()]));
-        points.normals = Cloud::from_points(self.dimension, places.iter().map(|place| place.1)).coordinates;
-        self.sampler.at(&points).swap_remove(0)
-    }
-
-    fn over_volume(&self, part: &Part) -> Totals {
-        let bounds = part.region.bounds();
-        let volume = part.region.volume();
-        let marks = |axis| {
-            let marks = part.marks(axis, PIECES[self.dimension - 1]).into_iter();
-            marks.map(|mark| (mark - bounds.lower[axis]) / bounds.extent(axis)).collect()
-        };
-        let classify = |fractions: Fractions| match bounds.at(&fractions) {
-            point if !part.region.contains(&point) => Class::Outside,
-            point if part.is_shadowed(&point) => Class::Skipped,
-            _ => Class::Counted,
-        };
-        let integrand =
-            |places: &[Fractions]| self.at(&Vec::from_iter(places.iter().map(|at| (bounds.at(at), Point::zeros()))));
-        let [least, most] = SCANS[self.dimension - 1];
-        let step = (!part.is_box()).then(|| 1.0 / (least * bounds.measure() / volume).min(most));
-        let cube =
-            Cube { marks: (0..self.dimension).map(marks).collect(), step, classify: &classify, integrand: &integrand };
-        checked(cube.integrate() * bounds.measure(), volume)
-    }
-
-    fn over_surface(&self, part: &Part, surface: &Surface, sign: f64, selector: &Selector) -> Totals {
-        let test = match selector {
-            Selector::Named(name) if !surface.has_name(name) => return Totals::default(),
-            Selector::Test(test) => Some(test),
-            _ => None,
-        };
-        if surface.is_faceted() && surface.facets().nth(MOST_FACETS).is_none() {
-            let facets = Vec::from_iter(surface.facets());
-            let shares: Vec<_> =
-                facets.par_iter().map(|facet| self.over_surface(part, facet, sign, selector)).collect();
-            return shares.into_iter().sum();
-        }
-        let place = |[u, v, _]: Fractions| surface.at([u, v]).map(|(point, normal)| (point, sign * normal));
-        let classify = |fractions| match place(fractions) {
-            None => Class::Outside,
-            Some(place) if part.is_shadowed(&place.0) || test.is_some_and(|test| !self.holds(test, place)) => {
-                Class::Skipped
-            }
-            Some(_) => Class::Counted,
-        };
-        // Only the rare fractions at the tips of a trimmed face have no place.
-        let integrand = |places: &[Fractions]| {
-            let found = Vec::from_iter(places.iter().map(|&fractions| place(fractions)));
-            let mut values = self.at(&Vec::from_iter(found.iter().flatten().copied())).into_iter();
-            found.iter().map(|place| place.and_then(|_| values.next()).unwrap_or(0.0)).collect()
-        };
-        let axes = self.dimension - 1;
-        let step = (test.is_some() || !part.shadows.is_empty()).then(|| 1.0 / SCANS[axes.saturating_sub(1)][0]);
-        let cube = Cube { marks: vec![vec![0.0, 1.0]; axes], step, classify: &classify, integrand: &integrand };
-        let totals = checked(cube.integrate() * surface.measure(), surface.measure());
-        Totals { error: totals.error + if is_uneven(surface) { UNEVENNESS * totals.size } else { 0.0 }, ..totals }
-    }
-
-    fn holds(&self, test: &Expr, (point, normal): (Point, Point)) -> bool {
-        let value = |var| match var {
-            Var::Coordinate(axis) if axis < self.dimension => point[axis],
-            Var::Normal(axis) => normal[axis],
-            _ => self.time.unwrap_or(f64::NAN),
-        };
-        test.eval(value) != 0.0
-    }
-}
-
-/// Whether the area that a small square of fractions maps to strays from its share, at any of a few places.
-fn is_uneven(surface: &Surface) -> bool {
-    const SIDE: f64 = 1e-6;
-    let stray = |u: f64| {
-        let [corner, along, across] =
-            [[u, 0.37], [u + SIDE, 0.37], [u, 0.37 + SIDE]].map(|at| surface.at(at).map(|place| place.0));
-        Some((along? - corner?).cross(&(across? - corner?)).norm() / (SIDE * SIDE * surface.measure()) - 1.0)
-    };
-    surface.dimension() == 3
-        && (1..32).filter_map(|index| stray(f64::from(index) / 32.3)).any(|stray| stray.abs() > 1e-4)
-}
-
-/// The geometry knows each measure exactly. Whatever the scans missed of it counts as an error, at thrice the mean size.
-fn checked(totals: Totals, measure: f64) -> Totals {
-    let missed = (totals.whole - measure).abs();
-    let error = match (totals.whole > 0.0, totals.measure > 0.0) {
-        (false, _) => f64::INFINITY,
-        (true, false) => 0.0,
-        (true, true) => 3.0 * missed * totals.size / totals.measure,
-    };
-    Totals { error: totals.error + error, ..totals }
 }

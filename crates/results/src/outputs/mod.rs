@@ -1,0 +1,199 @@
+//! The numbers that a problem asks of its solution, each with a bound on its error.
+//!
+//! Let `d` be the formula's change from the model to a richer one. An output's error is a multiple of the output's own
+//! change, since the richer model errs too. That change may vanish by chance, so some of the size of `d` is added: its
+//! integral for an integral, and its largest value in the cell for a value at a point.
+
+mod extremum;
+mod simplex;
+
+use seamline_expr::{Expr, Partial};
+use seamline_geometry::Point;
+use seamline_model::Model;
+use seamline_problem::{Output, OutputKind, Over, Problem};
+use seamline_sampling::Cloud;
+use serde::{Deserialize, Serialize};
+
+use crate::formula::{Formula, Scales, largest, number_or_nan};
+use crate::integral::{Integrand, TOLERANCE, Totals, checked_total, diverges, instant, may_jump};
+use crate::pieces::{Body, Piece, Support, cut_at_features};
+
+/// The factor on an output's change. It covers the true error if the richer model removes a third of it.
+const SAFETY: f64 = 3.0;
+/// The weight of the integral of `|d|` in the error of an integral.
+const CANCELLATION: f64 = 0.25;
+/// The error from rounding, relative to a formula's [response](Scales::response).
+const ROUNDING: f64 = 1e-13;
+/// A change below this share of a formula's response is no sign of a singularity.
+const NOISE: f64 = 1e-6;
+/// The most points that refining one integral may take.
+const BUDGET: usize = 300_000;
+
+/// The value of one of a problem's `outputs`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OutputValue {
+    /// Its key in the problem file.
+    pub name: String,
+    /// The model's value. It is NaN if there is none, which JSON writes as `null`.
+    #[serde(deserialize_with = "number_or_nan")]
+    pub value: f64,
+    /// An estimated bound on the absolute error. `None` if there is no richer model, if the value is not finite, or if
+    /// it lies at a singularity, where the true value may be infinite.
+    pub error: Option<f64>,
+}
+
+/// The problem's outputs, in file order. `richer` is a more accurate model of the same problem.
+pub fn outputs(problem: &Problem, model: &Model, richer: Option<&Model>) -> Vec<OutputValue> {
+    if problem.outputs.is_empty() {
+        return Vec::new();
+    }
+    let bodies = Body::all(problem, None).unwrap_or_default();
+    let scales = Scales::new(problem, model, &bodies);
+    let evaluate = |output: &Output| {
+        let responses = Vec::from_iter(output.formulas.iter().map(|own| own.as_ref().map(|own| scales.response(own))));
+        let comparison = Comparison {
+            problem,
+            output,
+            bodies: &bodies,
+            // Only a model of cells has seams that the pieces must follow.
+            mesh: richer.filter(|_| model.as_networks().is_some()).unwrap_or(model),
+            formula: Formula::new(model, &output.formulas),
+            richer: Formula::new(richer.unwrap_or(model), &output.formulas),
+            response: Formula::new(model, &responses),
+        };
+        let Measured { value, error } = comparison.measure().unwrap_or(Measured { value: f64::NAN, error: f64::NAN });
+        let is_known = richer.is_some() && value.is_finite() && error.is_finite();
+        OutputValue { name: output.name.clone(), value, error: is_known.then_some(error) }
+    };
+    problem.outputs.iter().map(evaluate).collect()
+}
+
+/// A value, and an error that is not finite if it is not known.
+struct Measured {
+    value: f64,
+    error: f64,
+}
+
+/// One output, of a model and of a richer one.
+struct Comparison<'a> {
+    problem: &'a Problem,
+    output: &'a Output,
+    /// The whole domain.
+    bodies: &'a [Body],
+    /// The model whose cells divide the domain.
+    mesh: &'a Model,
+    formula: Formula<'a>,
+    richer: Formula<'a>,
+    response: Formula<'a>,
+}
+
+impl Comparison<'_> {
+    /// `None` if the model does not reach the output's place or time.
+    fn measure(&self) -> Option<Measured> {
+        match &self.output.kind {
+            OutputKind::Value { at, subdomain } => self.value(at, *subdomain),
+            OutputKind::Integral(over) => self.integral(over).map(|(integral, _)| integral),
+            OutputKind::Mean(over) => {
+                let (Measured { value, error }, measure) = self.integral(over)?;
+                Some(Measured { value: value / measure, error: error / measure })
+            }
+            OutputKind::Max(over) => self.extremum(over, 1.0),
+            OutputKind::Min(over) => self.extremum(over, -1.0),
+        }
+    }
+
+    fn pieces<'s>(&self, supports: &'s [Support]) -> Vec<Piece<'s>> {
+        Piece::cover(supports, self.mesh, instant(self.problem, self.output.time))
+    }
+
+    /// What `over` selects. `with_outline` adds the faces of a volume.
+    fn supports(&self, over: &Over, with_outline: bool) -> Option<Vec<Support>> {
+        let alone = over.subdomain.map(|subdomain| Body::all(self.problem, Some(subdomain))).transpose().ok()?;
+        let mut supports = Vec::new();
+        for body in alone.as_deref().unwrap_or(self.bodies) {
+            supports.extend(body.select(over));
+            if with_outline && over.faces.is_none() {
+                supports.extend_from_slice(&body.faces);
+            }
+        }
+        supports.retain(|support| self.output.formulas[support.subdomain].is_some());
+        Some(supports)
+    }
+
+    fn value(&self, at: &Point, subdomain: usize) -> Option<Measured> {
+        let volume = &self.bodies.iter().find(|body| body.volume.subdomain == subdomain)?.volume;
+        let mut pieces = self.pieces(std::slice::from_ref(volume));
+        pieces.retain(|piece| piece.bounds.grown(2.0 * volume.tolerance).contains(at));
+        let point = pieces.first()?.cloud_at(at);
+        let value = self.formula.at(subdomain, &point)[0];
+        let change = (self.richer.at(subdomain, &point)[0] - value).abs();
+        let errors = pieces.iter().map(|piece| self.error_at_point(piece, value, change));
+        Some(Measured { value, error: errors.max_by(f64::total_cmp)? })
+    }
+
+    /// The error of a value that is taken in a piece, given its change in the richer model.
+    fn error_at_point(&self, piece: &Piece, value: f64, change: f64) -> f64 {
+        /// At a singular point, each rise in degree changes a derivative by a fixed share of its range in the cell,
+        /// however small the cell is. Elsewhere that share falls quickly.
+        const UNRESOLVED: f64 = 0.03;
+        /// The least relative change that is taken for a sign of a singularity.
+        const SIGNIFICANT: f64 = 1e-3;
+        let subdomain = piece.support.subdomain;
+        let points = piece.nodes(piece.degree + 3).points;
+        if points.is_empty() {
+            return SAFETY * change;
+        }
+        let [values, changes, responses] = self.columns(subdomain, &points);
+        let response = largest(&responses);
+        let range = largest(&Vec::from_iter(values.iter().map(|other| other - value)));
+        let formula = self.output.formulas[subdomain].iter();
+        let has_derivatives = formula.flat_map(Expr::fields).any(|field| field.partial != Partial::VALUE);
+        let threshold = (UNRESOLVED * range).max(SIGNIFICANT * value.abs()).max(NOISE * response);
+        if has_derivatives && change > threshold {
+            return f64::INFINITY;
+        }
+        SAFETY * change + largest(&changes) + ROUNDING * (response + value.abs())
+    }
+
+    /// The formula, its change in the richer model, and its response.
+    fn columns(&self, subdomain: usize, points: &Cloud) -> [Vec<f64>; 3] {
+        let values = self.formula.at(subdomain, points);
+        let changes = self.richer.at(subdomain, points).iter().zip(&values).map(|(rich, own)| rich - own).collect();
+        let mut responses = self.response.at(subdomain, points);
+        responses.iter_mut().filter(|response| !response.is_finite()).for_each(|response| *response = 0.0);
+        [values, changes, responses]
+    }
+
+    /// The integral, and the measure of what it is over.
+    fn integral(&self, over: &Over) -> Option<(Measured, f64)> {
+        let supports = self.supports(over, false)?;
+        let (pieces, is_complete) = cut_at_features(self.pieces(&supports), &self.output.formulas);
+        let columns = |subdomain, points: &Cloud| self.columns(subdomain, points).to_vec();
+        let integrand = Integrand { columns: &columns, count: 3, may_jump: may_jump(&self.output.formulas) };
+        let model_error =
+            |total: &Totals| SAFETY * total.values[1].abs() + CANCELLATION * total.sizes[1] + ROUNDING * total.sizes[2];
+        let shares = integrand.refine(&pieces, BUDGET, |total| TOLERANCE * total.sizes[0] + model_error(total) / 20.0);
+        let total = Some(checked_total(&shares, &supports, 3)).filter(|total| total.measure > 0.0)?;
+        let uncertainty = |share: &Totals| share.error + share.sizes[1] - NOISE * total.sizes[2];
+        let is_bounded = is_complete && !diverges(&shares, &total, uncertainty);
+        let error = if is_bounded { model_error(&total) + total.error } else { f64::INFINITY };
+        Some((Measured { value: total.values[0], error }, total.measure))
+    }
+
+    /// The largest value if `sign` is 1, and the smallest if it is -1.
+    fn extremum(&self, over: &Over, sign: f64) -> Option<Measured> {
+        let supports = self.supports(over, true)?;
+        let (pieces, is_complete) = cut_at_features(self.pieces(&supports), &self.output.formulas);
+        let [own, rich] = [&self.formula, &self.richer].map(|formula| {
+            let heights = |subdomain, points: &Cloud| formula.at(subdomain, points).iter().map(|x| sign * x).collect();
+            extremum::highest(&pieces, &heights)
+        });
+        let own = own?;
+        let rich = rich?;
+        let change = (rich.height - own.height).abs();
+        let value = sign * own.height;
+        let in_models = [own.piece, rich.piece].map(|piece| self.error_at_point(&piece, value, change));
+        let error = in_models[0].max(in_models[1]) + own.error + rich.error;
+        Some(Measured { value, error: if is_complete { error } else { f64::INFINITY } })
+    }
+}
