@@ -52,7 +52,11 @@ impl Meter {
         let of = steps.map_or(String::new(), |steps| format!("/{steps}"));
         let bound = if steps.is_some() { "" } else { "up to " };
         let ending = left.map_or(String::new(), |left| format!(", {bound}{} left", HumanDuration(left)));
-        let line = format!("{phase}: step {step}{of}, loss {loss:.2e}{ending}{}", by_kind(history));
+        let line = match phase {
+            "cells" if loss.is_nan() => format!("{phase}: step {step}, no estimate of the error yet{ending}"),
+            "cells" => format!("{phase}: step {step}, estimated error {loss:.1e}{ending}"),
+            _ => format!("{phase}: step {step}{of}, loss {loss:.2e}{ending}{}", by_kind(history)),
+        };
         if self.bar.is_hidden() {
             return output::note(format_args!("[{} s] {line}", elapsed.as_secs()));
         }

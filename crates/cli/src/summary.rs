@@ -56,8 +56,7 @@ pub(crate) fn text(summary: &Summary, folder: &Path) -> String {
         lines.extend(section("relative L2 error", largest_first(&scores.relative_l2)));
         lines.extend(section("relative L2 jump", largest_first(&scores.interface_l2)));
     }
-    let failing = verdict.checks.iter().filter(|check| !check.passes());
-    lines.extend(section("failing checks", failing.map(ToString::to_string).collect()));
+    lines.extend(section("failing checks", verdict.failing_misfits().map(ToString::to_string).collect()));
     lines.push(format!("run: {}", folder.display()));
     lines.join("\n")
 }
@@ -65,7 +64,7 @@ pub(crate) fn text(summary: &Summary, folder: &Path) -> String {
 /// Warns on standard error if values are about to be taken from a run that is untrusted, and gives the first reason.
 pub(crate) fn warn_if_untrusted(Summary { verdict, .. }: &Summary, folder: &Path) {
     if !verdict.is_converged() {
-        let failing = verdict.checks.iter().find(|check| !check.passes()).map(ToString::to_string);
+        let failing = verdict.failing_misfits().next().map(ToString::to_string);
         let reason = verdict.doubts.first().cloned().or(failing).map_or(String::new(), |reason| format!(": {reason}"));
         output::note(format!(
             "warning: the run in {} is untrusted, so its values may be wrong{reason}",

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use clap::Args;
@@ -16,7 +16,7 @@ use crate::{options, output, summary};
 
 #[derive(Args)]
 pub(crate) struct TrainingArgs {
-    /// Ends training after this long; the run is still judged and saved, and can be resumed
+    /// Ends solving after this long; the run is still judged and saved, and can be resumed
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds, allow_negative_numbers = true)]
     pub(crate) time_limit: Option<Duration>,
     /// Prints the summary as one JSON object
@@ -80,7 +80,7 @@ impl Observer for Watcher {
         self.meter.iter_mut().for_each(|meter| meter.progress(progress));
     }
 
-    fn is_interrupted(&self) -> bool {
-        self.signalled.load(Ordering::Relaxed)
+    fn interruption_flag(&self) -> Option<&AtomicBool> {
+        Some(&self.signalled)
     }
 }

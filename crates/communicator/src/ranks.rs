@@ -99,6 +99,15 @@ impl Ranks {
         std::iter::once(values).chain(replies.iter().map(|bytes| from_bytes(bytes))).collect()
     }
 
+    /// The leader's bytes. Those of the other ranks are not read.
+    pub fn broadcast(&self, bytes: Vec<u8>) -> Vec<u8> {
+        if !self.is_leader() {
+            return self.exchange(&[(0, Vec::new())]).swap_remove(0);
+        }
+        (1..self.size()).for_each(|rank| drop(self.exchange(&[(rank, bytes.clone())])));
+        bytes
+    }
+
     /// What this rank has handed over so far.
     pub fn traffic(&self) -> Traffic {
         self.0.as_ref().map_or_else(Traffic::default, |member| member.count(|traffic| *traffic))

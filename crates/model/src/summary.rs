@@ -35,18 +35,20 @@ pub struct Summary {
     pub scores: Option<Scores>,
 }
 
-/// Why training ended, from the best way to the worst.
+/// Why solving ended, from the best way to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stop {
-    /// The loss, or its gradient, is as small as the solver aims for.
+    /// The estimated error, or the loss of networks, is as small as the solver aims for.
     Converged,
     /// The phase took all its steps.
     Steps,
-    /// More work no longer lowered the loss by enough to be worth it.
+    /// More work no longer lowered the error or the loss by enough to be worth it.
     Stalled,
-    /// The default solver did all the work that it allows itself without a time limit.
+    /// The solver did all the work that it allows itself without a time limit.
     Budget,
+    /// A finer mesh would not fit in memory.
+    Memory,
     /// The time limit passed.
     TimeLimit,
     /// A loss or a gradient became infinite or not a number.
@@ -60,9 +62,10 @@ impl fmt::Display for Stop {
         formatter.write_str(match self {
             Self::Steps => "all steps were taken",
             Self::TimeLimit => "the time limit passed",
-            Self::Converged => "the loss is small enough",
-            Self::Stalled => "the loss stopped falling",
+            Self::Converged => "the solver reached its aim",
+            Self::Stalled => "more work no longer helped",
             Self::Budget => "the default budget was spent; a time limit would replace it",
+            Self::Memory => "a finer mesh would not fit in the memory that is free",
             Self::NotFinite => "the loss stopped being finite",
             Self::Interrupted => "it was interrupted",
         })

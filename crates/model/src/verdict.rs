@@ -1,16 +1,15 @@
 //! Whether a model can be trusted, and why not.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// The estimated relative error from which a model is untrusted.
-const TOLERANCE: f64 = 0.01;
-
-/// What a [`Check`] measures.
+/// What a [`Check`] measures. All but [`Error`](Self::Error) are found only in runs of formats 1 and 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Quantity {
+    /// The estimated relative L2 error of a field.
+    #[serde(rename = "error")]
+    Error,
     /// The residual of an equation.
     #[serde(rename = "residual")]
     Residual,
@@ -38,31 +37,44 @@ impl fmt::Display for Quantity {
     }
 }
 
-/// The worst misfit of one kind in one loss term.
+/// The estimated error of one field. In a run of format 1 or 2, the worst misfit of one kind in one loss term.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Check {
     /// What is measured.
     pub quantity: Quantity,
-    /// The term's name.
+    /// The field's name; `None` for a misfit.
+    #[serde(default)]
+    pub field: Option<String>,
+    /// The equation or condition from which most of the model's error comes. For networks, the largest loss term.
     pub term: String,
-    /// The misfit's root mean square, over that of its formula's terms.
+    /// The same as the effect. For a misfit, its root mean square over that of its formula's terms.
     pub relative_size: f64,
-    /// An estimate of the error that the misfit causes, relative to the variation of the fields.
+    /// The estimated error, relative to the variation of the field.
     pub effect: f64,
-    /// Where the misfit is largest.
+    /// The largest effect that passes.
+    #[serde(default = "limit_of_old_runs")]
+    pub limit: f64,
+    /// Where most of the model's error arises.
     pub worst_at: String,
 }
 
+fn limit_of_old_runs() -> f64 {
+    0.01
+}
+
 impl Check {
-    /// Whether the effect is within the tolerance of 1%.
+    /// Whether the effect is within the limit.
     pub fn passes(&self) -> bool {
-        self.effect <= TOLERANCE
+        self.effect <= self.limit
     }
 }
 
 impl fmt::Display for Check {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { quantity, term, relative_size, effect, worst_at } = self;
+        let Self { quantity, term, relative_size, effect, worst_at, field, .. } = self;
+        if let Some(field) = field {
+            return write!(formatter, "the estimated error of {field} is {effect:.1e}");
+        }
         if *quantity == Quantity::Drift {
             return write!(
                 formatter,
@@ -74,7 +86,7 @@ impl fmt::Display for Check {
     }
 }
 
-/// The checks of every term, and whatever else bears on trust.
+/// The checks of every field, and whatever else bears on trust.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     /// The checks, from the largest effect down.
@@ -98,14 +110,8 @@ impl Verdict {
         if self.is_converged() { "converged" } else { "untrusted" }
     }
 
-    /// Takes in the findings of one more slab. Each kind of misfit in each term keeps its worst.
-    pub fn merge(&mut self, other: Self) {
-        self.checks.extend(other.checks);
-        self.checks.sort_by(|a, b| b.effect.total_cmp(&a.effect));
-        let mut seen = BTreeSet::new();
-        self.checks.retain(|check| seen.insert((check.term.clone(), check.quantity)));
-        for (own, more) in [(&mut self.doubts, other.doubts), (&mut self.notes, other.notes)] {
-            own.extend(Vec::from_iter(more.into_iter().filter(|text| !own.contains(text))));
-        }
+    /// The checks that fail and that no doubt spells out, which only a run of format 1 or 2 has.
+    pub fn failing_misfits(&self) -> impl Iterator<Item = &Check> {
+        self.checks.iter().filter(|check| !check.passes() && check.field.is_none())
     }
 }

@@ -3,15 +3,19 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use seamline_collocation::{Counts, Couplings, Role, Slab, Stream};
 use seamline_plot::statistics::mean;
 use seamline_sampling::Grid;
-use seamline_trainer::{Oracle, Quantity, Run, Stop, Term};
+use seamline_trainer::{Oracle, Run, Stop, Term};
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Experiment;
 
 /// The nodes along each axis of a subdomain, for [`Measure::NodeError`].
 const NODES: usize = 51;
+
+/// The points inside a subdomain, to which those for [`Measure::FluxJump`] are in proportion.
+const FRESH_POINTS: usize = 8192;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,7 +31,7 @@ pub(crate) enum Measure {
     NodeError,
     /// Eq. 23.
     Jump,
-    /// The jump in the normal flux, over the flux.
+    /// The root mean square of the jump in the normal flux, over the sum of those of its terms.
     #[serde(rename = "flux jump")]
     FluxJump,
     /// The mean square of the equations' residuals.
@@ -91,22 +95,7 @@ impl Measure {
                 Some(totals.min_by(|a, b| a.0.total_cmp(&b.0))?.1.relative_l2.clone())
             }
             Self::NodeError => subdomains.map(|subdomain| node_error(run, subdomain)).collect(),
-            Self::FluxJump => {
-                let check = |between| {
-                    let term = Term::Interface(between).name(problem);
-                    summary
-                        .verdict
-                        .checks
-                        .iter()
-                        .find(|check| check.term == term && check.quantity == Quantity::FluxJump)
-                };
-                problem
-                    .geometry
-                    .interfaces()
-                    .iter()
-                    .map(|interface| Some(check(interface.between)?.relative_size))
-                    .collect()
-            }
+            Self::FluxJump => flux_jumps(run),
             Self::EquationLoss => losses(Term::Equation, weights.equation),
             Self::BoundaryLoss => losses(Term::Boundary, weights.boundary),
             Self::TermCosine => {
@@ -125,4 +114,21 @@ fn node_error(run: &Run, subdomain: usize) -> Option<f64> {
     let found = run.solution.model.fields(subdomain).at(&nodes).swap_remove(0);
     let misfit: f64 = found.iter().zip(&exact).map(|(found, exact)| (found - exact).powi(2)).sum();
     Some((misfit / exact.iter().map(|exact| exact * exact).sum::<f64>()).sqrt())
+}
+
+/// The first flux jump of each interface, on points that training never saw, and whatever it matched.
+fn flux_jumps(Run { problem, solution }: &Run) -> Option<Vec<f64>> {
+    let slab = Slab::whole(problem);
+    let counts = vec![Counts::scattered(slab.axes(), FRESH_POINTS); problem.subdomains.len()];
+    let rng = &mut Stream::Verdict.rng(solution.summary.seed);
+    let sites = seamline_collocation::draw(&slab, &counts, Couplings::Defining, rng).ok()?;
+    let root_mean_square = |values: &Vec<f64>| mean(&Vec::from_iter(values.iter().map(|value| value * value))).sqrt();
+    let jump = |between: [usize; 2]| {
+        let site = sites.iter().find(|site| site.term == Term::Interface(between))?;
+        let jump = &site.misfits.iter().find(|misfit| misfit.role == Role::DerivativeJump)?.formula;
+        let formulas = Vec::from_iter([jump.clone()].into_iter().chain(jump.addends()));
+        let columns = solution.model.sampler(&between, &formulas).at(&site.points.cloud());
+        Some(root_mean_square(&columns[0]) / columns[1..].iter().map(root_mean_square).sum::<f64>())
+    };
+    problem.geometry.interfaces().iter().map(|interface| jump(interface.between)).collect()
 }

@@ -53,7 +53,7 @@ impl<'a> Training<'a> {
     }
 
     fn jobs(&self) -> impl Iterator<Item = (&Experiment, Job<'_>)> {
-        let options = |seed| Options { seed, backend: self.backend, time_limit: None, tolerance: None };
+        let options = |seed| Options { seed, backend: self.backend, judges_networks: false, ..Options::default() };
         self.experiments.iter().flat_map(move |&(experiment, ref problems)| {
             experiment.plan.rows.iter().zip(problems).flat_map(move |(row, problem)| {
                 let job = move |&seed| (experiment, Job { label: &row.label, problem, options: options(seed) });

@@ -53,7 +53,7 @@ fn train(backend: Backend, is_chosen: impl Fn(&seamline_sweep::Row) -> bool) -> 
             rows.extend(chosen.map(|(row, problem)| (format!("{}, {}", problem.name, row.label), problem)));
         }
     }
-    let options = Options { backend, ..Options::default() };
+    let options = Options { backend, judges_networks: false, ..Options::default() };
     let jobs = Vec::from_iter(rows.iter().map(|(label, problem)| Job { label, problem, options }));
     let scratch = tempfile::tempdir()?;
     let store = Store::new(scratch.path());

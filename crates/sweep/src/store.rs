@@ -56,7 +56,8 @@ impl Store {
             Backend::Torch(Device::CudaIndex(_)) => Backend::Torch(Device::Cuda),
             other => other,
         };
-        let settings = format!("{text} {order:?} {backend:?} {:?} {:?}", options.time_limit, options.tolerance);
+        let Options { time_limit, tolerance, judges_networks, .. } = options;
+        let settings = format!("{text} {order:?} {backend:?} {time_limit:?} {tolerance:?} {judges_networks}");
         let key = fingerprint((settings, &problem.files));
         self.root.join(format!("{key}-seed{}", options.seed))
     }

@@ -13,6 +13,12 @@ pub enum Error {
         /// The point, with its coordinates' names.
         point: String,
     },
+    /// A formula of the problem has no finite value on the first cells. The text says which, and where.
+    #[error("a formula is not finite: {0}")]
+    NeverFinite(String),
+    /// Cells cannot be laid over the subdomains.
+    #[error(transparent)]
+    Cells(#[from] seamline_cells::Error),
     /// The tolerance of the options is not a relative error.
     #[error("expected a tolerance between 0 and 1, found {0}")]
     Tolerance(f64),
@@ -53,6 +59,9 @@ pub enum Error {
         "the ranks have different problems, seeds, engines, tolerances or time limits; they must all read the same files"
     )]
     UnlikeRanks,
+    /// Work that only the leader does has failed there.
+    #[error("on the first rank: {0}")]
+    Leader(String),
     /// The optimizer keeps a matrix of all parameters, which is not shared out.
     #[error("`{0}` keeps a dense matrix and runs on one rank only; use `lbfgs` or `gauss-newton`")]
     DenseOnRanks(&'static str),

@@ -9,8 +9,9 @@ use seamline_model::{FolderWriter, Run, RunError, Solution, format};
 use seamline_pde_zoo::{Problem, Source};
 
 use crate::checkpoint::Checkpoint;
-use crate::driver::{CheckpointWriter, Solver};
+use crate::driver::{CheckpointWriter, Solver, check_alike, solve_on_leader};
 use crate::error::Error;
+use crate::method::{MethodState, trains_networks};
 use crate::options::{Observer, Options};
 
 /// A folder that no other process may write a run to while this value lives.
@@ -70,7 +71,7 @@ impl RunFolder {
     }
 
     /// As [`solve`](crate::solve), with checkpoints, and with the run saved at the end. With `from`, it starts from
-    /// that run's networks and unknowns.
+    /// that run's fields and unknowns.
     ///
     /// An earlier run in the folder stays whole until the new one has a model to save. Any other file in the way is
     /// refused before solving begins.
@@ -82,9 +83,10 @@ impl RunFolder {
         observer: &mut dyn Observer,
     ) -> Result<Run, Error> {
         self.check(&problem)?;
-        let solver = Solver::start(&problem, from, options, &self.ranks)?;
-        let checkpoints = self.writer.as_ref().map(CheckpointWriter::new);
-        let (solution, has_halted) = solver.with_checkpoints(checkpoints).run_to_end(observer)?;
+        let (solution, has_halted) = self.on_ranks(&problem, options, trains_networks(&problem), |ranks| {
+            let checkpoints = self.writer.as_ref().map(CheckpointWriter::new);
+            Solver::start(&problem, from, options, ranks)?.with_checkpoints(checkpoints).run_to_end(observer)
+        })?;
         self.save(problem, solution, has_halted)
     }
 
@@ -105,12 +107,35 @@ impl RunFolder {
         let unspent_limit = checkpoint.time_limit.filter(|&limit| limit > checkpoint.seconds);
         let limit = more_time.map(|more| checkpoint.seconds + more.as_secs_f64()).or(unspent_limit);
         let time_limit = limit.and_then(|limit| Duration::try_from_secs_f64(limit).ok());
-        let options = Options { seed: checkpoint.seed, backend, time_limit, tolerance: checkpoint.tolerance };
+        let options = Options {
+            seed: checkpoint.seed,
+            backend,
+            time_limit,
+            tolerance: checkpoint.tolerance,
+            judges_networks: true,
+        };
 
-        let solver = Solver::restore(&problem, checkpoint, &options, &self.ranks)?;
-        let checkpoints = self.writer.as_ref().map(CheckpointWriter::resumed);
-        let (solution, has_halted) = solver.with_checkpoints(checkpoints).run_to_end(observer)?;
+        let is_networks = matches!(checkpoint.method, MethodState::Networks(_));
+        let (solution, has_halted) = self.on_ranks(&problem, &options, is_networks, |ranks| {
+            let checkpoints = self.writer.as_ref().map(CheckpointWriter::resumed);
+            Solver::restore(&problem, checkpoint, &options, ranks)?.with_checkpoints(checkpoints).run_to_end(observer)
+        })?;
         self.save(problem, solution, has_halted)
+    }
+
+    /// Solves on the ranks that take part: all of them for networks, and the leader alone for cells.
+    fn on_ranks(
+        &self,
+        problem: &Problem,
+        options: &Options,
+        is_networks: bool,
+        solve: impl FnOnce(&Ranks) -> Result<(Solution, bool), Error>,
+    ) -> Result<(Solution, bool), Error> {
+        if is_networks {
+            return solve(&self.ranks);
+        }
+        check_alike(problem, options, &self.ranks)?;
+        solve_on_leader(problem, &self.ranks, || solve(&Ranks::default()))
     }
 
     /// Saves a run, and removes its checkpoint unless it was halted.

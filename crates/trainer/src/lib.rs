@@ -2,6 +2,7 @@
 
 mod auto;
 mod bench;
+mod cells;
 mod checkpoint;
 mod corners;
 mod deviations;
@@ -24,12 +25,12 @@ mod step;
 mod verdict;
 mod warm;
 
-pub use auto::with_default_split;
 pub use bench::{Bench, Iterations, StepTraffic, Timing, bench};
 pub use driver::Solver;
 pub use error::Error;
 pub use folder::RunFolder;
 pub use machine::LinearSolver;
+pub use method::trains_networks;
 pub use options::{Observer, Options, Progress};
 pub use seamline_communicator::Ranks;
 #[cfg(feature = "torch")]

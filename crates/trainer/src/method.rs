@@ -1,30 +1,35 @@
 //! The methods that solve a problem, behind the one interface that the driver steps.
 //!
-//! To add a method, add a variant to [`Method`] and to [`MethodState`], and choose it in [`Method::new`]. On several
-//! ranks every function here is collective, and all ranks must get the same events and the same model.
+//! To add a method, add a variant to [`Method`] and to [`MethodState`], and choose it in [`Method::new`]. Only networks
+//! run on several ranks. Then every function here is collective, and all ranks get the same events and the same model.
 
 use seamline_model::{Model, Run, Stop};
-use seamline_pde_zoo::Problem;
+use seamline_pde_zoo::{NetSettings, Problem, SamplingSettings, Weights};
 use seamline_quasi_newton::State;
 use serde::{Deserialize, Serialize};
 
+use crate::cells::{Refinement, RefinementState};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::march::{March, MarchState};
 use crate::options::Options;
-use crate::step::{Event, Measurement, Time};
+use crate::step::{Event, IsHalted, Measurement, Time};
 use crate::warm::WarmStart;
 
 /// A way to solve a problem, under way.
 pub(crate) enum Method<'a> {
+    /// Adaptive cells, which are the default.
+    Cells(Box<Refinement<'a>>),
     /// Trained networks.
-    Networks(March<'a>),
+    Networks(Box<March<'a>>),
 }
 
 /// All of a [`Method`] that does not follow from the problem and the options, as a checkpoint stores it.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
 pub(crate) enum MethodState<'a> {
+    Cells(RefinementState<'a>),
     Networks(MarchState<'a>),
 }
 
@@ -32,9 +37,31 @@ impl<'a> MethodState<'a> {
     /// The state of any optimizer. Its arrays are not serialised with the rest, since they may be a large part of memory.
     pub(crate) fn optimizer(&mut self) -> Option<&mut State<'a>> {
         match self {
+            Self::Cells(_) => None,
             Self::Networks(march) => march.optimizer(),
         }
     }
+}
+
+/// Whether a problem asks for trained networks, by giving a `net` or `phases`. Any other is solved on cells.
+pub fn trains_networks(problem: &Problem) -> bool {
+    let gives_net = problem.subdomains.iter().any(|subdomain| *subdomain.net != NetSettings::default());
+    gives_net || problem.has_modules() || problem.training.phases.is_some()
+}
+
+/// A sentence on the settings of a problem that cells do not read, if it has any.
+fn unread_settings(problem: &Problem) -> Option<String> {
+    let given = [
+        ("`sampling`", problem.subdomains.iter().any(|subdomain| subdomain.sampling != SamplingSettings::default())),
+        ("`training.weights`", problem.training.weights != Weights::default()),
+        ("`training.scaling`", problem.training.scaling.is_some()),
+    ];
+    let keys = Vec::from_iter(given.into_iter().filter(|&(_, is_given)| is_given).map(|(key, _)| key)).join(" and ");
+    (!keys.is_empty()).then(|| {
+        format!(
+            "{keys} can steer trained networks only, and this run is on cells; a `net` or `phases` asks for networks"
+        )
+    })
 }
 
 impl<'a> Method<'a> {
@@ -45,8 +72,11 @@ impl<'a> Method<'a> {
         options: &Options,
         machine: Machine,
     ) -> Result<Self, Error> {
+        if !trains_networks(problem) {
+            return Ok(Self::Cells(Refinement::new(problem, from, options)?.into()));
+        }
         let warm_start = from.map(|run| WarmStart::from_run(problem, run)).transpose()?.unwrap_or_default();
-        Ok(Self::Networks(March::new(problem, warm_start, options.seed, machine)?))
+        Ok(Self::Networks(March::new(problem, warm_start, options.seed, machine)?.into()))
     }
 
     /// A method that goes on from a checkpoint.
@@ -58,8 +88,9 @@ impl<'a> Method<'a> {
         time: Time,
     ) -> Result<Self, Error> {
         match state {
+            MethodState::Cells(state) => Ok(Self::Cells(Refinement::restore(problem, state, options)?.into())),
             MethodState::Networks(state) => {
-                Ok(Self::Networks(March::restore(problem, state, options.seed, machine, time)?))
+                Ok(Self::Networks(March::restore(problem, state, options.seed, machine, time)?.into()))
             }
         }
     }
@@ -67,6 +98,7 @@ impl<'a> Method<'a> {
     /// The state to go on from. It is asked for only before the method has stopped.
     pub(crate) fn state(&self) -> MethodState<'_> {
         match self {
+            Self::Cells(cells) => MethodState::Cells(cells.state()),
             Self::Networks(march) => MethodState::Networks(march.state()),
         }
     }
@@ -74,13 +106,15 @@ impl<'a> Method<'a> {
     /// The latest steps that are not in the [state](Self::state), and that a restored method takes again.
     pub(crate) fn unsaved_steps(&self) -> usize {
         match self {
+            Self::Cells(_) => 0,
             Self::Networks(march) => march.unsaved_steps(),
         }
     }
 
-    /// Does one short piece of work. It is called only before the method has stopped.
-    pub(crate) fn step(&mut self, time: Time) -> Result<Event, Error> {
+    /// Does one piece of work, or gives it up once `is_halted` says so. It is called only before the method has stopped.
+    pub(crate) fn step(&mut self, time: Time, is_halted: IsHalted) -> Result<Event, Error> {
         match self {
+            Self::Cells(cells) => cells.step(is_halted),
             Self::Networks(march) => march.step(time),
         }
     }
@@ -88,6 +122,10 @@ impl<'a> Method<'a> {
     /// Makes the method stop now, with a model of the whole domain and time. It may give a last measurement.
     pub(crate) fn halt(&mut self, reason: Stop) -> Result<Option<Measurement>, Error> {
         match self {
+            Self::Cells(cells) => {
+                cells.halt(reason);
+                Ok(None)
+            }
             Self::Networks(march) => march.halt(reason),
         }
     }
@@ -95,6 +133,7 @@ impl<'a> Method<'a> {
     /// Why the method has stopped, once it has.
     pub(crate) fn stop(&self) -> Option<Stop> {
         match self {
+            Self::Cells(cells) => cells.stop(),
             Self::Networks(march) => march.stop(),
         }
     }
@@ -102,20 +141,23 @@ impl<'a> Method<'a> {
     /// The model as it stands, which is the result once the method has stopped.
     pub(crate) fn model(&self) -> Model {
         match self {
+            Self::Cells(cells) => cells.model(),
             Self::Networks(march) => Model::Networks(march.model()),
         }
     }
 
-    /// Sentences for the verdict on what went wrong in solving.
-    pub(crate) fn notes(&self) -> &[String] {
+    /// Sentences for the verdict on how the solve went.
+    pub(crate) fn notes(&self, problem: &Problem) -> Vec<String> {
         match self {
-            Self::Networks(march) => march.notes(),
+            Self::Cells(_) => Vec::from_iter(unread_settings(problem)),
+            Self::Networks(march) => march.notes().to_vec(),
         }
     }
 
     /// The number of steps in all, where that is known beforehand.
     pub(crate) fn planned_steps(&self) -> Option<usize> {
         match self {
+            Self::Cells(_) => None,
             Self::Networks(march) => march.planned_steps(),
         }
     }
@@ -123,6 +165,7 @@ impl<'a> Method<'a> {
     /// Roughly how much of the work is done, from 0 to 1.
     pub(crate) fn fraction_done(&self) -> f64 {
         match self {
+            Self::Cells(cells) => cells.fraction_done(),
             Self::Networks(march) => march.fraction_done(),
         }
     }

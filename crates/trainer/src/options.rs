@@ -1,5 +1,6 @@
 //! What a caller chooses for a run, and how it follows one.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use seamline_engine::Backend;
@@ -13,15 +14,17 @@ pub struct Options {
     pub seed: u64,
     /// The engine.
     pub backend: Backend,
-    /// Solving ends at the first step that finishes after this long.
+    /// Solving ends after this long: on cells at once, and with networks when the step in hand is done.
     pub time_limit: Option<Duration>,
     /// The relative L2 error to reach in every field. It overrides the problem's `training.tolerance`.
     pub tolerance: Option<f64>,
+    /// Whether the error of trained networks is measured. If it is not, they are `untrusted`. Cells always measure theirs.
+    pub judges_networks: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { seed: 12, backend: Backend::fastest(), time_limit: None, tolerance: None }
+        Self { seed: 12, backend: Backend::fastest(), time_limit: None, tolerance: None, judges_networks: true }
     }
 }
 
@@ -35,7 +38,7 @@ impl Options {
 /// Where solving stands.
 #[derive(Clone, Copy, Debug)]
 pub struct Progress<'a> {
-    /// The optimizer at work.
+    /// The optimizer at work, or `cells`.
     pub phase: &'a str,
     /// The steps so far, in all phases.
     pub step: usize,
@@ -43,7 +46,7 @@ pub struct Progress<'a> {
     pub steps: Option<usize>,
     /// Where it is not, roughly how much of the work that the solver allows itself is done, from 0 to 1.
     pub done: f64,
-    /// The sum of the loss terms.
+    /// The sum of the loss terms. For cells it is the largest estimated error, or NaN until there is one.
     pub loss: f64,
     /// The records so far, which have each term's loss.
     pub history: &'a History,
@@ -56,7 +59,13 @@ pub trait Observer {
 
     /// Asked before every step. Once it is true it must stay so, and solving ends with the model that it has.
     fn is_interrupted(&self) -> bool {
-        false
+        self.interruption_flag().is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    /// A flag that interrupts solving once it is set. Worker threads watch it within a step, which on cells can take
+    /// many seconds, so it acts sooner than [`is_interrupted`](Self::is_interrupted) does.
+    fn interruption_flag(&self) -> Option<&AtomicBool> {
+        None
     }
 }
 

@@ -8,6 +8,8 @@ pub(crate) struct Outcome {
     pub(crate) stop: Stop,
     /// A sentence on where the loss stopped being finite, if it did.
     pub(crate) overflow: Option<String>,
+    /// The operations that training took.
+    pub(crate) work: f64,
     /// `None` after phases.
     pub(crate) effort: Option<SearchEffort>,
 }

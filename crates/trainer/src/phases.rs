@@ -17,6 +17,9 @@ use crate::step::{Event, Measurement};
 /// About how many records a phase leaves in the history.
 const RECORDS: usize = 200;
 
+/// The operations that a step is taken for, where the engine does not count them.
+const UNCOUNTED_STEP: f64 = 1e8;
+
 /// The phases of one slab, under way.
 pub(crate) struct Phases<'a> {
     discretisation: Discretisation<'a>,
@@ -29,6 +32,8 @@ pub(crate) struct Phases<'a> {
     /// The steps taken in that phase.
     steps: usize,
     is_record_due: bool,
+    /// The operations of all steps so far, less the count of the active optimizer.
+    work_before: f64,
     /// `None` until the phase in hand has been set up.
     active: Option<ActivePhase>,
     stop: Option<Stop>,
@@ -48,6 +53,8 @@ pub(crate) struct PhasesState<'a> {
     steps: usize,
     #[serde(default)]
     is_record_due: bool,
+    #[serde(default)]
+    work: f64,
     parameters: Vec<f64>,
     /// The parameters at the last record.
     recorded: Vec<f64>,
@@ -68,6 +75,7 @@ impl<'a> Phases<'a> {
             phase: 0,
             steps: 0,
             is_record_due: false,
+            work_before: 0.0,
             active: None,
             stop: None,
             overflow: None,
@@ -95,6 +103,7 @@ impl<'a> Phases<'a> {
             active.stepper.restore(&state.parameters, optimizer)?;
             self.active = Some(active);
         }
+        self.work_before = state.work - self.work_of_optimizer();
         Ok(())
     }
 
@@ -104,6 +113,7 @@ impl<'a> Phases<'a> {
             phase: self.phase,
             steps: self.steps,
             is_record_due: self.is_record_due,
+            work: self.work(),
             parameters: self.model().parameters,
             recorded: self.recorded.parameters.clone(),
             optimizer: self.active.as_ref().map(|active| active.stepper.state()),
@@ -137,7 +147,7 @@ impl<'a> Phases<'a> {
         }
         self.steps += 1;
         self.is_record_due = self.steps.is_multiple_of(record_interval(phase));
-        Ok(Event::Stepped { phase: stepper.name(), loss: stepper.loss() })
+        Ok(Event::Stepped { phase: stepper.name(), loss: stepper.loss(), measurement: None })
     }
 
     /// Ends training now, with a last record.
@@ -149,7 +159,23 @@ impl<'a> Phases<'a> {
 
     /// The result, once training has ended.
     pub(crate) fn outcome(&self) -> Option<Outcome> {
-        Some(Outcome { stop: self.stop?, model: self.recorded.clone(), overflow: self.overflow.clone(), effort: None })
+        Some(Outcome {
+            stop: self.stop?,
+            model: self.recorded.clone(),
+            overflow: self.overflow.clone(),
+            work: self.work(),
+            effort: None,
+        })
+    }
+
+    /// The operations of all steps so far. Collective.
+    fn work(&self) -> f64 {
+        self.work_before + self.work_of_optimizer()
+    }
+
+    fn work_of_optimizer(&self) -> f64 {
+        let uncounted = UNCOUNTED_STEP * self.steps as f64;
+        self.active.as_ref().map_or(0.0, |active| active.stepper.operations().unwrap_or(uncounted))
     }
 
     fn set_up_phase(&self) -> Result<ActivePhase, Error> {
@@ -166,6 +192,7 @@ impl<'a> Phases<'a> {
             return Ok(None);
         }
         let measurement = self.record()?;
+        self.work_before = self.work();
         self.active = None;
         self.steps = 0;
         self.phase += 1;

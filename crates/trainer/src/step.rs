@@ -11,6 +11,9 @@ pub(crate) struct Time {
     pub(crate) limit: Option<f64>,
 }
 
+/// Whether the run is to halt now. A long step asks it often, from any thread.
+pub(crate) type IsHalted<'a> = &'a (dyn Fn() -> bool + Sync);
+
 /// What a method did in one call. The driver may halt it, or save its state, after any of these.
 pub(crate) enum Event {
     /// It took a step, which the driver counts, times and shows to the observer.
@@ -18,6 +21,8 @@ pub(crate) enum Event {
         /// The name of the optimizer.
         phase: &'static str,
         loss: f64,
+        /// A record for the history, from a method that measures its model as part of a step.
+        measurement: Option<Box<Measurement>>,
     },
     /// It measured its model, for the history.
     Measured(Box<Measurement>),

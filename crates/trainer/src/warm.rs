@@ -3,10 +3,10 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_collocation::{Slab, architecture};
-use seamline_model::{Networks, Run, UnknownScale};
+use seamline_model::{Located, Networks, Run, UnknownScale};
 use seamline_nets::{Frame, Layer, Network};
 use seamline_pde_zoo::{NetSettings, Problem, Unknown};
-use seamline_sampling::Sequence;
+use seamline_sampling::{Cloud, Sequence};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
@@ -25,20 +25,10 @@ pub(crate) struct WarmStart {
 
 impl WarmStart {
     /// Takes from an old run its networks, if it has any, and the values of the unknowns that both problems name.
-    pub(crate) fn from_run(problem: &Problem, Run { problem: old, solution }: &Run) -> Result<Self, Error> {
-        if problem.variables() != old.variables() || problem.fields != old.fields || problem.periodic != old.periodic {
-            let cause = "the coordinates, the time, the fields and what is periodic must be the same";
-            return Err(Error::UnlikeRun(cause.to_owned()));
-        }
-        let start = |Unknown { name, start, min, max }: &Unknown| {
-            let is_inside = |value: &f64| min.is_none_or(|min| *value > min) && max.is_none_or(|max| *value < max);
-            let found = solution.summary.unknowns.iter().find(|estimate| estimate.name == *name);
-            found.map(|estimate| estimate.value).filter(is_inside).unwrap_or(*start)
-        };
-        Ok(Self {
-            networks: solution.model.as_networks().map(|model| transfer(problem, old, model)).transpose()?,
-            starts: problem.unknowns.iter().map(start).collect(),
-        })
+    pub(crate) fn from_run(problem: &Problem, run: &Run) -> Result<Self, Error> {
+        let starts = starts(problem, run)?;
+        let networks = run.solution.model.as_networks().map(|model| transfer(problem, &run.problem, model));
+        Ok(Self { networks: networks.transpose()?, starts })
     }
 
     /// Where the search for each unknown constant starts.
@@ -66,11 +56,41 @@ impl WarmStart {
     }
 }
 
+/// The first guess at each unknown constant: what an old run found for the same name, if that is within the bounds.
+/// It refuses a run that is too unlike the problem to start from.
+pub(crate) fn starts(problem: &Problem, Run { problem: old, solution }: &Run) -> Result<Vec<f64>, Error> {
+    if problem.variables() != old.variables() || problem.fields != old.fields || problem.periodic != old.periodic {
+        let cause = "the coordinates, the time, the fields and what is periodic must be the same";
+        return Err(Error::UnlikeRun(cause.to_owned()));
+    }
+    let start = |Unknown { name, start, min, max }: &Unknown| {
+        let is_inside = |value: &f64| min.is_none_or(|min| *value > min) && max.is_none_or(|max| *value < max);
+        let found = solution.summary.unknowns.iter().find(|estimate| estimate.name == *name);
+        found.map(|estimate| estimate.value).filter(is_inside).unwrap_or(*start)
+    };
+    Ok(problem.unknowns.iter().map(start).collect())
+}
+
+/// An old run's fields, at points of a subdomain of a new problem. Where the old domain has no such point, the old
+/// subdomain that is most alike is carried on.
+pub(crate) fn fields(problem: &Problem, run: &Run) -> Result<impl Fn(usize, &Cloud) -> Vec<Vec<f64>> + Sync, Error> {
+    let sources = sources(problem, &run.problem)?;
+    Ok(move |subdomain: usize, points: &Cloud| {
+        let mut located = Located::new(&run.problem, points.clone());
+        located.subdomains.iter_mut().for_each(|old| *old = old.or(Some(sources[subdomain])));
+        located.gather(run.problem.fields.len(), |old, points| run.solution.model.fields(old).at(points))
+    })
+}
+
+/// For each subdomain of a problem, the most alike of an old one's.
+fn sources(problem: &Problem, old: &Problem) -> Result<Vec<usize>, Error> {
+    (0..problem.subdomains.len()).map(|subdomain| most_alike(problem, subdomain, old)).collect()
+}
+
 /// An old problem's networks, rearranged for the subdomains of a new problem.
 fn transfer(problem: &Problem, old: &Problem, model: &Networks) -> Result<Networks, Error> {
     let refuse = |cause: String| Err(Error::UnlikeRun(cause));
-    let sources: Vec<usize> =
-        (0..problem.subdomains.len()).map(|q| most_alike(problem, q, old)).collect::<Result<_, _>>()?;
+    let sources = sources(problem, old)?;
     let ranges = model.ranges();
     let mut networks = Vec::new();
     for slab in 0..model.slabs() {

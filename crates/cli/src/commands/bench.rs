@@ -47,7 +47,7 @@ impl Bench {
             Backend::Native(_) | Backend::Auto if self.no_grid_free => Backend::Native(GridFree::Never),
             other => other,
         };
-        let options = Options { seed: self.seed, backend, time_limit: None, tolerance: None };
+        let options = Options { seed: self.seed, backend, ..Options::default() };
         let linear_solver = match self.iterate {
             None => LinearSolver::Cheapest,
             Some(Levels::TwoLevel) => LinearSolver::TwoLevel,

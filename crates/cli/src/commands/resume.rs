@@ -35,7 +35,7 @@ impl Resume {
             }
             let run = Run::open(&self.run)?;
             if ranks.is_leader() {
-                output::note("note: this run has finished; `seamline solve --from` trains on from its model");
+                output::note("note: this run has finished; `seamline solve --from` goes on from its model");
             }
             Ok(run)
         })

@@ -22,13 +22,13 @@ pub(crate) struct Solve {
     /// Replaces a run that is already in RUN, and leaves other files there alone
     #[arg(long)]
     force: bool,
-    /// Decides the initial parameters and the points
+    /// Decides the initial parameters and the points of trained networks
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
     /// The relative L2 error to reach in every field; overrides the problem's training.tolerance
     #[arg(long, value_name = "X", value_parser = options::tolerance, allow_negative_numbers = true)]
     tolerance: Option<f64>,
-    /// Starts from the networks and unknowns of an earlier run of a similar problem
+    /// Starts from the fields and unknowns of an earlier run of a similar problem
     #[arg(long, value_name = "RUN")]
     from: Option<PathBuf>,
     #[command(flatten)]
@@ -47,8 +47,13 @@ impl Solve {
             Some(path) => Folder::at(path, self.force, &problem)?.lead(ranks),
             None => Folder::named_after(&problem.name)?.lead(ranks),
         };
-        let options =
-            Options { seed: self.seed, backend, time_limit: self.training.time_limit, tolerance: self.tolerance };
+        let options = Options {
+            seed: self.seed,
+            backend,
+            time_limit: self.training.time_limit,
+            tolerance: self.tolerance,
+            judges_networks: true,
+        };
         self.training.watch(&folder.held, |observer| folder.held.solve(problem, from.as_ref(), &options, observer))
     }
 }

@@ -61,7 +61,13 @@ impl Sweep {
     pub(crate) fn run(self, backend: Backend) -> Result<(), Failure> {
         let plan = self.plan()?;
         let problems = plan.problems()?;
-        let options = |&seed| Options { seed, backend, time_limit: self.time_limit, tolerance: self.tolerance };
+        let options = |&seed| Options {
+            seed,
+            backend,
+            time_limit: self.time_limit,
+            tolerance: self.tolerance,
+            judges_networks: true,
+        };
         let options = Vec::from_iter(plan.seeds.iter().map(options));
         let rows = plan.rows.iter().zip(&problems).map(|(row, problem)| jobs(&row.label, problem, &options));
         let rows = Vec::from_iter(rows);

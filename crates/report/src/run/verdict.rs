@@ -13,7 +13,7 @@ const FAILURES: usize = 3;
 pub(super) fn headline(page: &mut Page, run: &Run) {
     let summary = &run.solution.summary;
     let verdict = &summary.verdict;
-    let failing = Vec::from_iter(verdict.checks.iter().filter(|check| !check.passes()));
+    let failing = Vec::from_iter(verdict.failing_misfits());
     let mut lines = Vec::from_iter(verdict.doubts.iter().map(|doubt| format!("Doubt: {doubt}.")));
     lines.extend(failing.iter().take(FAILURES).map(|check| format!("Failed: {check}.")));
     if verdict.is_converged() {
@@ -76,7 +76,7 @@ pub(crate) fn short(value: f64) -> String {
 
 pub(super) fn tables(page: &mut Page, run: &Run) {
     let summary = &run.solution.summary;
-    let row = |check @ Check { quantity, term, relative_size, effect, worst_at }: &Check| {
+    let row = |check @ Check { quantity, term, relative_size, effect, worst_at, .. }: &Check| {
         let outcome = if check.passes() { "✓ passes" } else { "✗ fails" };
         vec![
             outcome.to_owned(),

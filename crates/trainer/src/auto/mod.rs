@@ -1,4 +1,4 @@
-//! The search for networks, which trains one slab when the problem names no phases.
+//! The search for networks, which trains one slab when the problem gives a `net` and no phases.
 //!
 //! A few families of networks compete for the work. Each is trained by Gauss-Newton in rounds, every round on fresh
 //! points, and grows when it stops improving. Every choice rests on the loss at fresh points and on counted operations,
@@ -9,9 +9,7 @@ mod family;
 mod points;
 mod rescaling;
 mod search;
-mod split;
 mod stopping;
 
 pub(crate) use search::{Search, SearchSetUp, SearchState, first_round};
-pub use split::with_default_split;
 pub(crate) use stopping::{Allowance, BUDGET};

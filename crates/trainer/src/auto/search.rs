@@ -163,7 +163,11 @@ impl<'a> Search<'a> {
                 return Ok(Event::Prepared);
             }
             round.steps += 1;
-            return Ok(Event::Stepped { phase: round.optimizer.name(), loss: round.optimizer.loss() });
+            return Ok(Event::Stepped {
+                phase: round.optimizer.name(),
+                loss: round.optimizer.loss(),
+                measurement: None,
+            });
         }
         let latest = round.candidate;
         let measurement = self.end_round()?;
@@ -241,7 +245,7 @@ impl<'a> Search<'a> {
     fn end(&mut self, stop: Stop, overflow: Option<String>, has_given_up: bool) {
         let Candidate { misfit, rounds, .. } = self.state.best;
         let effort = SearchEffort { misfit, rounds, work: self.work(), has_given_up };
-        self.outcome = Some(Outcome { model: self.model(), stop, overflow, effort: Some(effort) });
+        self.outcome = Some(Outcome { model: self.model(), stop, overflow, work: effort.work, effort: Some(effort) });
     }
 }
 

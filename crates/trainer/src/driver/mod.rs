@@ -1,26 +1,27 @@
 //! The one loop that steps every method. It owns the clock, the observer, the history and the checkpoints.
 
 mod checkpoints;
+mod conclusion;
 mod ranks;
 mod recorder;
 mod score;
 
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use seamline_communicator::Ranks;
-use seamline_model::{History, Model, Run, Solution, Stop, Summary};
+use seamline_model::{History, Model, Run, Solution, Stop};
 use seamline_pde_zoo::Problem;
 
 pub(crate) use self::checkpoints::CheckpointWriter;
-pub(crate) use self::ranks::check_ranks;
+pub(crate) use self::ranks::{check_alike, check_ranks, solve_on_leader};
 use self::recorder::Recorder;
 use crate::checkpoint::{Checkpoint, Pace};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::method::Method;
 use crate::options::{Observer, Options, Progress};
-use crate::step::{Event, Time};
-use crate::verdict::{Assessment, assess};
+use crate::step::{Event, Measurement, Time};
 
 /// A solve that is under way. [`step`](Self::step) it as far as you like, look at its [`model`](Self::model), and go on.
 ///
@@ -57,6 +58,14 @@ impl Clock {
 
     fn seconds(&self) -> f64 {
         self.seconds_before + self.started.elapsed().as_secs_f64()
+    }
+
+    /// A test, for any thread, of whether the clock has passed a limit or the observer's flag is set.
+    fn halting(&self, limit: Option<f64>, observer: &dyn Observer) -> impl Fn() -> bool + Sync {
+        let flag = observer.interruption_flag();
+        move || {
+            flag.is_some_and(|flag| flag.load(Ordering::Relaxed)) || limit.is_some_and(|limit| self.seconds() >= limit)
+        }
     }
 }
 
@@ -167,14 +176,14 @@ impl<'a> Solver<'a> {
         if self.method.stop().is_none() {
             self.halt(Stop::Interrupted)?;
         }
-        self.solution()
+        self.solution(&())
     }
 
     /// The same as [`run`](Self::run), and also says whether the run was halted, so that its checkpoint must stay.
     pub(crate) fn run_to_end(mut self, observer: &mut dyn Observer) -> Result<(Solution, bool), Error> {
         let mut steps_and_verdict = || {
             while self.step_observed(observer)?.is_none() {}
-            self.solution()
+            self.solution(observer)
         };
         let solution = steps_and_verdict();
         if let (Err(_), Some(checkpoints)) = (&solution, &self.checkpoints) {
@@ -196,15 +205,15 @@ impl<'a> Solver<'a> {
                 self.write_checkpoint(CheckpointWriter::write_if_affordable)?;
             }
             let began = Instant::now();
-            match self.method.step(time)? {
-                Event::Stepped { phase, loss } => {
+            let event = self.method.step(time, &self.clock.halting(time.limit, observer))?;
+            match event {
+                Event::Stepped { phase, loss, measurement } => {
                     self.count_step(phase, loss, began.elapsed().as_secs_f64());
+                    self.record(measurement.map(|measurement| *measurement))?;
                     observer.progress(self.progress());
                     return Ok(None);
                 }
-                Event::Measured(measurement) => {
-                    self.recorder.record(*measurement, self.steps, self.clock.seconds(), &self.ranks)?;
-                }
+                Event::Measured(measurement) => self.record(Some(*measurement))?,
                 Event::Prepared => {}
             }
         }
@@ -215,8 +224,8 @@ impl<'a> Solver<'a> {
     fn signals(&self, observer: &dyn Observer) -> Signals {
         let own_seconds = if self.ranks.is_leader() { self.clock.seconds() } else { 0.0 };
         let is_due = self.checkpoints.as_ref().is_some_and(|checkpoints| checkpoints.is_due(self.saved_steps()));
-        let [seconds, interrupted, due] =
-            self.ranks.totals([own_seconds, observer.is_interrupted().into(), is_due.into()]);
+        let is_interrupted = observer.is_interrupted() || self.clock.halting(None, observer)();
+        let [seconds, interrupted, due] = self.ranks.totals([own_seconds, is_interrupted.into(), is_due.into()]);
         Signals {
             time: Time { seconds, limit: self.options.time_limit.map(|limit| limit.as_secs_f64()) },
             is_interrupted: interrupted > 0.0,
@@ -266,31 +275,12 @@ impl<'a> Solver<'a> {
 
     fn halt(&mut self, reason: Stop) -> Result<(), Error> {
         self.has_halted = true;
-        match self.method.halt(reason)? {
-            Some(measurement) => self.recorder.record(measurement, self.steps, self.clock.seconds(), &self.ranks),
-            None => Ok(()),
-        }
+        let measurement = self.method.halt(reason)?;
+        self.record(measurement)
     }
 
-    /// Judges and scores the model of a method that has stopped.
-    fn solution(&mut self) -> Result<Solution, Error> {
-        let model = self.method.model();
-        let machine = Machine::new(self.options.backend, &self.ranks);
-        let Assessment { mut verdict, unknowns, estimated_error } =
-            assess(self.problem, &model, &self.options, machine)?;
-        verdict.notes.extend_from_slice(self.method.notes());
-        let summary = Summary {
-            seed: self.options.seed,
-            stop_reason: self.method.stop().expect("the method has stopped"),
-            seconds: self.ranks.of_leader(self.clock.seconds()),
-            steps: self.steps,
-            ms_per_step: 1e3 * self.pace.seconds / self.pace.steps.max(1) as f64,
-            tolerance: self.options.tolerance_for(self.problem),
-            estimated_error,
-            unknowns,
-            verdict,
-            scores: self.recorder.scores(&model)?,
-        };
-        Ok(Solution { model, summary, history: std::mem::take(&mut self.recorder.history) })
+    fn record(&mut self, measurement: Option<Measurement>) -> Result<(), Error> {
+        let Some(measurement) = measurement else { return Ok(()) };
+        self.recorder.record(measurement, self.steps, self.clock.seconds(), &self.ranks)
     }
 }

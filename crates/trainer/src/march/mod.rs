@@ -50,6 +50,9 @@ struct KeptSlabs {
     /// Sentences on where the loss stopped being finite.
     #[serde(default)]
     overflows: Vec<String>,
+    /// The operations that training them took.
+    #[serde(default)]
+    work: f64,
 }
 
 /// Where a [`March`] stands, as a checkpoint stores it.
@@ -146,7 +149,7 @@ impl<'a> March<'a> {
         }
         if !self.has_ended {
             self.plan.span = rest;
-            self.keep(Outcome { model: self.initial_model(), stop: reason, overflow: None, effort: None });
+            self.keep(Outcome { model: self.initial_model(), stop: reason, overflow: None, work: 0.0, effort: None });
         }
         Ok(measurement)
     }
@@ -169,6 +172,11 @@ impl<'a> March<'a> {
     /// Sentences for the verdict on what went wrong in training.
     pub(crate) fn notes(&self) -> &[String] {
         &self.kept.overflows
+    }
+
+    /// The operations that training took, over the slabs that have ended.
+    pub(crate) fn work(&self) -> f64 {
+        self.kept.work
     }
 
     /// The steps of all phases in all slabs, where the problem names phases.
@@ -272,11 +280,12 @@ impl<'a> March<'a> {
     }
 
     /// Adds the slab in hand to those before.
-    fn keep(&mut self, Outcome { model, stop, overflow, .. }: Outcome) {
+    fn keep(&mut self, Outcome { model, stop, overflow, work, .. }: Outcome) {
         let earlier = self.kept.model.take();
         self.kept.model = Some(self.joined(earlier, model));
         self.kept.stop = self.kept.stop.max(Some(stop));
         self.kept.overflows.extend(overflow);
+        self.kept.work += work;
         self.has_ended = self.plan.span.map(|[_, last]| last) == self.problem().span().map(|[_, end]| end);
     }
 

@@ -8,7 +8,7 @@ use seamline_collocation::Site;
 use seamline_expr::{Expr, Field, Partial, Var};
 use seamline_model::{FieldScale, with_unknowns};
 
-pub(crate) use sample::{mean_and_deviation, rms, sample};
+pub(crate) use sample::{held, mean_and_deviation, rms, sample};
 
 /// What is expected of the solution before it is known.
 #[derive(Clone, Debug)]

@@ -15,7 +15,7 @@ const MOST_OPERATIONS: usize = 1 << 22;
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
 /// A formula with each field and derivative replaced by a number.
-pub(super) fn held(formula: &Expr, state: impl Fn(Field) -> f64) -> Expr {
+pub(crate) fn held(formula: &Expr, state: impl Fn(Field) -> f64) -> Expr {
     formula.substitute(|var| if let Var::Field(field) = var { Some(state(field).into()) } else { None })
 }
 

@@ -1,26 +1,25 @@
-//! Whether a model can be trusted, judged on fresh points and with no reference.
+//! Whether a model can be trusted. That rests on its measured error, and never on a reference.
 
-mod buildup;
-mod coarsen;
 mod doubts;
-mod drift;
-mod inference;
-mod judge;
-mod observations;
+mod reasons;
 
 pub use doubts::doubts_before_training;
-use seamline_collocation::Slab;
-use seamline_model::{Estimate, Model, Verdict};
+use seamline_cells::{Answer, Inferred, Judgement, Settings, TRUSTED};
+use seamline_model::{Estimate, Model, Stop, Verdict};
 use seamline_pde_zoo::Problem;
+use seamline_sampling::Cloud;
+use serde::{Deserialize, Serialize};
 
-use self::drift::Drift;
-use crate::deviations::Deviations;
-use crate::discretisation::Discretisation;
+use crate::cells::usable_memory;
 use crate::error::Error;
-use crate::machine::Machine;
-use crate::options::Options;
+use crate::step::IsHalted;
+
+/// Measuring the error of networks may take this share of the operations that training took, and at least so many.
+const JUDGING_SHARE: f64 = 0.5;
+const LEAST_JUDGING_WORK: f64 = 2e10;
 
 /// What can be said of a model from the problem alone.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Assessment {
     pub(crate) verdict: Verdict,
     /// The unknown constants, with their standard errors.
@@ -29,46 +28,84 @@ pub(crate) struct Assessment {
     pub(crate) estimated_error: Vec<(String, Option<f64>)>,
 }
 
-/// Judges a model, however it was made. Collective.
-pub(crate) fn assess(
-    problem: &Problem,
-    model: &Model,
-    options: &Options,
-    machine: Machine,
-) -> Result<Assessment, Error> {
-    let model = model.as_networks().expect("every method gives networks");
-    let mut discretisation =
-        Discretisation::new(problem, model.unknowns.clone(), options.seed, machine)?.with_corners()?;
-    let mut verdict = Verdict::default();
-    let mut drift = Drift::default();
-    let mut deviations = Deviations::default();
-    let mut past = None;
-    for index in 0..model.slabs() {
-        let slab_model = if model.slabs() == 1 { model.clone() } else { model.slab(index, Vec::new()) };
-        if let Some([start, end]) = problem.span().filter(|_| model.slabs() > 1) {
-            let first = if index == 0 { start } else { model.cuts[index - 1] };
-            let span = Some([first, model.cuts.get(index).copied().unwrap_or(end)]);
-            discretisation =
-                discretisation.on(Slab { span, past, sizes: deviations.sizes(), ..Slab::whole(problem) })?;
-            deviations.update(&discretisation, &slab_model)?;
-        }
-        // Misfits are judged in the units that the inferred constants and the trained offsets give them.
-        discretisation.scales.guesses = slab_model.inferred();
-        if discretisation.slab.is_scaled() && model.slabs() == 1 {
-            let scales = discretisation.scales.fields.iter_mut().zip(&model.scales);
-            scales.for_each(|(expected, trained)| expected.offset = trained.offset);
-        }
-        let mut of_slab = judge::judge(&discretisation, &slab_model)?;
-        drift.carry(&discretisation, &slab_model, &mut of_slab)?;
-        verdict.merge(of_slab);
-        past = Some(slab_model);
+/// A model that is to be judged, and how it came about.
+pub(crate) struct Finished<'a> {
+    pub(crate) problem: &'a Problem,
+    pub(crate) model: &'a Model,
+    pub(crate) stop: Stop,
+    /// The error that the user asked for.
+    pub(crate) tolerance: Option<f64>,
+    /// For networks, the name of the largest term of the loss at the end.
+    pub(crate) largest_term: Option<&'a str>,
+}
+
+impl Finished<'_> {
+    /// Measures the error of networks whose training took `work` operations, by solving the problem on cells.
+    pub(crate) fn judge_networks(&self, work: f64, is_halted: IsHalted) -> Result<Assessment, Error> {
+        let work = (JUDGING_SHARE * work).max(LEAST_JUDGING_WORK);
+        let settings = Settings { usual_work: work, most_work: work, memory: usable_memory(), ..Settings::default() };
+        let samplers = Vec::from_iter((0..self.problem.subdomains.len()).map(|index| self.model.fields(index)));
+        let fields = |subdomain: usize, points: &Cloud| samplers[subdomain].at(points);
+        let Judgement { estimate, against } =
+            seamline_cells::judge(self.problem, &fields, &self.model.inferred(), settings, is_halted)?;
+        let is_yardstick_coarse = against.estimate.worst() > estimate.worst() / 2.0;
+        self.assess(Answer { estimate, ..against }, is_yardstick_coarse)
     }
-    let unknowns = inference::estimates(&discretisation, model, &mut verdict)?;
-    let effect = verdict.checks.first().map_or(0.0, |worst| worst.effect);
-    if let Some(tolerance) = options.tolerance_for(problem).filter(|&tolerance| effect > tolerance) {
-        verdict.doubts.push(format!("the error may be {effect:.1e}, which is over the tolerance of {tolerance:e}"));
+
+    /// The assessment of cells, which have measured their own error.
+    pub(crate) fn judge_cells(&self, answer: Answer) -> Result<Assessment, Error> {
+        self.assess(answer, false)
     }
-    // The checks bound the error of all fields together, and say nothing of any one.
-    let estimated_error = problem.fields.iter().map(|name| (name.clone(), None)).collect();
-    Ok(Assessment { verdict, unknowns, estimated_error })
+
+    /// The assessment of networks whose error nobody has asked for.
+    pub(crate) fn unjudged(&self) -> Assessment {
+        let doubts = vec!["the error was not measured, since the options did not ask for it".to_owned()];
+        Assessment {
+            verdict: Verdict { doubts, ..Verdict::default() },
+            unknowns: self.unknowns(&[]),
+            estimated_error: self.by_field(None),
+        }
+    }
+
+    /// The estimate of `answer` is that of the model.
+    fn assess(&self, answer: Answer, is_yardstick_coarse: bool) -> Result<Assessment, Error> {
+        let Answer { estimate, unknowns, .. } = answer;
+        let mut verdict = doubts::of_statement(self.problem)?;
+        verdict.doubts.extend(estimate.doubts.iter().map(ToString::to_string));
+        verdict.notes.extend(estimate.notes.iter().cloned());
+        verdict.checks = self.checks(&estimate);
+        if estimate.errors.is_none() || verdict.checks.iter().any(|check| !check.passes()) {
+            let mut reason = self.shortfall(&verdict.checks, &estimate);
+            // More work is no cure for any other doubt.
+            if verdict.doubts.is_empty() {
+                reason = format!("{reason}; {}", self.advice(estimate.errors.is_none() || is_yardstick_coarse));
+            }
+            verdict.doubts.push(reason);
+        }
+        Ok(Assessment {
+            verdict,
+            unknowns: self.unknowns(&unknowns),
+            estimated_error: self.by_field(estimate.errors.as_deref()),
+        })
+    }
+
+    /// The largest error of a `converged` run.
+    fn limit(&self) -> f64 {
+        self.tolerance.unwrap_or(TRUSTED)
+    }
+
+    fn by_field(&self, errors: Option<&[f64]>) -> Vec<(String, Option<f64>)> {
+        let fields = self.problem.fields.iter().enumerate();
+        fields.map(|(field, name)| (name.clone(), errors.map(|errors| errors[field]))).collect()
+    }
+
+    /// The model's own values, with the standard errors of a fit on cells.
+    fn unknowns(&self, fitted: &[Inferred]) -> Vec<Estimate> {
+        let values = self.problem.unknowns.iter().zip(self.model.inferred()).enumerate();
+        Vec::from_iter(values.map(|(index, (unknown, value))| Estimate {
+            name: unknown.name.clone(),
+            value,
+            standard_error: fitted.get(index).and_then(|fitted| fitted.standard_error),
+        }))
+    }
 }

@@ -8,7 +8,7 @@ mod steady;
 mod time;
 
 use seamline_pde_zoo::{Problem, Source};
-use seamline_trainer::{Options, Solution, solve, with_default_split};
+use seamline_trainer::{Options, Solution, solve};
 
 fn load(text: &str) -> Problem {
     Source::from_text("test", text, ".").load().unwrap()
@@ -24,7 +24,7 @@ fn error(solution: &Solution) -> f64 {
 
 #[track_caller]
 fn assert_solves(text: &str, tolerance: f64) -> Solution {
-    let solution = solved(&with_default_split(load(text)));
+    let solution = solved(&load(text));
     assert!(error(&solution) < tolerance && solution.summary.verdict.is_converged(), "{:#?}", solution.summary);
     solution
 }

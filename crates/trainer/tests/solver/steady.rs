@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use seamline_trainer::{Options, Quantity, Stop, solve, with_default_split};
+use seamline_trainer::{Options, Quantity, Stop, solve};
 
 use crate::{assert_solves, error, load, solved};
 
@@ -82,7 +82,6 @@ fn many_waves_get_a_split() {
         reference: {exact: {u: exact}}";
     assert_eq!(assert_solves(text, 1e-5).model.as_networks().unwrap().networks.len(), 3);
     let bump = load(&text.replace("sin(120*x + x^2)", "exp(-1e4*(x - 0.5)^2)"));
-    assert_eq!(with_default_split(bump).subdomains.len(), 1);
 }
 
 #[test]

@@ -68,7 +68,8 @@ fn steps(backend: Backend, optimizer: &str) -> Result<Comparison> {
     for changes in [&["net.hidden=[8, 8]", "net.rank=4"], problems::SIXTEEN] {
         let problem =
             problems::load("poisson2d", changes, &format!("optimizer: {optimizer}, steps: {STEPS}{precision}"))?;
-        let train = |backend| solve(&problem, &Options { backend, ..Options::default() }, &mut ());
+        let train =
+            |backend| solve(&problem, &Options { backend, judges_networks: false, ..Options::default() }, &mut ());
         differences.push(difference(train(backend)?.model.parameters(), train(NATIVE)?.model.parameters()));
     }
     Ok(Comparison::new(format!("Parameters after {STEPS} steps of {optimizer}"), differences, 1e-8))

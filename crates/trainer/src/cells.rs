@@ -1,0 +1,146 @@
+//! The default method: adaptive cells, from `seamline-cells`. It runs in one process.
+
+use std::borrow::Cow;
+
+use seamline_cells::{Answer, Doubt, Settings, Solver, State};
+use seamline_model::{Model, Run, Stop};
+use seamline_pde_zoo::Problem;
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+use crate::options::Options;
+use crate::step::{Event, IsHalted, Measurement};
+use crate::warm;
+
+/// What the history and the progress call this method.
+const PHASE: &str = "cells";
+
+/// The share of the free memory that the cells' matrices may take. The rest is for all that they do not count.
+const MEMORY_SHARE: f64 = 0.7;
+
+/// A solve on cells, under way.
+pub(crate) struct Refinement<'a> {
+    problem: &'a Problem,
+    settings: Settings,
+    solver: Solver<'a>,
+    stop: Option<Stop>,
+}
+
+/// Where a [`Refinement`] stands, as a checkpoint stores it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RefinementState<'a>(Cow<'a, State>);
+
+impl<'a> Refinement<'a> {
+    /// With `from`, the first guesses are that run's fields and unknown constants.
+    pub(crate) fn new(problem: &'a Problem, from: Option<&Run>, options: &Options) -> Result<Self, Error> {
+        let settings = settings(problem, options);
+        let solver = match from {
+            None => Solver::new(problem, settings)?,
+            Some(run) => {
+                let starts = warm::starts(problem, run)?;
+                let fields = warm::fields(problem, run)?;
+                Solver::starting(problem, settings, Some(&fields), &starts)?
+            }
+        };
+        Ok(Self { problem, settings, solver, stop: None })
+    }
+
+    /// A solve that goes on from a checkpoint.
+    pub(crate) fn restore(problem: &'a Problem, state: RefinementState, options: &Options) -> Result<Self, Error> {
+        let settings = settings(problem, options);
+        Ok(Self { problem, settings, solver: Solver::resume(problem, settings, state.0.into_owned())?, stop: None })
+    }
+
+    pub(crate) fn state(&self) -> RefinementState<'_> {
+        RefinementState(Cow::Borrowed(self.solver.state()))
+    }
+
+    /// Solves one level of refinement or one slab of time. If that is halted, the state stays as it was.
+    pub(crate) fn step(&mut self, is_halted: IsHalted) -> Result<Event, Error> {
+        let errors_before = self.errors().map(<[f64]>::to_vec);
+        self.stop = match self.solver.step(is_halted) {
+            None => None,
+            Some(seamline_cells::Stop::Halted) => return Ok(Event::Prepared),
+            Some(seamline_cells::Stop::Converged) => Some(Stop::Converged),
+            Some(seamline_cells::Stop::Stalled) => Some(Stop::Stalled),
+            Some(seamline_cells::Stop::Budget) => Some(Stop::Budget),
+            Some(seamline_cells::Stop::Memory) => Some(Stop::Memory),
+        };
+        if self.stop == Some(Stop::Stalled) {
+            self.refuse_if_never_finite()?;
+        }
+        let loss = self.errors().into_iter().flatten().copied().fold(f64::NAN, f64::max);
+        let measurement = self.errors().filter(|&errors| Some(errors) != errors_before.as_deref()).map(|errors| {
+            Box::new(Measurement {
+                phase: PHASE,
+                terms: self.problem.fields.iter().map(|field| format!("error {field}")).collect(),
+                losses: errors.to_vec(),
+                conflicts: Vec::new(),
+                model: self.model(),
+                span: self.problem.span(),
+            })
+        });
+        Ok(Event::Stepped { phase: PHASE, loss, measurement })
+    }
+
+    pub(crate) fn halt(&mut self, reason: Stop) {
+        self.stop = Some(reason);
+    }
+
+    pub(crate) fn stop(&self) -> Option<Stop> {
+        self.stop
+    }
+
+    /// The best solution so far, with its error.
+    pub(crate) fn answer(&self) -> Answer {
+        self.solver.answer()
+    }
+
+    pub(crate) fn model(&self) -> Model {
+        let Answer { model, unknowns, .. } = self.answer();
+        Model::Cells { cells: model, unknowns: unknowns.iter().map(|unknown| unknown.value).collect() }
+    }
+
+    /// The share that has been spent of the work which is allowed at the present error.
+    pub(crate) fn fraction_done(&self) -> f64 {
+        let Settings { good_enough, usual_work, most_work, .. } = self.settings;
+        let is_good_enough = self.solver.best().is_some_and(|best| best.estimate.worst() <= good_enough);
+        (self.solver.work() / if is_good_enough { usual_work } else { most_work }).min(1.0)
+    }
+
+    /// The estimated error of each field in the best solution so far.
+    fn errors(&self) -> Option<&[f64]> {
+        self.solver.best()?.estimate.errors.as_deref()
+    }
+
+    /// A formula that was not finite before there was any solution is a fault of the problem.
+    fn refuse_if_never_finite(&self) -> Result<(), Error> {
+        let Answer { model, estimate, .. } = self.answer();
+        let is_blank = model.coefficients.iter().all(|&coefficient| coefficient == 0.0);
+        for doubt in estimate.doubts {
+            if let (Doubt::NotFinite(what), true) = (doubt, is_blank) {
+                return Err(Error::NeverFinite(what));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What the cells aim at and may spend. A time limit replaces the limits on work.
+fn settings(problem: &Problem, options: &Options) -> Settings {
+    let mut settings = Settings { memory: usable_memory(), ..Settings::default() };
+    if let Some(tolerance) = options.tolerance_for(problem) {
+        settings.tolerance = tolerance;
+        settings.good_enough = tolerance;
+    }
+    if options.time_limit.is_some() {
+        settings.usual_work = f64::INFINITY;
+        settings.most_work = f64::INFINITY;
+    }
+    settings
+}
+
+/// The bytes that cells may take from now on.
+pub(crate) fn usable_memory() -> f64 {
+    seamline_quasi_newton::memory::available().map_or(f64::INFINITY, |bytes| MEMORY_SHARE * bytes as f64)
+}

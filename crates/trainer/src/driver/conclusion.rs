@@ -1,0 +1,64 @@
+//! The end of a solve: the model is judged and scored.
+
+use std::time::{Duration, Instant};
+
+use seamline_model::{History, Model, Solution, Summary};
+
+use super::Solver;
+use super::ranks::on_leader;
+use crate::error::Error;
+use crate::method::Method;
+use crate::options::Observer;
+use crate::verdict::{Assessment, Finished};
+
+/// How long measuring the error of networks may go on after a time limit or an interruption.
+const GRACE: Duration = Duration::from_secs(2);
+
+impl Solver<'_> {
+    /// Judges and scores the model of a method that has stopped. Collective.
+    pub(super) fn solution(&mut self, observer: &dyn Observer) -> Result<Solution, Error> {
+        let model = self.method.model();
+        let Assessment { mut verdict, unknowns, estimated_error } =
+            on_leader(&self.ranks, || self.assess(&model, observer))?;
+        verdict.notes.extend(self.method.notes(self.problem));
+        let summary = Summary {
+            seed: self.options.seed,
+            stop_reason: self.method.stop().expect("the method has stopped"),
+            seconds: self.ranks.of_leader(self.clock.seconds()),
+            steps: self.steps,
+            ms_per_step: 1e3 * self.pace.seconds / self.pace.steps.max(1) as f64,
+            tolerance: self.options.tolerance_for(self.problem),
+            estimated_error,
+            unknowns,
+            verdict,
+            scores: self.recorder.scores(&model)?,
+        };
+        Ok(Solution { model, summary, history: std::mem::take(&mut self.recorder.history) })
+    }
+
+    fn assess(&self, model: &Model, observer: &dyn Observer) -> Result<Assessment, Error> {
+        let finished = Finished {
+            problem: self.problem,
+            model,
+            stop: self.method.stop().expect("the method has stopped"),
+            tolerance: self.options.tolerance_for(self.problem),
+            largest_term: model.as_networks().and_then(|_| largest_term(&self.recorder.history)),
+        };
+        match &self.method {
+            Method::Cells(cells) => finished.judge_cells(cells.answer()),
+            Method::Networks(_) if !self.options.judges_networks => Ok(finished.unjudged()),
+            Method::Networks(march) => {
+                let began = Instant::now();
+                let has_halted = self.has_halted;
+                let is_halted = self.clock.halting(self.options.time_limit.map(|limit| limit.as_secs_f64()), observer);
+                finished.judge_networks(march.work(), &|| (has_halted || is_halted()) && began.elapsed() > GRACE)
+            }
+        }
+    }
+}
+
+/// The name of the largest term of the loss in the last record.
+fn largest_term(history: &History) -> Option<&str> {
+    let losses = history.terms.iter().zip(&history.records.last()?.losses);
+    losses.max_by(|(_, one), (_, other)| one.total_cmp(other)).map(|(term, _)| term.as_str())
+}
