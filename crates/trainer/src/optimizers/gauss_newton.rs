@@ -43,14 +43,6 @@ impl GaussNewton {
         Ok(Self { residuals, solver, parameters: share.held(&model.parameters), share })
     }
 
-    /// Replaces each right side `b` by the solution of `JᵀJ x = b`, and says whether there is one.
-    pub(crate) fn solve_normal(&mut self, right_sides: &mut [Vec<f64>]) -> Result<bool, Error> {
-        let mut held = Vec::from_iter(right_sides.iter().map(|side| self.share.held(side)));
-        let is_solved = self.solver.solve_normal(&self.parameters, self.residuals.as_mut(), &mut held)?.is_ok();
-        right_sides.iter_mut().zip(held).for_each(|(side, held)| *side = self.share.whole(&held));
-        Ok(is_solved)
-    }
-
     pub(crate) fn damping(&self) -> f64 {
         self.solver.damping()
     }

@@ -45,12 +45,6 @@ impl Sensitivity {
         self.0.iter().filter(|(field, _)| field.partial == partial).map(|(_, slope)| slope).sum()
     }
 
-    /// Leaves out the slopes by the fields' values, if there are any by their rates along the axis `time`.
-    pub(crate) fn without_reactions(&self, time: usize) -> Self {
-        let has_rates = self.0.iter().any(|(field, _)| field.partial.0[time] > 0);
-        Self(self.0.iter().copied().filter(|(field, _)| !has_rates || field.partial != Partial::VALUE).collect())
-    }
-
     /// The misfit from a change in the fields on `side` by `sizes`, which varies with `wavenumbers` along the axes.
     pub(crate) fn response(&self, side: usize, sizes: impl Fn(usize) -> f64, wavenumbers: &[f64]) -> f64 {
         let own = self.0.iter().filter(|(field, _)| field.side == side);
