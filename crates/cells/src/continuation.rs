@@ -35,7 +35,7 @@ pub(crate) struct Continuation {
     /// Whether the path has seemed to end once, and is now followed with more accuracy.
     is_careful: bool,
     restarts: usize,
-    /// Where the path starts. It is empty until it has been chosen, and for a linear problem.
+    /// Where the path starts. It is empty until it has been chosen.
     constants: Vec<f64>,
 }
 
@@ -99,6 +99,13 @@ impl Continuation {
             Err(failure) => return Err(failure),
         }
         Ok(attempt)
+    }
+
+    /// Sets the constants from which a linear problem is solved. The nearer they are, the fewer digits an offset costs.
+    pub(crate) fn start_from(&mut self, constants: Vec<f64>) {
+        if constants.iter().all(|constant| constant.is_finite()) {
+            self.constants = constants;
+        }
     }
 
     /// Takes in a solution at a share, whose error is `error`.

@@ -3,15 +3,18 @@
 //! The error `e` solves `J e = -r`, where `r` holds the solution's misfits at the richer space's own points. What that
 //! space cannot remove of them is added as a floor, so that two spaces which both miss something do not vouch for each other.
 
+use rayon::prelude::*;
+use seamline_geometry::gauss_legendre;
+
 use crate::answer::{Doubt, Source};
 use crate::budget::{Budget, Failure};
 use crate::dense::{dot, largest, moved, norm};
 use crate::linear::{CONSTRAINT_WEIGHT, Correction, Linearised, Role, WeakestMode};
-use crate::mesh::ENRICHMENT;
+use crate::mesh::{ENRICHMENT, Focus};
 use crate::newton::{Newton, Root};
 use crate::norms::Spread;
 use crate::sites::Kind;
-use crate::space::{Loads, Space};
+use crate::space::{AtSites, Loads, Space};
 
 /// A field that varies by less than this share of what the other fields give it, and by no more than ten times its own
 /// error, is taken to be constant.
@@ -23,6 +26,8 @@ pub(crate) struct FirstStep<'s> {
     pub(crate) correction: Correction,
     /// The solution whose error is measured, in the richer space.
     pub(crate) start: Vec<f64>,
+    /// By cell, where that solution's misfits gather.
+    pub(crate) foci: Vec<Focus>,
 }
 
 /// Newton's method as it is run in a richer space, where a digit or two of the error are enough.
@@ -33,8 +38,10 @@ pub(crate) fn in_richer_space(newton: Newton) -> Newton {
 impl<'s> FirstStep<'s> {
     pub(crate) fn new(newton: &Newton, rich: &'s Space, start: Vec<f64>, loads: &Loads) -> Result<Self, Failure> {
         let linearised = newton.linearise(rich, &start, loads)?;
-        let correction = newton.correct(&linearised, &start, loads)?;
-        Ok(Self { linearised, correction, start })
+        let residuals = rich.residuals(&start, loads, newton.budget)?;
+        let correction = linearised.solve(&residuals, newton.accuracy(rich), newton.budget)?;
+        let foci = (0..rich.mesh.len()).into_par_iter().map(|cell| focus(&linearised, &residuals, cell)).collect();
+        Ok(Self { linearised, correction, start, foci })
     }
 
     /// The solution after the step.
@@ -54,6 +61,38 @@ impl<'s> FirstStep<'s> {
             .map(|source| source.abs() / size)
             .collect())
     }
+}
+
+/// The centre of the squared misfits in and around a cell.
+fn focus(linearised: &Linearised, residuals: &AtSites, cell: usize) -> Focus {
+    let space = linearised.space;
+    let mut focus = Focus::default();
+    let mut total = f64::MIN_POSITIVE;
+    for &(number, side) in space.sites_of[cell].iter().filter(|&&(site, _)| space.sites[site].kind != Kind::Observation)
+    {
+        let site = &space.sites[number];
+        let mut squares = vec![0.0; site.len()];
+        for (values, &size) in residuals[number].chunks(site.len()).zip(&linearised.rows[number].weights.sizes) {
+            squares
+                .iter_mut()
+                .zip(values)
+                .filter(|_| size > 0.0)
+                .for_each(|(square, value)| *square += (value / size).powi(2));
+        }
+        let bounds = site.sides[side].cell.bounds();
+        let local =
+            |axis: usize, x: f64| (2.0 * x - bounds[axis][0] - bounds[axis][1]) / (bounds[axis][1] - bounds[axis][0]);
+        let time_weights = gauss_legendre(site.times.len()).1;
+        for ((squares, &time), time_weight) in squares.chunks(site.rule.len).zip(&site.times).zip(time_weights) {
+            for (point, (square, weight)) in squares.iter().zip(&site.rule.moments.weights).enumerate() {
+                let mass = square * weight * time_weight;
+                let position = site.rule.points.coordinates.iter().map(|column| column[point]).chain([time]);
+                position.enumerate().take(bounds.len()).for_each(|(axis, x)| focus[axis] += mass * local(axis, x));
+                total += mass;
+            }
+        }
+    }
+    focus.map(|moment| moment / total)
 }
 
 /// By field, what its error is measured against: its variation, unless it has none to speak of.
@@ -154,7 +193,7 @@ pub(crate) struct Conditioning {
     mode: WeakestMode,
     /// By what factor the weakest mode is weaker in the richer space.
     weakening: f64,
-    /// The relative error that rounding, and the part of the mode that was not solved for, can cause.
+    /// The relative error that rounding can cause.
     pub(crate) error: f64,
 }
 
@@ -162,14 +201,19 @@ impl Conditioning {
     pub(crate) fn new(coarse: f64, rich: &Root, scales: &[f64], budget: &Budget) -> Result<Self, Failure> {
         let mode = rich.linearised.weakest_mode(scales, budget)?;
         let rounding = f64::EPSILON * CONSTRAINT_WEIGHT / mode.singular_value;
-        let error = (rounding + mode.amount_in(&rich.last)).min(1.0);
+        let error = rounding.min(1.0);
         crate::trace!(1, "  sigma {coarse:.1e} {:.1e} error {error:.1e}", mode.singular_value);
         Ok(Self { weakening: coarse / mode.singular_value, mode, error: if error.is_nan() { 1.0 } else { error } })
     }
 
     /// Whether the weakest mode is resolved. A null space shows as a mode that gets weaker with every refinement.
     pub(crate) fn is_settled(&self) -> bool {
-        self.weakening < crate::knob("WK", 4.0) && !self.is_singular()
+        self.weakening < crate::knob("WK", 3.0) && !self.is_singular()
+    }
+
+    /// Whether one mesh is enough to tell that there is a null space.
+    pub(crate) fn is_plainly_open(&self) -> bool {
+        self.is_singular() || (self.weakening > 10.0 && self.mode.singular_value < 1e-7 * CONSTRAINT_WEIGHT)
     }
 
     /// Whether the weakest mode is lost in rounding.

@@ -67,8 +67,12 @@ impl Newton<'_> {
         loads: &Loads,
     ) -> Result<Correction, Failure> {
         let space = linearised.space;
-        let accuracy = if space.is_linear() { (1e-2 * self.tolerance).max(self.reduction) } else { 1e-3 };
-        linearised.solve(&space.residuals(function, loads, self.budget)?, accuracy.max(1e-13), self.budget)
+        linearised.solve(&space.residuals(function, loads, self.budget)?, self.accuracy(space), self.budget)
+    }
+
+    /// The relative accuracy that a correction needs. A nonlinear problem takes several, so theirs can be rough.
+    pub(crate) fn accuracy(&self, space: &Space) -> f64 {
+        if space.is_linear() { (1e-2 * self.tolerance).max(self.reduction).max(1e-13) } else { 1e-3 }
     }
 
     /// Solves from a guess.

@@ -17,7 +17,7 @@ pub type Fields<'a> = &'a (dyn Fn(usize, &Cloud) -> Vec<Vec<f64>> + Sync);
 
 /// What to aim at, and what that may cost.
 ///
-/// Work is counted in operations, so that a run does not depend on the clock. A core does about 2e10 a second.
+/// Work is counted in operations, so that a run does not depend on the clock. A core does about 3e10 a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// The relative L2 error to reach in every field.
@@ -35,7 +35,7 @@ pub struct Settings {
 impl Default for Settings {
     /// Aims at 1e-6 for about ten seconds, and goes on for some minutes only while the error is above 1e-3.
     fn default() -> Self {
-        Self { tolerance: 1e-6, good_enough: 1e-3, usual_work: 2e11, most_work: 3e12, memory: f64::INFINITY }
+        Self { tolerance: 1e-6, good_enough: 1e-3, usual_work: 3e11, most_work: 6e12, memory: f64::INFINITY }
     }
 }
 
@@ -134,7 +134,7 @@ impl<'p> Solver<'p> {
                 .enumerate()
                 .map(|(index, own)| unknowns.get(index).copied().unwrap_or(own.start));
             let start = fields.and_then(|fields| {
-                let mesh = mesh::enriched(&mesh::enriched(&Steady::first_mesh(&context)));
+                let mesh = mesh::enriched(&mesh::enriched(&Steady::first_mesh(&context, settings.tolerance)));
                 let space = Space::new(
                     &context.formulation,
                     mesh,
@@ -144,7 +144,7 @@ impl<'p> Solver<'p> {
                 let function = (!space.is_linear()).then(|| space.project(fields))?;
                 function.iter().all(|coefficient| coefficient.is_finite()).then(|| space.model(function))
             });
-            Method::Steady(Steady::new(&context, starts.collect(), start).into())
+            Method::Steady(Steady::new(&context, settings.tolerance, starts.collect(), start).into())
         };
         Ok(Self { context, settings, state: State { method, work: 0.0, last_work: 0.0, fault: None } })
     }
@@ -237,7 +237,7 @@ impl<'p> Solver<'p> {
     pub fn answer(&self) -> Answer {
         let formulation = &self.context.formulation;
         let unfinished =
-            || if let Method::March(march) = &self.state.method { march.unfinished(&self.context) } else { None };
+            || if let Method::March(march) = &self.state.method { Some(march.unfinished(&self.context)) } else { None };
         let mut answer = self.best().cloned().or_else(unfinished).unwrap_or_else(|| self.blank());
         if answer.model.cells().is_empty() {
             answer = Answer { estimate: answer.estimate, ..self.blank() };
@@ -258,7 +258,7 @@ impl<'p> Solver<'p> {
 
     fn blank(&self) -> Answer {
         let formulation = &self.context.formulation;
-        let cells = mesh::coarsest(formulation, formulation.problem.span(), 0).into_iter();
+        let cells = mesh::coarsest(formulation, 1.0, formulation.problem.span(), 0).into_iter();
         let cells = Vec::from_iter(cells.map(|element| seamline_nets::Cell { degree: 0, ..element.cell }));
         let coefficients = vec![0.0; formulation.fields * cells.len()];
         let model = seamline_nets::Cells::new(formulation.fields, cells, coefficients);

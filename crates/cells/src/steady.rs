@@ -11,7 +11,7 @@ use crate::continuation::Continuation;
 use crate::dense::{largest, moved};
 use crate::fit::{self, Fit};
 use crate::measure::{Conditioning, FirstStep, Leftover, in_richer_space, yardsticks};
-use crate::mesh::{self, Element, Shape};
+use crate::mesh::{self, Aim, Element, Shape};
 use crate::newton::{Newton, Root};
 use crate::solver::{Context, Stop};
 use crate::space::{Loads, Space, fields_of};
@@ -60,12 +60,13 @@ struct Level {
     noise_floor: f64,
     settled: Option<f64>,
     is_singular: bool,
+    dbg: (f64, f64),
 }
 
 impl Steady {
-    pub(crate) fn new(context: &Context, unknowns: Vec<f64>, start: Option<Cells>) -> Self {
+    pub(crate) fn new(context: &Context, tolerance: f64, unknowns: Vec<f64>, start: Option<Cells>) -> Self {
         Self {
-            mesh: Self::first_mesh(context),
+            mesh: Self::first_mesh(context, tolerance),
             unknowns,
             continuation: Continuation::new(start),
             scales: vec![0.0; context.formulation.fields],
@@ -77,12 +78,12 @@ impl Steady {
         }
     }
 
-    pub(crate) fn first_mesh(context: &Context) -> Vec<Element> {
+    pub(crate) fn first_mesh(context: &Context, tolerance: f64) -> Vec<Element> {
         let formulation = &context.formulation;
         let span = formulation.problem.span();
         let time_degree = span.map_or(0, |_| 2 + 2 * formulation.time_orders.iter().copied().fold(1, usize::max));
         let axes = formulation.problem.variables().len();
-        context.landmarks.apply(formulation, mesh::coarsest(formulation, span, time_degree), axes)
+        context.landmarks.apply(formulation, mesh::coarsest(formulation, tolerance, span, time_degree), axes)
     }
 
     /// Solves one level. A failure leaves the state as it was.
@@ -110,12 +111,14 @@ impl Steady {
         let level = self.measure(context, &newton, &space, root, attempt.loads, attempt.share == 1.0)?;
         crate::trace!(
             1,
-            "share {:.3} cells {} size {} maxp {} error {:.1e} diff {:.1e} balanced {:.1e} violation {:.1e} est {:?} work {:.1e} {:?}",
+            "share {:.3} cells {} size {} maxp {} error {:.1e} sat {:.1} floor {:.1e} diff {:.1e} balanced {:.1e} violation {:.1e} est {:?} work {:.1e} {:?}",
             attempt.share,
             self.mesh.len(),
             space.len(),
             self.mesh.iter().map(|e| e.cell.degree).max().unwrap(),
             level.error,
+            level.dbg.0,
+            level.dbg.1,
             level.difference,
             level.balanced_difference,
             level.violation,
@@ -123,8 +126,11 @@ impl Steady {
             budget.spent(),
             level.answer.estimate.source.as_ref().map(|s| (&s.misfit, &s.place))
         );
-        if !space.is_linear() {
-            self.continuation.advance(attempt.share, &level.answer.richer, level.balanced_difference);
+        match space.is_linear() {
+            true => self
+                .continuation
+                .start_from(space.spreads(&level.answer.model.coefficients).iter().map(|own| own.mean).collect()),
+            false => self.continuation.advance(attempt.share, &level.answer.richer, level.balanced_difference),
         }
         self.scales.clone_from(&level.scales);
         if attempt.share < 1.0 {
@@ -179,6 +185,7 @@ impl Steady {
         let scales = yardsticks(&rich.spreads(&richer), &rich.norms(&first.correction.function), &balanced);
         let mut sources = first.sources(&scales, budget)?;
         let cell_scales = first.linearised.scales.clone();
+        let foci = first.foci.clone();
         let mut balanced_difference = first.linearised.norm(&first.correction.function);
 
         let mut estimate = Estimate { scales: scales.clone(), ..Estimate::default() };
@@ -253,25 +260,25 @@ impl Steady {
         let shift = if estimate.doubts.is_empty() { largest(shifts) } else { 0.0 };
         let factor = SAFETY * if saturation.is_nan() { 1.0 } else { saturation };
         let errors =
-            differences.iter().map(|difference| (factor * difference + floor).max(shift) + violation + weak_error);
+            differences.iter().map(|difference| (factor * difference).hypot(floor).max(shift) + violation + weak_error);
         let is_measured = settled.is_some() || !estimate.doubts.is_empty() || difference > TRUSTED;
         let is_measured = is_measured && (is_fitting || unknowns.is_empty());
         estimate.errors =
             Some(Vec::from_iter(errors)).filter(|errors| is_measured && errors.iter().all(|error| error.is_finite()));
-        let shapes =
-            Vec::from_iter((0..rich.mesh.len()).map(|cell| Shape::new(&rich, cell, &richer, &cell_scales[cell])));
+        let shapes = Shape::all(&rich, &richer, |cell| &cell_scales[cell], &foci);
         Ok(Level {
             answer: Answer { model: space.model(function), richer: rich.model(richer), unknowns, estimate },
             sources,
             shapes,
             scales,
-            error: (factor * difference + floor).max(shift).min(f64::MAX),
+            error: (factor * difference).hypot(floor).max(shift).min(f64::MAX),
             difference: difference.min(f64::MAX),
             balanced_difference,
             violation,
             noise_floor,
             settled,
             is_singular,
+            dbg: (saturation, floor),
         })
     }
 
@@ -304,7 +311,7 @@ impl Steady {
             && self.history.last().is_none_or(|[_, error]| *error >= 10.0 * TRUSTED);
         // The mesh is refined even at the end, in case the tolerance is then tightened.
         if !is_waiting_to_fit {
-            self.refine(context, &level, (0.7 * goal / level.error).clamp(1.0 / crate::knob("RED", 6.0), 0.5));
+            self.refine(context, &level, (0.7 * goal / level.error).min(0.5));
         }
         self.history.push([level.answer.model.parameters() as f64, level.error]);
         self.previous = Some((level.answer.model.clone(), level.difference));
@@ -342,15 +349,8 @@ impl Steady {
                 level.shapes[c].tails[0]
             );
         }
-        let goal = reduction * level.sources.iter().sum::<f64>();
-        self.mesh = mesh::refine(
-            &context.formulation,
-            &self.mesh,
-            &level.sources,
-            |cell| level.shapes[cell].clone(),
-            goal,
-            true,
-        );
+        let aim = Aim { next: reduction.max(1.0 / crate::knob("RED", 15.0)), last: reduction, may_cut_time: true };
+        self.mesh = mesh::refine(context, &self.mesh, &level.sources, &level.shapes, aim);
     }
 
     /// Ends with the furthest solution that continuation has found.

@@ -68,7 +68,7 @@ impl<'s> Linearised<'s> {
         let cubes: f64 = (0..space.mesh.len()).map(|cell| (space.range(cell).len() as f64).powi(3)).sum();
         let held = 1.5 * (row_entries + squares);
         budget.reserve(held)?;
-        budget.spend(2.0 * space.evaluation_work() + 150.0 * row_entries + 300.0 * squares + 8.0 * cubes)?;
+        budget.spend(2.0 * space.evaluation_work() + 150.0 * row_entries + 300.0 * squares + 4.0 * cubes)?;
 
         let slopes = |site: &Site| {
             site.misfits.slopes(&match site.misfits.is_linear {

@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::{Linearised, Role, Rows};
+use super::{CONSTRAINT_WEIGHT, Linearised, Role, Rows};
 use crate::budget::{Budget, Failure};
 use crate::dense::{add_product, add_scaled, dot, moved, norm};
 use crate::sites::Site;
@@ -12,6 +12,12 @@ use crate::space::AtSites;
 
 /// Conjugate gradients need one step, and about one more for each mode that is weaker than the factor's shift.
 const MOST_STEPS: usize = 40;
+
+/// A mode that seems weaker than this may be a mixture of several that the factor's shift hides.
+const SHIFT_HIDES: f64 = 1e-6 * CONSTRAINT_WEIGHT;
+
+/// How many of those are told apart.
+const CANDIDATES: usize = 6;
 
 /// For each site, a number for each of its [`Rows`].
 pub(crate) type ByRow = Vec<Vec<f64>>;
@@ -34,13 +40,6 @@ pub(crate) struct WeakestMode {
     /// It has a norm of one.
     pub(crate) function: Vec<f64>,
     pub(crate) rows: ByRow,
-}
-
-impl WeakestMode {
-    /// How much of this mode would lower the moments that a correction has left.
-    pub(crate) fn amount_in(&self, correction: &Correction) -> f64 {
-        inner(&self.rows, &correction.left).abs() / self.singular_value.powi(2).max(f64::MIN_POSITIVE)
-    }
 }
 
 impl Linearised<'_> {
@@ -129,7 +128,8 @@ impl Linearised<'_> {
 
     /// Finds the weakest mode by inverse iteration. Its norm is that of the fields over their `scales`.
     pub(crate) fn weakest_mode(&self, scales: &[f64], budget: &Budget) -> Result<WeakestMode, Failure> {
-        if self.starts[self.locals.len()] == 0 {
+        let count = self.starts[self.locals.len()];
+        if count == 0 {
             // Every cell is fixed by its own conditions, as in an ordinary differential equation.
             return Ok(WeakestMode {
                 singular_value: 1.0,
@@ -137,34 +137,68 @@ impl Linearised<'_> {
                 rows: self.times(&[]),
             });
         }
-        budget.spend(6.0 * self.sweep_work)?;
         let mut rng = ChaCha8Rng::seed_from_u64(0);
-        let mut unknowns = Vec::from_iter((0..self.starts[self.locals.len()]).map(|_| rng.random_range(-1.0..1.0)));
-        for _ in 0..3 {
-            unknowns = self.unknowns_gradient(&self.space.norm_gradient(&self.function_of(&unknowns), scales));
-            self.factor.solve(&mut unknowns);
-            let length = norm(&unknowns);
-            unknowns.iter_mut().for_each(|unknown| *unknown /= length);
-        }
-        let mode = |unknowns: &[f64]| {
-            let function = self.function_of(unknowns);
-            let size = dot(&function, &self.space.norm_gradient(&function, scales)).sqrt();
-            let unknowns = Vec::from_iter(unknowns.iter().map(|unknown| unknown / size));
-            let rows = self.times(&unknowns);
-            WeakestMode { singular_value: inner(&rows, &rows).sqrt(), function: self.function_of(&unknowns), rows }
+        let mut iterate = || {
+            budget.spend(3.0 * self.sweep_work)?;
+            let mut unknowns = Vec::from_iter((0..count).map(|_| rng.random_range(-1.0..1.0)));
+            for _ in 0..3 {
+                unknowns = self.mass_times(&unknowns, scales);
+                self.factor.solve(&mut unknowns);
+                let length = norm(&unknowns);
+                unknowns.iter_mut().for_each(|unknown| *unknown /= length);
+            }
+            Ok(unknowns)
         };
-        // The factor's rounding errors hide how weak a mode is. Removing all that the rows do see leaves it pure.
-        let mut weakest = mode(&unknowns);
-        for _ in 0..4 {
-            let mut seen = self.transposed_times(&self.times(&unknowns));
+        let mut candidates = vec![iterate()?];
+        let first = self.weakest_combination(&candidates, scales);
+        if first.singular_value > SHIFT_HIDES {
+            return Ok(first);
+        }
+        // The factor cannot tell apart the modes that are weaker than its shift, but the rows themselves can. Beside each
+        // candidate goes what the rows see of it, so that a combination can be rid of that.
+        (1..CANDIDATES).try_for_each(|_| iterate().map(|unknowns| candidates.push(unknowns)))?;
+        for index in 0..2 * CANDIDATES {
+            budget.spend(3.0 * self.sweep_work)?;
+            let mut seen = self.transposed_times(&self.times(&candidates[index]));
             self.factor.solve(&mut seen);
-            add_scaled(&mut unknowns, -1.0, &seen);
-            match mode(&unknowns) {
-                purer if purer.singular_value < 0.5 * weakest.singular_value => weakest = purer,
-                _ => break,
+            candidates.push(seen);
+        }
+        Ok(self.weakest_combination(&candidates, scales))
+    }
+
+    /// The combination of some sets of free unknowns that the rows see least (Rayleigh-Ritz).
+    fn weakest_combination(&self, candidates: &[Vec<f64>], scales: &[f64]) -> WeakestMode {
+        let mut basis: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
+        for candidate in candidates {
+            let mut unknowns = candidate.clone();
+            for (other, weighted) in basis.iter().chain(&basis) {
+                let shared = dot(&unknowns, weighted);
+                add_scaled(&mut unknowns, -shared, other);
+            }
+            let mut weighted = self.mass_times(&unknowns, scales);
+            let size = dot(&unknowns, &weighted).sqrt();
+            if norm(&unknowns) > 1e-10 * norm(candidate) && size > 0.0 {
+                unknowns.iter_mut().chain(&mut weighted).for_each(|entry| *entry /= size);
+                basis.push((unknowns, weighted));
             }
         }
-        Ok(weakest)
+        let columns = Vec::from_iter(basis.iter().map(|(unknowns, _)| self.times(unknowns).concat()));
+        // Rows of zeros make up for fewer rows than columns.
+        let height = columns.first().map_or(0, Vec::len).max(columns.len());
+        let matrix =
+            faer::Mat::from_fn(height, columns.len(), |row, column| columns[column].get(row).copied().unwrap_or(0.0));
+        let mut unknowns = vec![0.0; candidates[0].len()];
+        if let Some(svd) = matrix.thin_svd().ok().filter(|_| !basis.is_empty()) {
+            let weakest = svd.V().col(basis.len() - 1);
+            basis.iter().zip(weakest.iter()).for_each(|((own, _), &amount)| add_scaled(&mut unknowns, amount, own));
+        }
+        let rows = self.times(&unknowns);
+        WeakestMode { singular_value: inner(&rows, &rows).sqrt(), function: self.function_of(&unknowns), rows }
+    }
+
+    /// The gradient of half the squared norm of the function that some free unknowns stand for.
+    fn mass_times(&self, unknowns: &[f64], scales: &[f64]) -> Vec<f64> {
+        self.unknowns_gradient(&self.space.norm_gradient(&self.function_of(unknowns), scales))
     }
 
     fn unknowns_of<'a>(&self, cell: usize, unknowns: &'a [f64]) -> &'a [f64] {

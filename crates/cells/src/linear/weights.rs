@@ -9,6 +9,7 @@ use seamline_nets::cells::total_degree;
 
 use super::balance::balance;
 use crate::formulation::Formulation;
+use crate::mesh::time_enrichment;
 use crate::misfits::Misfit;
 use crate::sites::{Kind, Site};
 
@@ -72,6 +73,7 @@ impl Weights {
         };
         let sizes = sizes_at(&own);
         let along_face = sizes_at(&vec![face_wavenumbers(site, &own, formulation.dimension); own.len()]);
+        let cover = cover(site);
         let mut rows = Vec::with_capacity(site.rows());
         for (index, misfit) in site.misfits.list.iter().enumerate() {
             let weight = match site.kind {
@@ -85,18 +87,47 @@ impl Weights {
             let moments = &site.rule.moments;
             for time_moment in 0..site.times.len() {
                 rows.extend(moments.modes.iter().zip(&moments.strengths).map(|(mode, strength)| {
-                    let is_held = time_moment < site.time_moments[index].held
-                        && degree.is_some_and(|top| total_degree(mode) <= top);
+                    let own_degree = total_degree(mode);
+                    let is_held =
+                        time_moment < site.time_moments[index].held && degree.is_some_and(|top| own_degree <= top);
+                    let free =
+                        boost * cover.sqrt() * (strength * smoothing(site, misfit, own_degree, enrichment)).max(1.0);
                     match role {
                         Role::Local if is_held => (role, weight),
-                        Role::Constraint if is_held => (role, weight * boost.max(CONSTRAINT_WEIGHT * strength)),
-                        _ => (Role::Free, weight * boost),
+                        Role::Constraint if is_held => {
+                            (role, weight * free.max(crate::knob("W", CONSTRAINT_WEIGHT) * strength * cover))
+                        }
+                        _ => (Role::Free, weight * free),
                     }
                 }));
             }
         }
         Self { sizes, rows }
     }
+}
+
+/// The share of a side of its smaller cell that a face or a wall takes up.
+fn cover(site: &Site) -> f64 {
+    let smallest_side = |cell: &Cell| {
+        let widths = cell.space.iter().map(|[lower, upper]| upper - lower);
+        widths.clone().product::<f64>() / widths.fold(0.0, f64::max)
+    };
+    let is_surface = matches!(site.kind, Kind::Wall | Kind::Face) && site.sides[0].cell.space.len() > 1;
+    let side = site.sides.iter().map(|side| smallest_side(&side.cell)).fold(f64::MAX, f64::min);
+    if is_surface { (site.rule.measure / side).min(1.0) } else { 1.0 }
+}
+
+/// How much more a moment of a face counts than its highest one.
+///
+/// A misfit of wavenumber k along a face disturbs the solution to a depth of 1 / k, and in the mean square that is
+/// 1 / k^(1/2) for a value and 1 / k^(3/2) for a flux.
+fn smoothing(site: &Site, misfit: &Misfit, degree: usize, enrichment: usize) -> f64 {
+    if !matches!(site.kind, Kind::Wall | Kind::Face) {
+        return 1.0;
+    }
+    let top = site.sides.iter().map(|side| side.cell.degree.saturating_sub(enrichment)).min().unwrap_or(0);
+    ((top + 1) as f64 / (degree + 1) as f64)
+        .powf(crate::knob("G0", 1.25) + crate::knob("G1", 1.0) * misfit.space_order as f64)
 }
 
 /// How the low moments of a misfit are held, and up to which degree in space.
@@ -115,20 +146,8 @@ fn held(formulation: &Formulation, site: &Site, index: usize, misfit: &Misfit) -
         }
         // A flux does work on a rigid motion, which is of degree one. A jump in value does work on a uniform flux.
         Kind::Wall | Kind::Face => {
-            let degree = site.sides.iter().map(|side| side.cell.degree).min().unwrap_or(0);
             let has_rotations = formulation.fields > 1 || formulation.space_order > 2;
-            let extra =
-                (degree.saturating_sub(crate::knob("D0", 4.0) as usize) as f64 * crate::knob("DS", 0.25)) as usize;
-            (
-                Role::Constraint,
-                Some(
-                    (if misfit.space_order > 0 {
-                        usize::from(has_rotations) + crate::knob("DF", 1.0) as usize
-                    } else {
-                        crate::knob("DV", 0.0) as usize
-                    }) + extra,
-                ),
-            )
+            (Role::Constraint, Some(usize::from(misfit.space_order > 0 && has_rotations)))
         }
         Kind::Point => (Role::Constraint, Some(0)),
         Kind::Observation => (Role::Free, None),
@@ -138,9 +157,11 @@ fn held(formulation: &Formulation, site: &Site, index: usize, misfit: &Misfit) -
 /// The finest that a cell resolves along each axis. A richer space uses those of the space that it checks.
 fn wavenumbers(cell: &Cell, enrichment: usize) -> Wavenumbers {
     let mut wavenumbers = [0.0; MAX_AXES];
-    let degrees = std::iter::repeat_n(cell.degree, cell.space.len()).chain([cell.time_degree]);
+    let dimension = cell.space.len();
+    let time_degree = cell.time_degree.saturating_sub(enrichment.min(time_enrichment(dimension)));
+    let degrees = std::iter::repeat_n(cell.degree.saturating_sub(enrichment), dimension).chain([time_degree]);
     for ((wavenumber, [lower, upper]), degree) in wavenumbers.iter_mut().zip(cell.bounds()).zip(degrees) {
-        *wavenumber = 2.0 * crate::knob("KF", 0.5) * degree.saturating_sub(enrichment) as f64 / (upper - lower);
+        *wavenumber = 2.0 * crate::knob("KF", 0.7) * degree as f64 / (upper - lower);
     }
     wavenumbers
 }

@@ -6,6 +6,7 @@
 use seamline_expr::{Equation, Expr, Feature, find_features};
 use seamline_geometry::Surface;
 
+use super::corners::Corners;
 use super::{Element, narrowest};
 use crate::formulation::{Formulation, Part};
 use crate::sites::to_intervals;
@@ -43,11 +44,12 @@ pub(crate) struct Landmarks {
     list: Vec<Landmark>,
     /// Whether no narrow feature of the formulas can have been missed.
     pub(crate) is_complete: bool,
+    pub(super) corners: Corners,
 }
 
 impl Landmarks {
     pub(crate) fn new(formulation: &Formulation) -> Self {
-        let mut landmarks = Self { list: Vec::new(), is_complete: true };
+        let mut landmarks = Self { list: Vec::new(), is_complete: true, corners: Corners::new(Vec::new(), 0.0) };
         let span = formulation.problem.span();
         let with_time = |space: Vec<[f64; 2]>| Vec::from_iter(space.into_iter().chain(span));
         let mut surfaces = std::collections::BTreeMap::<usize, Vec<&Surface>>::new();
@@ -78,6 +80,16 @@ impl Landmarks {
                 Vec::from_iter(jumps.flat_map(|jump| jump.values.iter().chain(&jump.fluxes)).flatten().cloned());
             landmarks.add_formulas(index, &jumps, &with_time(space));
         }
+        let corner = |landmark: &Landmark| match landmark.kind {
+            Kind::Plane { axis, at } if axis < formulation.dimension => {
+                let mut corner = landmark.bounds[..formulation.dimension].to_vec();
+                corner[axis] = [at; 2];
+                Some(corner)
+            }
+            _ => None,
+        };
+        landmarks.corners =
+            Corners::new(landmarks.list.iter().filter_map(corner).collect(), formulation.geometry.tolerance());
         landmarks
     }
 
@@ -122,7 +134,10 @@ impl Landmarks {
             for (axis, [lower, upper]) in bounds.iter().enumerate().filter(|&(axis, _)| own[axis] >= extents[1] / 2.0) {
                 add(&bounds, Kind::Plane { axis, at: (lower + upper) / 2.0 });
             }
-            let widths = own.iter().map(|extent| 2.0 * extent.max(extents[1])).chain(span.map(|_| f64::INFINITY));
+            let widths = own
+                .iter()
+                .map(|extent| crate::knob("HW", 0.8) * extent.max(extents[1]))
+                .chain(span.map(|_| f64::INFINITY));
             add(&bounds, Kind::Spot { widths: widths.collect() });
         }
     }
@@ -177,7 +192,7 @@ impl Landmark {
                     axis < axes && (at - lower).min(upper - at) > narrowest(formulation, axis, at)
                 }
                 Kind::Spot { widths } => {
-                    (0..axes).any(|axis| width(element, axis) > widths[axis] && element.can_halve(formulation, axis))
+                    (0..axes).any(|axis| element.width(axis) > widths[axis] && element.can_halve(formulation, axis))
                 }
             }
     }
@@ -189,19 +204,14 @@ impl Landmark {
     }
 }
 
-fn width(element: &Element, axis: usize) -> f64 {
-    let [lower, upper] = element.interval(axis);
-    upper - lower
-}
-
 /// The plane that covers most of the cell and is nearest its middle, or else a halving towards a spot.
 fn next_cut(element: &Element, near: &[&Landmark], dimension: usize, axes: usize) -> Option<(usize, f64)> {
-    let middle = |axis: usize| (axis, element.interval(axis).iter().sum::<f64>() / 2.0);
+    let middle = |axis: usize| (axis, element.middle(axis));
     let planes = near.iter().filter_map(|landmark| match landmark.kind {
         Kind::Plane { axis, at } => {
             let cover: f64 =
                 (0..axes).filter(|&other| other != axis).map(|other| landmark.cover(element, other)).product();
-            Some((cover - (at - middle(axis).1).abs() / width(element, axis), landmark, axis, at))
+            Some((cover - (at - middle(axis).1).abs() / element.width(axis), landmark, axis, at))
         }
         Kind::Spot { .. } => None,
     });
@@ -209,13 +219,13 @@ fn next_cut(element: &Element, near: &[&Landmark], dimension: usize, axes: usize
         let [lower, upper] = element.interval(axis);
         let strip = (at - lower).min(upper - at);
         let is_too_long = |&other: &usize| {
-            let is_sliver = width(element, other) > LONGEST_STRIP * strip && upper - lower > LONGEST_STRIP * strip;
+            let is_sliver = element.width(other) > LONGEST_STRIP * strip && upper - lower > LONGEST_STRIP * strip;
             other != axis && axis < dimension && is_sliver && landmark.cover(element, other) < 0.25
         };
         return Some((0..dimension).find(is_too_long).map_or((axis, at), middle));
     }
     let excesses = near.iter().flat_map(|landmark| match &landmark.kind {
-        Kind::Spot { widths } => Vec::from_iter((0..axes).map(|axis| (width(element, axis) / widths[axis], axis))),
+        Kind::Spot { widths } => Vec::from_iter((0..axes).map(|axis| (element.width(axis) / widths[axis], axis))),
         Kind::Plane { .. } => Vec::new(),
     });
     excesses.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, axis)| middle(axis))

@@ -1,12 +1,17 @@
 //! The mesh: boxes that fill each subdomain, cut by its boundary. They need not match face to face.
 
+mod coarsen;
+mod corners;
 mod landmarks;
 mod refine;
+mod shape;
 
+pub(crate) use coarsen::coarsen;
 pub(crate) use landmarks::Landmarks;
-pub(crate) use refine::{Shape, coarsen, refine};
+pub(crate) use refine::{Aim, refine};
 use seamline_nets::Cell;
 use serde::{Deserialize, Serialize};
+pub(crate) use shape::{Focus, Shape};
 
 use crate::formulation::Formulation;
 use crate::sites::{to_bounds, to_intervals};
@@ -14,6 +19,12 @@ use crate::sites::{to_bounds, to_intervals};
 /// The degrees by which the space that measures an error is richer. One would miss half of the error of a solution that
 /// is even or odd.
 pub(crate) const ENRICHMENT: usize = 2;
+
+/// The same in time, for a space of this dimension. A slab's moments favour its end, so they are neither even nor odd,
+/// and one degree will do where a second is dear.
+pub(crate) fn time_enrichment(dimension: usize) -> usize {
+    if dimension < 2 { ENRICHMENT } else { 1 }
+}
 
 /// A cell of the mesh.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,8 +37,17 @@ pub(crate) struct Element {
 }
 
 /// One cell for each subdomain, over an interval of time if there is time.
-pub(crate) fn coarsest(formulation: &Formulation, time: Option<[f64; 2]>, time_degree: usize) -> Vec<Element> {
-    let degree = lowest_degree(formulation);
+pub(crate) fn coarsest(
+    formulation: &Formulation,
+    tolerance: f64,
+    time: Option<[f64; 2]>,
+    time_degree: usize,
+) -> Vec<Element> {
+    // A cell as wide as its distance from the nearest singularity gains most of a digit with each degree.
+    let wanted = (-tolerance.log10() + crate::knob("PT", 1.0)).round() as usize;
+    let axes = formulation.dimension + usize::from(time.is_some());
+    let degree =
+        lowest_degree(formulation).max(if formulation.dimension == 0 { 0 } else { wanted.min([0, 8, 8, 4, 4][axes]) });
     let whole = |(&subdomain, part): (&usize, &crate::formulation::Part)| {
         let cell = Cell { subdomain, space: to_intervals(&part.region.bounds()), degree, time, time_degree };
         Element { cell, is_full: part.region.as_box().is_some(), ancestry: Vec::new() }
@@ -40,7 +60,7 @@ pub(crate) fn enriched(mesh: &[Element]) -> Vec<Element> {
     let mut mesh = mesh.to_vec();
     for Element { cell, .. } in &mut mesh {
         cell.degree += if cell.space.is_empty() { 0 } else { ENRICHMENT };
-        cell.time_degree += if cell.time.is_none() { 0 } else { ENRICHMENT };
+        cell.time_degree += if cell.time.is_none() { 0 } else { time_enrichment(cell.space.len()) };
     }
     mesh
 }
@@ -63,6 +83,16 @@ impl Element {
     /// The interval along an axis of space or time.
     pub(crate) fn interval(&self, axis: usize) -> [f64; 2] {
         self.cell.space.get(axis).copied().or(self.cell.time).expect("the axis is one of the cell's")
+    }
+
+    pub(crate) fn width(&self, axis: usize) -> f64 {
+        let [lower, upper] = self.interval(axis);
+        upper - lower
+    }
+
+    pub(crate) fn middle(&self, axis: usize) -> f64 {
+        let [lower, upper] = self.interval(axis);
+        (lower + upper) / 2.0
     }
 
     fn interval_mut(&mut self, axis: usize) -> &mut [f64; 2] {
@@ -101,8 +131,7 @@ impl Element {
     }
 
     fn halves(&self, formulation: &Formulation, axis: usize) -> Vec<Self> {
-        let [lower, upper] = self.interval(axis);
-        self.cut(formulation, axis, (lower + upper) / 2.0)
+        self.cut(formulation, axis, self.middle(axis))
     }
 }
 

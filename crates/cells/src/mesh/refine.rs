@@ -1,134 +1,63 @@
 //! Chooses which cells to improve, and whether to raise their degree or to cut them.
 //!
 //! Where a solution is analytic its Legendre coefficients fall geometrically, and a higher degree is the cheap way on.
-//! Where they fall slowly, the cell is cut (Mavriplis, 1994).
+//! Where they fall slowly the cell is cut (Mavriplis, 1994), in layers towards a singularity if it has one.
 
-use std::collections::BTreeMap;
-
-use seamline_expr::{MAX_AXES, Partial};
-use seamline_nets::cells::{Products, total_degree};
-
-use super::{ENRICHMENT, Element, Landmarks, lowest_degree};
-use crate::dense::{dot, largest};
+use super::corners::{Corner, flat_axes};
+use super::{Element, Shape, lowest_degree};
+use crate::dense::largest;
 use crate::formulation::Formulation;
-use crate::space::Space;
+use crate::solver::Context;
 
-/// How the richer solution behaves in one cell. Its tail is the part that the poorer space lacks.
-#[derive(Clone, Debug)]
-pub(crate) struct Shape {
-    /// The root mean square of the tail in space, and of that in time, over the fields' scales.
-    pub(crate) tails: [f64; 2],
-    /// The factor by which the coefficients fall with each degree, in space and in time.
-    pub(crate) decay: [f64; 2],
-    /// How much of the tail in space belongs to each axis.
-    shares: [f64; MAX_AXES],
-    /// For each axis of space and time, the end at which the tail is by far the largest, if there is one.
-    peaks: [Option<usize>; MAX_AXES],
+/// What a refinement is to achieve, as factors on the sum of the cells' errors.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim {
+    /// The cells that are left alone cause at most half of this share of the error.
+    pub(crate) next: f64,
+    /// The share that is wanted in the end. A cell that is improved is taken towards it at once.
+    pub(crate) last: f64,
+    pub(crate) may_cut_time: bool,
 }
 
-impl Shape {
-    /// That of a function in a cell of an [enriched](super::enriched) space, given the scale of each field.
-    pub(crate) fn new(space: &Space, index: usize, function: &[f64], scales: &[f64]) -> Self {
-        let cell = &space.mesh[index].cell;
-        let dimension = cell.space.len();
-        let modes = cell.modes();
-        let mut coefficients = space.orthonormal(index, function);
-        for (own, scale) in coefficients.chunks_mut(cell.size()).zip(scales) {
-            own.iter_mut().for_each(|coefficient| *coefficient /= scale);
-        }
-        // By space and time: the energy of the tail, and that of as many degrees below it.
-        let mut energies = [[0.0; 2]; 2];
-        let mut shares = [0.0; MAX_AXES];
-        for (row, coefficients) in coefficients.chunks(modes.len()).enumerate() {
-            let time_degree = row % (cell.time_degree + 1);
-            for (mode, coefficient) in modes.iter().zip(coefficients) {
-                let energy = coefficient * coefficient;
-                let degree = total_degree(mode);
-                for (energies, (degree, top)) in
-                    energies.iter_mut().zip([(degree, cell.degree), (time_degree, cell.time_degree)])
-                {
-                    energies
-                        .get_mut((top - degree) / ENRICHMENT)
-                        .filter(|_| top > 0)
-                        .into_iter()
-                        .for_each(|sum| *sum += energy);
-                }
-                if degree + ENRICHMENT > cell.degree {
-                    (0..dimension)
-                        .for_each(|axis| shares[axis] += energy * (f64::from(mode[axis]) / degree as f64).powi(2));
-                }
-            }
-        }
-        let decay = energies.map(|[tail, below]| (tail / below).powf(0.5 / ENRICHMENT as f64));
-        let peaks = peaks(&space.mesh[index], &coefficients);
-        Self { tails: energies.map(|[tail, _]| tail.sqrt()), decay, shares, peaks }
-    }
-}
-
-/// Compares the tail at the corners of a box. A singularity in a corner or on a side shows as a peak there.
-fn peaks(element: &Element, coefficients: &[f64]) -> [Option<usize>; MAX_AXES] {
-    let cell = &element.cell;
-    let dimension = cell.space.len();
-    if !element.is_full {
-        return [None; MAX_AXES];
-    }
-    let count = 1 << dimension;
-    let corners = Vec::from_iter(
-        (0..dimension).map(|axis| (0..count).map(|corner| cell.space[axis][corner >> axis & 1]).collect()),
-    );
-    let values = Products::new(&cell.space, cell.degree, 0, count, &corners).columns(Partial::VALUE);
-    let tail = cell.modes().iter().position(|mode| total_degree(mode) + ENRICHMENT > cell.degree).unwrap_or(0);
-    let mut at_ends = [[0.0; 2]; MAX_AXES];
-    for corner in 0..count {
-        let at_corner = Vec::from_iter(values.iter().skip(tail * count + corner).step_by(count).copied());
-        let energy: f64 =
-            coefficients.chunks(cell.modes().len()).map(|own| dot(&own[tail..], &at_corner).powi(2)).sum();
-        (0..dimension).for_each(|axis| at_ends[axis][corner >> axis & 1] += energy);
-    }
-    at_ends.map(|ends| (0..2).find(|&end| ends[end] > crate::knob("PK", 4.0) * ends[1 - end]))
-}
-
-/// A mesh on which the sum of `errors` should fall to `goal`. Cells are cut in time only if `may_cut_time`.
-pub(crate) fn refine(
-    formulation: &Formulation,
-    mesh: &[Element],
-    errors: &[f64],
-    shape: impl Fn(usize) -> Shape,
-    goal: f64,
-    may_cut_time: bool,
-) -> Vec<Element> {
-    // The cells with the least errors are left alone as long as they take no more than half of the goal.
-    let mut sorted = errors.to_vec();
+/// A mesh on which the errors that the cells cause should fall as aimed.
+pub(crate) fn refine(context: &Context, mesh: &[Element], errors: &[f64], shapes: &[Shape], aim: Aim) -> Vec<Element> {
+    let own_error = |(error, shape): (&f64, &Shape)| {
+        let echo = crate::knob("DI", 0.1) * largest(shape.neighbours.iter().map(|&other| errors[other]));
+        (error - echo).max(0.0)
+    };
+    let errors = Vec::from_iter(errors.iter().zip(shapes).map(own_error));
+    let total: f64 = errors.iter().sum();
+    let mut sorted = errors.clone();
     sorted.sort_by(f64::total_cmp);
     let mut sum = 0.0;
     let left_alone = sorted.iter().take_while(|&error| {
         sum += error;
-        sum <= goal / 2.0
+        sum <= aim.next * total / 2.0
     });
     let marked = (mesh.len() - left_alone.count()).max(1);
     // Cells whose errors differ only by rounding share their fate, so that a symmetric mesh stays so.
     let threshold = 0.99 * sorted[mesh.len() - marked];
-    let allowance = goal / 2.0 / marked as f64;
-    let improve = |(index, element): (usize, &Element)| match errors[index] >= threshold && errors[index] > 0.0 {
-        true => improve(formulation, element, &shape(index), errors[index] / allowance, may_cut_time),
+    let allowance = aim.last * total / 2.0 / marked as f64;
+    let improve = |((element, &error), shape): ((&Element, &f64), &Shape)| match error >= threshold && error > 0.0 {
+        true => improve(context, element, shape, error / allowance, aim.may_cut_time),
         false => vec![element.clone()],
     };
-    mesh.iter().enumerate().flat_map(improve).collect()
+    mesh.iter().zip(&errors).zip(shapes).flat_map(improve).collect()
 }
 
 /// What replaces a cell whose error should fall by the factor `excess`.
-fn improve(
-    formulation: &Formulation,
-    element: &Element,
-    shape: &Shape,
-    excess: f64,
-    may_cut_time: bool,
-) -> Vec<Element> {
+fn improve(context: &Context, element: &Element, shape: &Shape, excess: f64, may_cut_time: bool) -> Vec<Element> {
+    let formulation = &context.formulation;
     let dimension = formulation.dimension;
     let mut element = element.clone();
     let mut axes = Vec::new();
-    let smooth = crate::knob("SM", 0.4);
-    let steps = |decay: f64| (excess.ln() / -decay.ln()).ceil().clamp(1.0, crate::knob("DP", 3.0)) as usize;
+    let smooth = crate::knob("SM", 0.45);
+    let steps = |decay: f64| (excess.ln() / -decay.min(smooth).ln()).ceil().clamp(1.0, crate::knob("DP", 3.0)) as usize;
+    // Each halving towards a singularity gains a factor of about three.
+    let layers = (excess.ln() / 3f64.ln())
+        .round()
+        .clamp(1.0, if dimension == 3 { crate::knob("L3", 2.0) } else { crate::knob("LY", 4.0) })
+        as usize;
     let [in_space, in_time] = shape.tails;
     if may_cut_time && element.cell.time.is_some() && in_time >= in_space / 3.0 {
         if shape.decay[1] < smooth && element.cell.time_degree < highest_degree(dimension + 1) {
@@ -138,22 +67,68 @@ fn improve(
         }
     }
     if dimension > 0 && (!may_cut_time || in_space >= in_time / 3.0) {
-        let most = largest(shape.shares);
-        let cuts = (0..dimension).filter(|&axis| {
-            shape.shares[axis] >= crate::knob("AN", 0.1) * most && element.can_halve(formulation, axis)
-        });
-        let cuts = Vec::from_iter(cuts);
-        let room =
-            highest_degree(dimension + usize::from(element.cell.time.is_some())).saturating_sub(element.cell.degree);
-        if room > 0 && (shape.decay[0] < smooth || cuts.is_empty()) {
-            element.cell.degree += steps(shape.decay[0].min(smooth)).min(room);
+        let corners = context.landmarks.corners.of(&element, &shape.focus);
+        let nearest = largest(corners.iter().map(|&(_, nearness)| nearness));
+        let all_axes = dimension + usize::from(element.cell.time.is_some());
+        let room = highest_degree(all_axes).saturating_sub(element.cell.degree);
+        if nearest > crate::knob("NE", 0.25) && shape.decay[0] > crate::knob("SC", 0.25) {
+            let blamed = corners.iter().filter(|&&(_, nearness)| nearness > nearest / 2.0).map(|&(corner, _)| corner);
+            let blamed = Vec::from_iter(blamed);
+            let is_across = |axis: usize| blamed.iter().any(|corner| flat_axes(corner).any(|flat| flat == axis));
+            axes.extend(axes_with_tail(formulation, &element, shape).into_iter().filter(|&axis| !is_across(axis)));
+            let parts = halved(formulation, element.clone(), &axes).into_iter();
+            let parts = Vec::from_iter(parts.flat_map(|part| towards_corners(context, part, &blamed, layers)));
+            if parts.len() > 1 {
+                return parts;
+            }
+        }
+        let cuts = axes_with_tail(formulation, &element, shape);
+        let is_smooth =
+            shape.decay[0] < if room > crate::knob("RM", 4.0) as usize { smooth } else { crate::knob("SH", 0.3) };
+        if room > 0 && (is_smooth || (shape.is_echo && room > crate::knob("RM", 4.0) as usize) || cuts.is_empty()) {
+            element.cell.degree += steps(shape.decay[0]).min(room);
         } else {
             axes.extend(cuts);
         }
     }
-    // Each halving towards a singularity gains a factor of about three.
-    let layers = (excess.ln() / 3f64.ln()).round().clamp(1.0, crate::knob("LY", 3.0)) as usize;
-    graded(formulation, element, &axes, &shape.peaks, layers)
+    let is_singular = shape.decay[0].max(shape.decay[1]) >= crate::knob("SS", 0.55) && !shape.is_echo;
+    graded(formulation, element, &axes, &shape.peaks, if is_singular { layers.min(3) } else { 1 })
+}
+
+/// The axes of space that hold a good part of the tail, and along which the cell can be cut.
+fn axes_with_tail(formulation: &Formulation, element: &Element, shape: &Shape) -> Vec<usize> {
+    let holds_tail = |axis: usize| shape.shares[axis] >= crate::knob("AN", 0.15) * largest(shape.shares);
+    (0..formulation.dimension).filter(|&axis| holds_tail(axis) && element.can_halve(formulation, axis)).collect()
+}
+
+fn halved(formulation: &Formulation, element: Element, axes: &[usize]) -> Vec<Element> {
+    let halve = |parts: Vec<Element>, &axis: &usize| {
+        let halves =
+            |part: Element| if part.can_halve(formulation, axis) { part.halves(formulation, axis) } else { vec![part] };
+        parts.into_iter().flat_map(halves).collect()
+    };
+    axes.iter().fold(vec![element], halve)
+}
+
+/// Cuts a cell into layers around those of some corners that it touches. A long cell is first made square.
+fn towards_corners(context: &Context, mut element: Element, corners: &[&Corner], layers: usize) -> Vec<Element> {
+    let touched = corners.iter().filter(|corner| context.landmarks.corners.touches(&element, corner));
+    let mut axes = Vec::new();
+    for corner in touched {
+        let widest = largest(flat_axes(corner).map(|axis| element.width(axis)));
+        axes.extend(flat_axes(corner).filter(|&axis| element.width(axis) > 0.55 * widest));
+    }
+    axes.sort_unstable();
+    axes.dedup();
+    if layers == 0 || axes.is_empty() {
+        return vec![element];
+    }
+    // The nearer a layer is to the singularity, the less it adds to the error, and the lower its degree can be.
+    if layers as f64 % crate::knob("LD", 3.0) == 0.0 {
+        element.cell.degree = element.cell.degree.saturating_sub(1).max(lowest_degree(&context.formulation));
+    }
+    let parts = halved(&context.formulation, element, &axes).into_iter();
+    parts.flat_map(|part| towards_corners(context, part, corners, layers - 1)).collect()
 }
 
 /// Halves a cell along some axes, and again and again the part that lies at the peaks.
@@ -164,20 +139,14 @@ fn graded(
     peaks: &[Option<usize>],
     layers: usize,
 ) -> Vec<Element> {
-    let halve = |parts: Vec<Element>, &axis: &usize| {
-        let halves =
-            |part: Element| if part.can_halve(formulation, axis) { part.halves(formulation, axis) } else { vec![part] };
-        parts.into_iter().flat_map(halves).collect()
-    };
-    let parts = axes.iter().fold(vec![element.clone()], halve);
+    let parts = halved(formulation, element.clone(), axes);
     let peaked = Vec::from_iter(axes.iter().copied().filter(|&axis| peaks[axis].is_some()));
     if layers == 1 || peaked.is_empty() {
         return parts;
     }
     let deeper = |part: Element| {
-        let touches =
-            |&axis: &usize| peaks[axis].is_some_and(|end| part.interval(axis)[end] == element.interval(axis)[end]);
-        if peaked.iter().all(touches) { graded(formulation, part, &peaked, peaks, layers - 1) } else { vec![part] }
+        let is_at_peak = |&axis: &usize| peaks[axis] == Some(usize::from(part.middle(axis) > element.middle(axis)));
+        if peaked.iter().all(is_at_peak) { graded(formulation, part, &peaked, peaks, layers - 1) } else { vec![part] }
     };
     parts.into_iter().flat_map(deeper).collect()
 }
@@ -185,44 +154,4 @@ fn graded(
 /// Past this degree, with so many axes, a cell's dense matrices cost more than cutting it.
 fn highest_degree(axes: usize) -> usize {
     [0, 20, 14, 9, 6][axes]
-}
-
-/// Joins halves, or lowers degrees, where the tail would stay below `allowance`.
-pub(crate) fn coarsen(
-    formulation: &Formulation,
-    landmarks: &Landmarks,
-    mesh: &[Element],
-    shapes: &[Shape],
-    allowance: impl Fn(usize) -> f64,
-) -> Vec<Element> {
-    let mut parents = BTreeMap::<Vec<u64>, (Element, Vec<usize>)>::new();
-    for (index, element) in mesh.iter().enumerate() {
-        // Doubling a cell's width multiplies its tail by about 2^(degree + 1).
-        let has_room = shapes[index].tails[0] * 2f64.powi(element.cell.degree as i32 + 1) < allowance(index);
-        if let Some(&(axis, interval)) = element.ancestry.last().filter(|_| has_room && element.is_full) {
-            let mut parent = element.clone();
-            parent.ancestry.pop();
-            *parent.interval_mut(axis) = interval;
-            let key = parent.cell.space.iter().flatten().map(|end| end.to_bits()).chain([parent.cell.subdomain as u64]);
-            parents.entry(key.collect()).or_insert((parent, Vec::new())).1.push(index);
-        }
-    }
-    let mut coarser = Vec::from_iter(mesh.iter().enumerate().map(|(index, element)| {
-        let Shape { tails, decay, .. } = &shapes[index];
-        let mut element = element.clone();
-        if element.cell.degree > lowest_degree(formulation) + 2 && tails[0] / decay[0].powi(2) < allowance(index) {
-            element.cell.degree -= 1;
-        }
-        Some(element)
-    }));
-    for (mut parent, halves) in parents.into_values() {
-        if let [first, second] = halves[..] {
-            parent.cell.degree = mesh[first].cell.degree.max(mesh[second].cell.degree);
-            if let [parent] = &landmarks.apply(formulation, vec![parent], formulation.dimension)[..] {
-                coarser[first] = Some(parent.clone());
-                coarser[second] = None;
-            }
-        }
-    }
-    coarser.into_iter().flatten().collect()
 }

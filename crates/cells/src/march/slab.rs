@@ -1,0 +1,197 @@
+//! One slab: its two solutions, and the error that it adds.
+
+use seamline_nets::Cells;
+use seamline_sampling::Cloud;
+
+use super::growth::Growth;
+use super::span;
+use super::totals::{Addition, Totals};
+use crate::budget::{Budget, Failure};
+use crate::dense::{largest, moved};
+use crate::formulation::Formulation;
+use crate::measure::{Conditioning, FirstStep, Leftover, in_richer_space, yardsticks};
+use crate::mesh::{self, Element, Shape};
+use crate::newton::{Newton, Root};
+use crate::norms::Spread;
+use crate::space::{Loads, Space, fields_of};
+use crate::{TRUSTED, guess};
+
+/// A field that has died away is resolved relative to this share of its largest size.
+const LEAST_SIZE: f64 = 0.1;
+
+/// The two solutions have parted for good when they differ by this share of the fields.
+const LOST: f64 = 0.5;
+
+/// A slab whose error is this many times too large is not worth advancing the richer solution for.
+const HOPELESS: f64 = 20.0;
+
+/// The model and the richer solution.
+pub(super) type Solutions = [Cells; 2];
+
+/// A slab to solve.
+pub(super) struct Task<'a> {
+    pub(super) formulation: &'a Formulation<'a>,
+    pub(super) mesh: &'a [Element],
+    /// The slab before, if there is one.
+    pub(super) past: Option<&'a Solutions>,
+    pub(super) totals: &'a Totals,
+    /// The tolerance of the pass, and the relative error that this slab may add.
+    pub(super) tolerance: f64,
+    pub(super) allowed: f64,
+    pub(super) budget: &'a Budget<'a>,
+}
+
+/// What one slab has found.
+pub(super) struct Slab {
+    /// The relative error that it adds.
+    pub(super) error: f64,
+    /// The errors that come from too few polynomials in space, and in time.
+    pub(super) in_space: f64,
+    pub(super) in_time: f64,
+    /// By cell, the error in space that refining it would remove.
+    pub(super) sources: Vec<f64>,
+    pub(super) shapes: Vec<Shape>,
+    /// By cell, its weight in a norm.
+    pub(super) weights: Vec<f64>,
+    /// By field, its variation.
+    pub(super) variations: Vec<f64>,
+    pub(super) growth: Growth,
+    /// The solutions, and the totals with them. `None` if the slab is hopeless.
+    pub(super) outcome: Option<(Solutions, Totals)>,
+}
+
+impl Task<'_> {
+    pub(super) fn solve(&self) -> Result<Slab, Failure> {
+        let Self { formulation, budget, .. } = *self;
+        let space = Space::new(formulation, self.mesh.to_vec(), budget)?;
+        let least = |field: usize| self.totals.peaks.get(field).map_or(0.0, |peak| LEAST_SIZE * peak);
+        let least = Vec::from_iter((0..formulation.fields).map(least));
+        let tolerance = 0.01 * self.tolerance;
+        let newton =
+            Newton { budget, tolerance, reduction: 0.0, most_factorisations: 4, scales: &least, enrichment: 0 };
+        let Root { function, linearised, .. } = newton.solve(&space, self.guess(&space)?, &self.loads(&space, 0))?;
+        let growth = Growth::new(&space, &function, &linearised.mean_scales());
+        let weakness =
+            self.past.is_none().then(|| linearised.weakest_mode(&linearised.mean_scales(), budget)).transpose()?;
+        drop(linearised);
+
+        // From the model's own past, the richer space shows the error that this slab adds.
+        let rich = Space::new(formulation, mesh::enriched(self.mesh), budget)?;
+        let newton = in_richer_space(newton);
+        let start = rich.embed(&space, &function);
+        let first = FirstStep::new(&newton, &rich, start.clone(), &self.loads(&rich, 0))?;
+        let local = first.end();
+        let balanced = first.linearised.mean_scales();
+        let spreads = rich.spreads(&local);
+        let norms = rich.norms(&first.correction.function);
+        let scales = Vec::from_iter(yardsticks(&spreads, &norms, &balanced).iter().zip(&least).map(|(a, b)| a.max(*b)));
+        let relative = |norms: &[f64]| largest(norms.iter().zip(&scales).map(|(norm, scale)| norm / scale));
+        let error = relative(&norms);
+        if !error.is_finite() {
+            return Err(Failure::Diverged);
+        }
+        let mut slab = Slab {
+            error,
+            in_space: 0.0,
+            in_time: 0.0,
+            sources: if formulation.dimension > 0 { first.sources(&scales, budget)? } else { vec![0.0] },
+            shapes: Vec::new(),
+            weights: (0..self.mesh.len()).map(|cell| rich.weight(cell)).collect(),
+            variations: spreads.iter().map(Spread::variation).collect(),
+            growth,
+            outcome: None,
+        };
+        if error > HOPELESS * self.allowed {
+            slab.apportion(Shape::all(&rich, &local, |_| &scales, &first.foci));
+            return Ok(slab);
+        }
+
+        let mut totals = self.totals.clone();
+        let [from, to] = self.mesh[0].interval(formulation.dimension);
+        let newton = Newton { reduction: 1e-3, ..newton };
+        let mut loads = self.loads(&rich, 1);
+        let correction = newton.correct(&first.linearised, &local, &loads)?;
+        let root = match newton.go_on(first.linearised, local, correction, &loads) {
+            Err(Failure::Diverged | Failure::NotFinite(_)) if totals.error() > TRUSTED => {
+                totals.lost_at.get_or_insert(from);
+                loads = self.loads(&rich, 0);
+                newton.solve(&rich, start.clone(), &loads)?
+            }
+            other => other?,
+        };
+        slab.apportion(Shape::all(&rich, &root.function, |_| &scales, &first.foci));
+        let leftover = Leftover::new(&root, &loads, budget)?;
+        if let Some(weakness) = weakness {
+            let conditioning = Conditioning::new(weakness.singular_value, &root, &balanced, budget)?;
+            totals.doubts.extend(conditioning.is_plainly_open().then(|| conditioning.doubt(&rich, &balanced)));
+        }
+        if leftover.violation() > TRUSTED.max(self.allowed) && totals.doubts.is_empty() {
+            totals.doubts.push(leftover.contradiction(&rich));
+        }
+        let differences = &rich.norms(&moved(&root.function, -1.0, &start));
+        if relative(differences) > LOST.max(3.0 * error) {
+            totals.lost_at.get_or_insert(from);
+        }
+        let share = (to - from) / (to - span(formulation)[0]);
+        totals.add(Addition {
+            share,
+            spreads: &rich.spreads(&root.function),
+            differences,
+            balanced: &balanced,
+            leftover: &leftover,
+        });
+        totals.blame(error * (to - from).sqrt(), || leftover.source(&rich, &slab.sources));
+        slab.outcome = Some(([space.model(function), rich.model(root.function)], totals));
+        Ok(slab)
+    }
+
+    /// The loads that continue the model (0) or the richer solution (1).
+    fn loads(&self, space: &Space, solution: usize) -> Loads {
+        // Once the two have parted, the richer one only checks each slab.
+        let solution = if self.totals.lost_at.is_some() { 0 } else { solution };
+        Loads {
+            unknowns: Vec::new(),
+            offsets: self.past.map_or(Vec::new(), |past| space.offsets_from(&past[solution])),
+        }
+    }
+
+    /// The model's state at the start of the slab, at all its times.
+    fn guess(&self, space: &Space) -> Result<Vec<f64>, Failure> {
+        let Some([model, _]) = self.past else {
+            let constants =
+                if space.is_linear() { Vec::new() } else { guess::finite_constants(space, &[], self.budget)? };
+            return Ok(space.constant(&constants));
+        };
+        let [start, _] = self.mesh[0].interval(self.formulation.dimension);
+        let fields = fields_of(model);
+        Ok(space.project(&|subdomain, points: &Cloud| {
+            let times = &points.coordinates[self.formulation.dimension];
+            let count = times.iter().take_while(|&&time| time == times[0]).count();
+            let mut at_start = points.select(&Vec::from_iter(0..count));
+            at_start.coordinates[self.formulation.dimension].fill(start);
+            fields(subdomain, &at_start).iter().map(|column| column.repeat(points.len() / count)).collect()
+        }))
+    }
+}
+
+impl Slab {
+    /// Shares the error out between space and time, as the tails of a richer solution are.
+    fn apportion(&mut self, shapes: Vec<Shape>) {
+        let squares = |kind: usize| {
+            shapes.iter().zip(&self.weights).map(move |(shape, weight)| weight * shape.tails[kind].powi(2))
+        };
+        let [in_space, in_time] = [0, 1].map(|kind| squares(kind).sum::<f64>().sqrt());
+        let both = in_space.hypot(in_time);
+        self.in_time = if both > 0.0 { self.error * in_time / both } else { self.error };
+        if in_space > 0.0 {
+            // The model starts each slab without a tail, so its error understates one that has grown over many slabs.
+            self.in_space = in_space.max(self.error * in_space / both);
+            let own = self.error * in_space / both / self.sources.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+            self.sources
+                .iter_mut()
+                .zip(squares(0))
+                .for_each(|(source, square)| *source = own * *source + square / in_space);
+        }
+        self.shapes = shapes;
+    }
+}
