@@ -5,6 +5,7 @@ mod bench;
 mod bench_optimizers;
 mod bench_surgery;
 mod cache;
+mod calibrate;
 mod gallery;
 mod gpu_check;
 mod libtorch;
@@ -12,6 +13,7 @@ mod python;
 mod regress;
 mod reproduce;
 mod results;
+mod seamline;
 mod test;
 mod workspace;
 
@@ -40,6 +42,8 @@ enum Task {
     BenchSurgery(bench_surgery::Args),
     /// Measure the default solver, also against DeepXDE, and update docs/accuracy.md.
     Accuracy(accuracy::Args),
+    /// Compare the estimated errors with the true ones, on generated problems with known answers.
+    Calibrate(calibrate::Args),
     /// Compare CUDA with the CPU and time it beside JAX, here or from a bundle on another host.
     GpuCheck(gpu_check::Args),
     /// Solve each built-in problem briefly, and update docs/gallery.md.
@@ -72,6 +76,7 @@ fn run(task: Task) -> Result<()> {
         Task::BenchOptimizers(args) => bench_optimizers::run(&shell, args),
         Task::BenchSurgery(args) => bench_surgery::run(&shell, args),
         Task::Accuracy(args) => accuracy::run(&shell, args),
+        Task::Calibrate(args) => calibrate::run(&shell, args),
         Task::GpuCheck(args) => gpu_check::run(&shell, args),
         Task::Gallery => gallery::run(&shell),
         Task::Torch(args) => libtorch::run(&shell, args),

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::libtorch::{self, Device};
-use crate::python;
+use crate::{calibrate, python, workspace};
 
 const NO_MPI: &str = "the feature `mpi` needs Open MPI and libclang (libopenmpi-dev, openmpi-bin and libclang-dev)";
 
@@ -22,6 +22,8 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     let with_torch = &["--workspace", features, "--locked"];
     cmd!(shell, "cargo clippy {with_torch...} --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo test {with_torch...} --no-fail-fast").run()?;
+    // The tests of the command line have just built this binary.
+    calibrate::quick(shell, &workspace::target(shell)?.join("debug/seamline"))?;
     if !has_mpi {
         eprintln!("\nWARNING: MPI WAS NOT TESTED: {NO_MPI}");
     }
