@@ -2,7 +2,7 @@
 
 use seamline_expr::{Expr, Field, Var};
 use seamline_model::{Model, Sampler};
-use seamline_problem::{ConservationLaw, Problem};
+use seamline_problem::{ConservationLaw, Problem, Subdomain};
 use seamline_sampling::Cloud;
 use serde::{Deserialize, Serialize};
 
@@ -74,7 +74,8 @@ struct Terms {
 impl Ledger<'_> {
     /// `laws` has one for each subdomain.
     fn balance(&self, equation: usize, laws: &[ConservationLaw]) -> Balance {
-        let terms = Vec::from_iter(laws.iter().enumerate().map(|(subdomain, law)| self.terms(subdomain, law)));
+        let terms =
+            Vec::from_iter(laws.iter().enumerate().map(|(subdomain, law)| self.terms(subdomain, equation, law)));
         let volumes = Vec::from_iter(self.bodies.iter().map(|body| body.volume.clone()));
         let faces = |is_counted: &dyn Fn(usize, Option<usize>) -> bool| {
             let all = self.bodies.iter().flat_map(|body| &body.faces);
@@ -102,23 +103,41 @@ impl Ledger<'_> {
         Balance { equation: equation + 1, inflow, outflow, sources, jumps, storage, imbalance }
     }
 
-    /// Whether the problem lets a flux differ between two subdomains.
-    fn may_jump(&self, [first, second]: [usize; 2]) -> bool {
-        let mut jumps = self.problem.interfaces.jumps.iter().filter(|jump| jump.fluxes.iter().any(Option::is_some));
-        jumps.any(|jump| jump.between == [first, second] || jump.between == [second, first])
+    /// The number in front of a subdomain's highest derivative, if it is not the same in all, and otherwise 1.
+    ///
+    /// It is no part of the flux that is continuous between them, as `c` is not in `div(k*grad(u))/c`.
+    fn own_factor(&self, subdomain: usize, equation: usize) -> f64 {
+        let factor = |own: &Subdomain| {
+            let outermost = own.equations[equation].derivatives.iter().filter(|term| term.axes.len() == 1);
+            let leading = outermost.max_by_key(|term| term.order);
+            leading
+                .and_then(|term| term.coefficient.as_constant())
+                .filter(|&number| number != 0.0)
+                .map_or(1.0, f64::abs)
+        };
+        let own = factor(&self.problem.subdomains[subdomain]);
+        let is_shared = self.problem.subdomains.iter().all(|other| factor(other) == own);
+        if is_shared || self.problem.interfaces.couplings.is_some() { 1.0 } else { own }
     }
 
-    fn terms(&self, subdomain: usize, law: &ConservationLaw) -> Terms {
+    /// Whether the problem lets a flux differ between two subdomains: by `jumps`, or by its own list in `match`.
+    fn may_jump(&self, [first, second]: [usize; 2]) -> bool {
+        let mut jumps = self.problem.interfaces.jumps.iter().filter(|jump| jump.fluxes.iter().any(Option::is_some));
+        self.problem.interfaces.couplings.is_some()
+            || jumps.any(|jump| jump.between == [first, second] || jump.between == [second, first])
+    }
+
+    fn terms(&self, subdomain: usize, equation: usize, law: &ConservationLaw) -> Terms {
         let time_axis = self.problem.coordinates.len();
-        let sign = self.orientation(subdomain, law);
+        let factor = self.orientation(subdomain, law) / self.own_factor(subdomain, equation);
         let is_stored = |term: &Expr| term.fields().any(|field| field.partial.0[time_axis] > 0);
         let (stored, made): (Vec<_>, Vec<_>) = law.rest.addends().into_iter().partition(is_stored);
         let along_normal =
             law.flux.iter().enumerate().map(|(axis, component)| component * Expr::var(Var::Normal(axis)));
         Terms {
-            outflow: along_normal.sum::<Expr>() * sign,
-            sources: made.into_iter().sum::<Expr>() * -sign,
-            storage: stored.into_iter().sum::<Expr>() * sign,
+            outflow: along_normal.sum::<Expr>() * factor,
+            sources: made.into_iter().sum::<Expr>() * -factor,
+            storage: stored.into_iter().sum::<Expr>() * factor,
         }
     }
 

@@ -124,7 +124,8 @@ impl<'a> Candidate<'a> {
     fn finish(self, heights: Heights, size: f64) -> Peak<'a> {
         let gain =
             |zooms: usize| self.history.iter().rev().take(zooms).map(|old| self.height - old).fold(0.0, f64::max);
-        let is_pole = gain(POLE_ZOOMS) > POLE_GAIN * size.max(self.height.abs());
+        // A smooth peak is flat in the last window, and the height beside a jump has long stopped rising.
+        let is_pole = gain(POLE_ZOOMS).min(self.height - self.floor) > POLE_GAIN * size.max(self.height.abs());
         let error = if is_pole { f64::INFINITY } else { gain(3) };
         let support = self.piece.support;
         if support.face.is_some() || support.axes() < 2 {

@@ -23,9 +23,11 @@ const SAFETY: f64 = 3.0;
 /// The weight of the integral of `|d|` in the error of an integral.
 const CANCELLATION: f64 = 0.25;
 /// The error from rounding, relative to a formula's [response](Scales::response).
-const ROUNDING: f64 = 1e-13;
+const ROUNDING: f64 = 1e-12;
 /// A change below this share of a formula's response is no sign of a singularity.
 const NOISE: f64 = 1e-6;
+/// An integral that changes by more than this share of the integral of its magnitude may have no limit.
+const UNSETTLED: f64 = 0.1;
 /// The most points that refining one integral may take.
 const BUDGET: usize = 300_000;
 
@@ -175,7 +177,8 @@ impl Comparison<'_> {
         let shares = integrand.refine(&pieces, BUDGET, |total| TOLERANCE * total.sizes[0] + model_error(total) / 20.0);
         let total = Some(checked_total(&shares, &supports, 3)).filter(|total| total.measure > 0.0)?;
         let uncertainty = |share: &Totals| share.error + share.sizes[1] - NOISE * total.sizes[2];
-        let is_bounded = is_complete && !diverges(&shares, &total, uncertainty);
+        let has_settled = total.values[1].abs() <= UNSETTLED * total.sizes[0] + NOISE * total.sizes[2];
+        let is_bounded = is_complete && has_settled && !diverges(&shares, &total, uncertainty);
         let error = if is_bounded { model_error(&total) + total.error } else { f64::INFINITY };
         Some((Measured { value: total.values[0], error }, total.measure))
     }

@@ -1,9 +1,14 @@
-//! Integrals and exports. They hold for any network, so the runs are barely trained.
+//! Outputs, balances, integrals and exports.
 
+mod balances;
 mod exports;
 mod integrals;
+mod outputs;
 
+use seamline_cells::{Settings, Solver};
+use seamline_model::Model;
 use seamline_pde_zoo::Source;
+use seamline_problem::Problem;
 use seamline_trainer::{Options, Run, solve};
 
 const HOLED_PLATE: &str = "
@@ -39,6 +44,7 @@ split: {x: 2, t: 2}
 initial: [u = sin(pi*x)]
 ";
 
+/// A network that is barely trained, for what holds of any model.
 fn run(layout: &str) -> Run {
     let equation = if layout.contains("time") { "u_t = lap(u)" } else { "lap(u) = 1" };
     let text = format!(
@@ -50,4 +56,29 @@ training: {{phases: [{{optimizer: adam, steps: 1}}]}}"
     );
     let problem = Source::from_text("test", &text, ".").load().unwrap();
     Run { solution: solve(&problem, &Options::default(), &mut ()).unwrap(), problem }
+}
+
+/// The same problem with a model of cells, which jumps between them since it is coarse.
+fn run_with_cells(layout: &str) -> Run {
+    let mut run = run(layout);
+    run.solution.model = Solved::new(&run.problem.text, 1e-2).model;
+    run
+}
+
+/// A problem, solved with cells.
+struct Solved {
+    problem: Problem,
+    model: Model,
+    richer: Model,
+}
+
+impl Solved {
+    fn new(text: &str, tolerance: f64) -> Self {
+        let problem = Source::from_text("test", text, ".").load().unwrap();
+        let mut solver = Solver::new(&problem, Settings { tolerance, ..Settings::default() }).unwrap();
+        solver.run();
+        let answer = solver.answer();
+        let [model, richer] = [answer.model, answer.richer].map(|cells| Model::Cells { cells, unknowns: Vec::new() });
+        Self { problem, model, richer }
+    }
 }
