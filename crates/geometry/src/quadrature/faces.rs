@@ -73,10 +73,15 @@ fn clip_trimmed<'a>(trimmed: &'a Trimmed, window: &Window) -> Option<TrimmedFace
 /// The face as a graph over two axes, whose area element is the reciprocal of the normal's third component.
 fn add_trimmed(rule: &mut Quadrature, face: &TrimmedFace, tolerance: f64, count: usize) {
     let Some(hull) = Bounds::hull(face.extremes(), 3) else { return };
-    let mut tilt = face.tilt();
+    // A curved face is judged as if its box were a cube, so that a thin box is cut into layers across its width.
+    let extents = face.place.upper - face.place.lower;
+    let mut tilt = match face.shell {
+        Shell::Plane(plane) => plane.normal.abs(),
+        _ => face.tilt().component_mul(&extents).normalize(),
+    };
     if let Shell::Tube(tube) = face.shell {
         // Layers across the tube cut its silhouettes squarely.
-        tilt[tube.axis.direction.iamax()] = -0.5;
+        tilt[tube.axis.direction.component_div(&extents).iamax()] = -0.5;
     }
     let inner = tilt.imax();
     let bounds = hull.with_interval(inner, face.place.grown(tolerance).interval(inner));

@@ -181,17 +181,17 @@ fn polygons_of_many_vertices() {
 
 #[test]
 fn random_boxes_and_balls() {
-    on_random_shapes(3, 2, 40, 8, 1e-2).assert_within(1e-5, 1e-1, 4.0);
+    on_random_shapes(3, 2, 40, 8, 1e-2).assert_within(1e-8, 3e-2, 4.0);
 }
 
 #[test]
 fn random_shapes_with_cylinders() {
-    on_random_shapes(3, 3, 24, 8, 1e-2).assert_within(1e-5, 1e-1, 4.0);
+    on_random_shapes(3, 3, 24, 8, 1e-2).assert_within(1e-8, 3e-2, 4.0);
 }
 
 #[test]
 fn random_shapes_with_meshes() {
-    on_random_shapes(3, 4, 24, 8, 1e-2).assert_within(1e-5, 1e-1, 5.0);
+    on_random_shapes(3, 4, 24, 8, 1e-2).assert_within(1e-8, 3e-2, 5.0);
 }
 
 #[test]
@@ -305,4 +305,51 @@ fn overlaps_go_to_the_earlier_subdomain() {
     assert_boxes(&interface.surfaces, &[[[2.0, 2.0], UNIT]]);
     assert_relative_eq!(measure(found.boundary(1).iter().filter(|surface| surface.has_name("right"))), 3.0);
     assert_eq!(found.without_overlaps().unwrap().1, [0, 1]);
+}
+
+#[test]
+fn thin_boxes() {
+    for (shape, axis) in [(ball(&[0.0; 2], 1.0), 0), (ball(&[0.0; 3], 1.0), 1), (cylinder([0.0; 3], [1.0; 3], 0.5), 2)]
+    {
+        let found = whole(shape);
+        let mut findings = Findings::default();
+        for width in [1e-3, 1e-5, 1e-7] {
+            let cell = found.bounds().with_interval(axis, [0.3, 0.3 + width]);
+            assert!(findings.check(&found, 0, &cell, 10) > 0.0);
+        }
+        findings.assert_within(1e-5, 1e-4, 4.0);
+    }
+}
+
+/// A rule that is spread well enough gives every product of Legendre polynomials a fair share of its true norm.
+#[test]
+fn the_points_on_a_meshed_face_determine_a_polynomial() {
+    const COUNT: usize = 8;
+    let legendre = |x: f64| {
+        let mut values = vec![1.0, x];
+        for n in 1..COUNT {
+            values.push(((2 * n + 1) as f64 * x * values[n] - n as f64 * values[n - 1]) / (n + 1) as f64);
+        }
+        values
+    };
+    let degrees = Vec::from_iter((0..=COUNT - 2).flat_map(|i| (0..=COUNT - 2 - i).map(move |j| (i, j))));
+    let found = whole(solid(&torus(160)));
+    let cell = Bounds::from_intervals(&[[0.9, 1.2], [-0.2, 0.2], [0.0, 1.0]]);
+    let rule = found.boundary(0)[0].quadrature(&cell, COUNT);
+    let entry = |row: usize, column: usize| {
+        let [x, y] = [0, 1].map(|axis| 2.0 * (rule.points[row][axis] - cell.center()[axis]) / cell.extent(axis));
+        let (i, j) = degrees[column];
+        let weight = ((2 * i + 1) * (2 * j + 1)) as f64 * rule.weights[row] / total(&rule);
+        weight.sqrt() * legendre(x)[i] * legendre(y)[j]
+    };
+    let singular_values = nalgebra::DMatrix::from_fn(rule.points.len(), degrees.len(), entry).singular_values();
+    assert!(singular_values.min() > 0.5 && singular_values.max() < 1.5, "{singular_values}");
+}
+
+#[test]
+fn the_flat_sides_of_a_mesh_get_one_rule_each() {
+    let found = whole(Mesh::read(include_bytes!("../meshes/cube-save-all.msh")).unwrap().shape(3, None, 1.0).unwrap());
+    let rule = found.boundary(0)[0].quadrature(&Bounds::from_intervals(&[[0.0, 0.7], [0.1, 0.8], [0.2, 0.9]]), 6);
+    assert_eq!(rule.points.len(), 36);
+    assert_relative_eq!(integral(&rule, |point| point.y.powi(9)), 0.07 * (0.8_f64.powi(10) - 1e-10), epsilon = 1e-14);
 }
