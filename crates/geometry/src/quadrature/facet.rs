@@ -103,7 +103,7 @@ pub(super) fn creases(facets: &[Facet], is_smooth: impl Fn(&Point, &Point) -> bo
             edges.push(([a.min(b), a.max(b)], &facet.normal));
         }
     }
-    edges.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    edges.sort_unstable_by_key(|edge| edge.0);
     let shared = edges.chunk_by(|a, b| a.0 == b.0);
     let creases = shared.filter(|shared| !matches!(shared, [a, b] if is_smooth(a.1, b.1)));
     creases.map(|shared| Wire::straight(shared[0].0.map(|end| Point::from(end.map(f64::from_bits))))).collect()
