@@ -6,6 +6,9 @@
 #   deepxde  The peer's name for the problem, and its steps of Adam and L-BFGS. Adam's are those of DeepXDE's
 #            example, and 15,000 is DeepXDE's default cap on L-BFGS.
 #   meshes   Multiples of the default finite-element resolution, for the figure.
+#   same_as  The row of `deepxde` that solves the same problem, for the figure.
+#
+# The tables `hard` and `outside` have a row for each file in the folder of that name.
 
 targets:
   - {name: sine-gordon3d, problem: sine-gordon3d}
@@ -58,3 +61,10 @@ deepxde:
     problem: neumann-hole
     deepxde: {problem: neumann-hole, adam: 5000, lbfgs: 2000}
     meshes: [0.0625, 0.125, 0.25, 0.5, 1, 2]
+
+speed:
+  - {name: speed-four-holes, problem: benchmarks/speed/four-holes.yaml}
+  - {name: speed-l-shape, problem: benchmarks/speed/l-shape.yaml, same_as: deepxde-l-shape}
+  - {name: speed-cavity, problem: benchmarks/speed/cavity.yaml}
+  - {name: speed-cantilever, problem: benchmarks/speed/cantilever.yaml}
+  - {name: speed-heat-sink, problem: benchmarks/speed/heat-sink.yaml}

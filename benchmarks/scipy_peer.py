@@ -10,7 +10,7 @@ from time import perf_counter
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize, rosen, rosen_der  # type: ignore[import-untyped]
+from scipy.optimize import minimize, rosen, rosen_der
 
 Vector = NDArray[np.float64]
 

@@ -1,12 +1,14 @@
-//! `cargo xtask accuracy`: measures the default solver, and writes the tables and the figure in the docs.
+//! `cargo xtask accuracy`: measures the default solver, and writes the tables and the figures in the docs.
 
 mod case;
 mod deepxde;
 mod reference;
 mod report;
 mod run;
+mod score;
+mod speed;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -16,28 +18,37 @@ use self::case::{Case, Table};
 use self::deepxde::DeepXde;
 use self::reference::Reference;
 use self::run::Run;
+use self::score::Score;
+use self::speed::Speed;
 use crate::results::{self, Results};
-use crate::workspace;
+use crate::{python, workspace};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Measure only this row or table of benchmarks/accuracy.yaml. May be repeated.
+    /// Measure only this table, or this row of benchmarks/accuracy.yaml, or a file such as `hard-cook`. May be repeated.
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
+    /// The `seamline` to run, in place of a release build.
+    #[arg(long, value_name = "PATH")]
+    binary: Option<PathBuf>,
 }
 
 /// Points of `[seconds, relative L2 error]`.
 type Curve = Vec<[f64; 2]>;
 
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 struct Measurement {
     table: Table,
-    /// One for each seed.
-    runs: Vec<Run>,
+    /// A row that is scored may have none, if `solve` gave no answer.
+    run: Option<Run>,
     #[serde(skip_serializing_if = "Option::is_none")]
     description: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     race: Option<Race>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    speed: Option<Speed>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<Score>,
 }
 
 /// Errors against time, all on the same points and against the same reference.
@@ -56,7 +67,7 @@ pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
     let names = Vec::from_iter(all.iter().map(|case| case.name.as_str()));
     let mut results = Results::load("benchmarks/accuracy-results.json")?;
 
-    let tools = Tools::prepare(shell, &chosen)?;
+    let tools = Tools::prepare(shell, &chosen, args.binary.as_deref())?;
     let conditions = format!("{}.", results::describe_machine(shell)?);
     for (index, case) in chosen.iter().enumerate() {
         eprintln!("[{}/{}] {}", index + 1, chosen.len(), case.name);
@@ -64,7 +75,7 @@ pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
         results.record(&case.name, measurement, &conditions, &names);
         results.save()?;
     }
-    report::publish(shell, &results)
+    report::publish(shell, &results, &all, &chosen)
 }
 
 struct Tools<'a> {
@@ -73,37 +84,49 @@ struct Tools<'a> {
     seamline: PathBuf,
     tabulate: PathBuf,
     deepxde: Option<DeepXde>,
+    /// The interpreter that has NGSolve.
+    ngsolve: Option<PathBuf>,
 }
 
 impl<'a> Tools<'a> {
     /// Does every build and download, so that none runs beside a timing.
-    fn prepare(shell: &'a Shell, cases: &[&Case]) -> Result<Self> {
+    fn prepare(shell: &'a Shell, cases: &[&Case], binary: Option<&Path>) -> Result<Self> {
         let target = workspace::target(shell)?;
-        let folder = target.join("accuracy");
-        let seamline = workspace::build(shell, None, &folder)?;
+        let folder = shell.create_dir(target.join("accuracy"))?;
+        let seamline = workspace::given_or_built(shell, binary, &folder)?;
         if cases.iter().any(|case| case.offset.is_some() || case.deepxde.is_some()) {
             cmd!(shell, "cargo build --release --package xtask --example tabulate").run()?;
         }
         let deepxde = cases.iter().any(|case| case.deepxde.is_some()).then(|| DeepXde::install(shell)).transpose()?;
-        Ok(Self { shell, folder, seamline, tabulate: target.join("release/examples/tabulate"), deepxde })
+        let needs_ngsolve = cases.iter().any(|case| case.table == Table::Speed);
+        let ngsolve = needs_ngsolve.then(|| python::interpreter(shell, &["ngsolve"])).transpose()?;
+        Ok(Self { shell, folder, seamline, tabulate: target.join("release/examples/tabulate"), deepxde, ngsolve })
     }
 
     fn measure(&self, case: &Case) -> Result<Measurement> {
-        let description = (case.table == Table::Further).then(|| case.description()).transpose()?;
-        let (runs, race) = match case.deepxde.as_ref().zip(self.deepxde.as_ref()) {
-            None => (case.table.seeds().iter().map(|&seed| self.solve(case, seed, None)).collect::<Result<_>>()?, None),
-            Some((settings, deepxde)) => {
-                let (reference, seed) = (Reference::tabulate(self, case)?, case.table.seeds()[0]);
-                let run = self.solve(case, seed, Some(&reference))?;
-                let race = Race {
-                    seamline: self.history(case, seed)?,
-                    deepxde: deepxde.train(self.shell, settings, &reference.path, seed)?,
-                    finite_elements: reference.finite_elements(),
-                    reference: reference.source,
-                };
-                (vec![run], Some(race))
+        let description = case.table.has_descriptions().then(|| case.description()).transpose()?;
+        let measured = match case.table {
+            Table::Targets | Table::Cases | Table::Further => {
+                Measurement { run: Some(self.solve(case, None)?), ..Measurement::default() }
             }
+            Table::DeepXde => self.race_deepxde(case)?,
+            Table::Speed => self.race_ngsolve(case)?,
+            Table::Hard | Table::Outside => self.score(case)?,
         };
-        Ok(Measurement { table: case.table, runs, description, race })
+        Ok(Measurement { table: case.table, description, ..measured })
+    }
+
+    fn race_deepxde(&self, case: &Case) -> Result<Measurement> {
+        let (settings, deepxde) =
+            case.deepxde.as_ref().zip(self.deepxde.as_ref()).context("expected the key `deepxde`")?;
+        let reference = Reference::tabulate(self, case)?;
+        let run = self.solve(case, Some(&reference))?;
+        let race = Race {
+            seamline: self.history(case)?,
+            deepxde: deepxde.train(self.shell, settings, &reference.path, run::SEED)?,
+            finite_elements: reference.finite_elements(),
+            reference: reference.source,
+        };
+        Ok(Measurement { run: Some(run), race: Some(race), ..Measurement::default() })
     }
 }

@@ -114,7 +114,12 @@ pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
     ensure!(args.time_limit > 0.0 && args.time_limit <= 1e6, "--time-limit: expected seconds above 0, up to 1e6");
     let problems = generate(&args)?;
     let home = workspace::target(shell)?.join("calibration");
-    let folder = args.write.clone().unwrap_or_else(|| home.join(format!("seed-{}", args.seed)));
+    let folder = args
+        .write
+        .as_ref()
+        .map(std::path::absolute)
+        .transpose()?
+        .unwrap_or_else(|| home.join(format!("seed-{}", args.seed)));
     let mut trials = Vec::new();
     for problem in &problems {
         let file = folder.join(format!("{}.yaml", problem.name));
@@ -130,8 +135,7 @@ pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
     }
     ensure!(!trials.is_empty(), "these options leave nothing to run");
 
-    let binary = args.binary.clone().map_or_else(|| workspace::build(shell, None, &home), Ok)?;
-    let binary = shell.current_dir().join(binary);
+    let binary = workspace::given_or_built(shell, args.binary.as_deref(), &home)?;
     let build = cache::key(fs::read(&binary).with_context(|| format!("cannot read {}", binary.display()))?);
     let runs = shell.create_dir(home.join(format!("build-{build}")))?;
     let seamline = Seamline { binary, threads: 1, patience: Duration::from_secs_f64(args.time_limit) + GRACE };

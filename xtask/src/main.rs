@@ -40,7 +40,7 @@ enum Task {
     BenchOptimizers(workspace::BenchArgs),
     /// Time gradient surgery against TorchJD and conflictfree, and update docs/surgery-performance.md.
     BenchSurgery(bench_surgery::Args),
-    /// Measure the default solver, also against DeepXDE, and update docs/accuracy.md.
+    /// Measure the default solver, also against NGSolve and DeepXDE, and update docs/accuracy.md.
     Accuracy(accuracy::Args),
     /// Compare the estimated errors with the true ones, on generated problems with known answers.
     Calibrate(calibrate::Args),

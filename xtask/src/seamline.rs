@@ -12,11 +12,12 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::workspace;
+
 /// The exit status of a run that was saved with the verdict `untrusted`.
 const UNTRUSTED: i32 = 3;
 const POLL: Duration = Duration::from_millis(2);
 
-#[derive(Clone)]
 pub(crate) struct Seamline {
     pub(crate) binary: PathBuf,
     pub(crate) threads: usize,
@@ -100,9 +101,16 @@ impl Seamline {
         Columns::parse(&printed)
     }
 
+    /// The integral of a formula over some faces, at the last time.
+    pub(crate) fn integral(&self, run: &Path, formula: &str, faces: &str) -> Result<f64> {
+        let options = [format!("--integral={formula}"), format!("--on={faces}")];
+        let columns = Columns::parse(&output(self.command("eval").arg(run).args(options))?)?;
+        Ok(columns.rows.first().context("expected a row")?[columns.find("integral")?])
+    }
+
     fn command(&self, name: &str) -> Command {
         let mut command = Command::new(&self.binary);
-        command.arg(format!("--threads={}", self.threads)).arg(name);
+        command.current_dir(workspace::root()).arg(format!("--threads={}", self.threads)).arg(name);
         command
     }
 }
@@ -112,6 +120,19 @@ fn output(command: &mut Command) -> Result<Vec<u8>> {
     let complaint = String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
     ensure!(output.status.success(), "{command:?} ended with {}: {}", output.status, complaint.trim());
     Ok(output.stdout)
+}
+
+impl Summary {
+    /// The largest estimate, if every field has one.
+    pub(crate) fn estimate(&self) -> Option<f64> {
+        let estimates: Vec<f64> = self.estimated_error.values().copied().collect::<Option<_>>()?;
+        estimates.into_iter().max_by(f64::total_cmp)
+    }
+
+    /// The largest relative L2 error of a subdomain, if there is a reference.
+    pub(crate) fn error(&self) -> Option<f64> {
+        self.rest["relative_l2"].as_object()?.values().filter_map(Value::as_f64).max_by(f64::total_cmp)
+    }
 }
 
 impl Columns {

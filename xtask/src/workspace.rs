@@ -40,6 +40,14 @@ pub(crate) fn build(shell: &Shell, torch: Option<Device>, folder: &Path) -> Resu
     Ok(copy)
 }
 
+/// The binary that `--binary` names, or else a release build in `folder`.
+pub(crate) fn given_or_built(shell: &Shell, given: Option<&Path>, folder: &Path) -> Result<PathBuf> {
+    match given {
+        Some(path) => fs::canonicalize(path).with_context(|| format!("--binary: cannot find {}", path.display())),
+        None => build(shell, None, folder),
+    }
+}
+
 /// Fails with the package to install if `probe`, a call of some tool, does not succeed.
 pub(crate) fn require(probe: Cmd, package: &str) -> Result<()> {
     let advice = format!("`{probe}` must work: on Debian or Ubuntu, install {package}");
@@ -59,6 +67,14 @@ pub(crate) fn read_json<T: DeserializeOwned>(command: Cmd) -> Result<T> {
 pub(crate) fn read_data<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let read = || anyhow::Ok(serde_yaml::from_str(&fs::read_to_string(path)?)?);
     read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// What a folder holds, in order.
+pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listing = fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
+    let mut paths = listing.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
 }
 
 /// Writes by renaming, so that an interruption cannot leave half a file.

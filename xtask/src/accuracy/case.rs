@@ -1,4 +1,4 @@
-//! The rows of `benchmarks/accuracy.yaml`.
+//! The rows of `benchmarks/accuracy.yaml`, and those of the folders `hard` and `outside` beside it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -18,10 +18,14 @@ pub(super) enum Table {
     Cases,
     Further,
     DeepXde,
+    Speed,
+    Hard,
+    Outside,
 }
 
 impl Table {
-    pub(super) const ALL: [Self; 4] = [Self::Targets, Self::Cases, Self::Further, Self::DeepXde];
+    pub(super) const ALL: [Self; 7] =
+        [Self::Targets, Self::Cases, Self::Further, Self::DeepXde, Self::Speed, Self::Hard, Self::Outside];
 
     /// As in the file, in `--only` and in the page's markers.
     pub(super) fn name(self) -> &'static str {
@@ -30,19 +34,19 @@ impl Table {
             Self::Cases => "cases",
             Self::Further => "further",
             Self::DeepXde => "deepxde",
+            Self::Speed => "speed",
+            Self::Hard => "hard",
+            Self::Outside => "outside",
         }
     }
 
-    pub(super) fn seeds(self) -> &'static [u64] {
-        match self {
-            Self::Targets => &[12, 123, 1234],
-            Self::Cases | Self::Further | Self::DeepXde => &[12],
-        }
+    pub(super) fn has_descriptions(self) -> bool {
+        matches!(self, Self::Further | Self::Outside)
     }
 }
 
 /// The head of the file explains the keys.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Case {
     pub(super) name: String,
@@ -55,6 +59,7 @@ pub(super) struct Case {
     pub(super) deepxde: Option<deepxde::Settings>,
     #[serde(default)]
     pub(super) meshes: Vec<f64>,
+    pub(super) same_as: Option<String>,
 }
 
 impl Case {
@@ -63,10 +68,16 @@ impl Case {
         [self.problem.clone()].into_iter().chain(self.set.iter().map(|assignment| format!("--set={assignment}")))
     }
 
+    /// The problem's file.
+    pub(super) fn text(&self) -> Result<String> {
+        fs::read_to_string(workspace::root().join(&self.problem))
+            .with_context(|| format!("cannot read {}", self.problem))
+    }
+
     /// The comment on the first line of the problem's file.
     pub(super) fn description(&self) -> Result<String> {
         let path = &self.problem;
-        let text = fs::read_to_string(workspace::root().join(path)).with_context(|| format!("cannot read {path}"))?;
+        let text = self.text()?;
         let comment = text.lines().next().and_then(|line| line.strip_prefix('#'));
         Ok(comment.with_context(|| format!("{path} must start with a comment that describes it"))?.trim().to_owned())
     }
@@ -75,7 +86,17 @@ impl Case {
 pub(super) fn load_all() -> Result<Vec<Case>> {
     let tables: BTreeMap<Table, Vec<Case>> = workspace::read_data(&workspace::root().join("benchmarks/accuracy.yaml"))?;
     let label = |(table, cases): (Table, Vec<Case>)| cases.into_iter().map(move |case| Case { table, ..case });
-    Ok(tables.into_iter().flat_map(label).collect())
+    let mut cases = Vec::from_iter(tables.into_iter().flat_map(label));
+    for table in [Table::Hard, Table::Outside] {
+        let folder = format!("benchmarks/{}", table.name());
+        for file in workspace::entries(&workspace::root().join(&folder))? {
+            if let Some(stem) = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".yaml")) {
+                let name = format!("{}-{stem}", table.name());
+                cases.push(Case { name, table, problem: format!("{folder}/{stem}.yaml"), ..Case::default() });
+            }
+        }
+    }
+    Ok(cases)
 }
 
 /// The rows that `--only` names, where a table's name stands for all of its rows.
@@ -96,17 +117,24 @@ mod tests {
     use seamline_pde_zoo::Source;
 
     use super::*;
+    use crate::accuracy::score::Expected;
 
     #[test]
-    fn every_row_has_its_own_name_and_a_problem_with_a_reference() {
+    fn every_row_has_its_own_name_and_a_problem_with_a_known_answer() {
         let cases = load_all().unwrap();
         assert_eq!(BTreeSet::from_iter(cases.iter().map(|case| &case.name)).len(), cases.len());
         for case in &cases {
             let file = workspace::root().join(&case.problem);
             let source = if file.exists() { Source::open(file) } else { Source::open(&case.problem) };
-            assert!(case.set.iter().fold(source, Source::set).load().unwrap().reference.is_some(), "{}", case.name);
+            let has_reference = case.set.iter().fold(source, Source::set).load().unwrap().reference.is_some();
+            let needs_reference = match case.table {
+                Table::Speed | Table::Hard | Table::Outside => Expected::read(case).unwrap().error.is_some(),
+                _ => true,
+            };
+            assert!(has_reference || !needs_reference, "{}", case.name);
+            assert!(case.same_as.iter().all(|name| cases.iter().any(|other| other.name == *name)), "{}", case.name);
             assert_eq!(case.deepxde.is_some(), case.table == Table::DeepXde, "{}", case.name);
-            assert!(case.table != Table::Further || case.description().is_ok(), "{}", case.name);
+            assert!(!case.table.has_descriptions() || case.description().is_ok(), "{}", case.name);
         }
     }
 

@@ -1,73 +1,86 @@
-//! One run of `seamline solve` with its defaults, on all cores.
+//! One run of `seamline solve`.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use xshell::cmd;
 
 use super::case::Case;
 use super::reference::Reference;
 use super::{Curve, Tools};
+use crate::seamline::{Seamline, Summary};
 
-/// The exit status of a run that was saved with the verdict `untrusted`.
-const UNTRUSTED: i32 = 3;
+/// Cells use no random numbers, so one seed is enough.
+pub(super) const SEED: u64 = 12;
+/// A run that takes longer is ended.
+const PATIENCE: Duration = Duration::from_secs(400);
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct Run {
-    pub(super) seed: u64,
-    /// The largest relative L2 error of a subdomain.
-    pub(super) error: f64,
+    /// The largest relative L2 error of a subdomain, if there is a reference.
+    pub(super) error: Option<f64>,
+    /// The largest estimated error of a field.
+    pub(super) estimate: Option<f64>,
     pub(super) seconds: f64,
     pub(super) verdict: String,
     pub(super) stop_reason: String,
 }
 
-/// What `seamline solve --json` prints.
-#[derive(Deserialize)]
-struct Summary {
-    relative_l2: BTreeMap<String, f64>,
-    seconds: f64,
-    verdict: String,
-    stop_reason: String,
+impl From<Summary> for Run {
+    fn from(summary: Summary) -> Self {
+        Self {
+            error: summary.error(),
+            estimate: summary.estimate(),
+            seconds: summary.seconds,
+            verdict: summary.verdict,
+            stop_reason: summary.stop_reason,
+        }
+    }
 }
 
 impl Tools<'_> {
-    /// Scores against `reference` if there is one, and otherwise against the problem's own.
-    pub(super) fn solve(&self, case: &Case, seed: u64, reference: Option<&Reference>) -> Result<Run> {
-        let (seamline, problem, folder) = (&self.seamline, case.arguments(), self.run_folder(case, seed));
-        let mut command = cmd!(self.shell, "{seamline} solve {problem...} --out {folder} --force --quiet --json");
-        if let Some(Reference { path, .. }) = reference {
-            command = command.arg(format!("--set=reference={{file: {}}}", serde_json::to_string(path)?));
-        }
-        let output = command.arg(format!("--seed={seed}")).ignore_status().output()?;
-        let (status, complaint) = (output.status, String::from_utf8_lossy(&output.stderr));
-        ensure!(matches!(status.code(), Some(0 | UNTRUSTED)), "seed {seed} ended with {status}:\n{complaint}");
-        let Summary { relative_l2, seconds, verdict, stop_reason } =
-            serde_json::from_slice(&output.stdout).context("expected a summary with an error for every subdomain")?;
+    pub(super) fn on_threads(&self, threads: usize) -> Seamline {
+        Seamline { binary: self.seamline.clone(), threads, patience: PATIENCE }
+    }
 
-        let error = match case.offset {
-            None => largest(relative_l2.into_values()),
-            Some(offset) => {
-                let reference = Reference::tabulate(self, case)?;
-                let points = &reference.path;
-                reference
-                    .error_of_csv(&cmd!(self.shell, "{seamline} eval {folder} --points {points}").read()?, offset)?
-            }
-        };
-        eprintln!("  seed {seed}: {error:.1e} in {seconds:.1} s, {verdict}");
-        Ok(Run { seed, error, seconds, verdict, stop_reason })
+    /// Solves into the case's folder, with these further arguments.
+    pub(super) fn solve_with(&self, case: &Case, threads: usize, options: &[String]) -> Result<Summary> {
+        let arguments = case.arguments().chain([format!("--seed={SEED}")]).chain(options.iter().cloned());
+        self.on_threads(threads).solve(arguments, &self.run_folder(case))
+    }
+
+    /// Solves with default settings on all cores. Scores against `reference` if there is one, and otherwise against
+    /// the problem's own.
+    pub(super) fn solve(&self, case: &Case, reference: Option<&Reference>) -> Result<Run> {
+        let mut options = Vec::new();
+        if let Some(Reference { path, .. }) = reference {
+            options.push(format!("--set=reference={{file: {}}}", serde_json::to_string(path)?));
+        }
+        let mut run = Run::from(self.solve_with(case, thread::available_parallelism()?.get(), &options)?);
+        if let Some(offset) = case.offset {
+            let reference = Reference::tabulate(self, case)?;
+            let seamline = &self.seamline;
+            let eval =
+                cmd!(self.shell, "{seamline} eval").arg(self.run_folder(case)).arg("--points").arg(&reference.path);
+            run.error = Some(reference.error_of_csv(&eval.read()?, offset)?);
+        }
+        let error = run.error.context("expected a summary with `relative_l2`")?;
+        eprintln!("  {error:.1e} in {:.2} s, {}", run.seconds, run.verdict);
+        Ok(run)
     }
 
     /// The largest error of a subdomain against time, in a finished run.
-    pub(super) fn history(&self, case: &Case, seed: u64) -> Result<Curve> {
-        let path = self.run_folder(case, seed).join("history.csv");
+    pub(super) fn history(&self, case: &Case) -> Result<Curve> {
+        let path = self.run_folder(case).join("history.csv");
         curve(&self.shell.read_file(&path)?).with_context(|| format!("cannot parse {}", path.display()))
     }
 
-    fn run_folder(&self, case: &Case, seed: u64) -> PathBuf {
-        self.folder.join(format!("{}-seed{seed}", case.name))
+    pub(super) fn run_folder(&self, case: &Case) -> PathBuf {
+        self.folder.join(&case.name)
     }
 }
 

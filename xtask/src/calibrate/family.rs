@@ -1,13 +1,13 @@
 //! The families of problems in `benchmarks/calibration`: problem files in which `${...}` stands for a random number.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::workspace;
+use crate::workspace::{self, entries};
 
 pub(super) struct Family {
     /// The name of its folder.
@@ -39,13 +39,6 @@ pub(super) fn load_all() -> Result<Vec<Family>> {
         }
     }
     Ok(families)
-}
-
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listing = fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
-    let mut paths = listing.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
 }
 
 /// Those of the first `count` problems whose kind or family is in `only`, or all of them if that is empty.

@@ -1,0 +1,1 @@
+"""Computes the tables of `outside/` with SciPy and NGSolve."""
