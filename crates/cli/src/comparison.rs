@@ -121,14 +121,21 @@ impl<'a> Row<'a> {
     }
 }
 
-fn measures(Solution { summary, history, .. }: &Solution) -> Vec<(String, f64)> {
+fn measures(Solution { model, summary, history }: &Solution) -> Vec<(String, f64)> {
     let mut measures = Vec::new();
+    for output in summary.outputs.iter().filter(|output| output.value.is_finite()) {
+        measures.push((format!("output {}", output.name), output.value));
+        measures.extend(output.error.map(|error| (format!("output_error {}", output.name), error)));
+    }
     if let Some(scores) = &summary.scores {
         for (kind, errors) in [("relative_l2", &scores.relative_l2), ("interface_l2", &scores.interface_l2)] {
             measures.extend(errors.iter().filter_map(|(name, error)| Some((format!("{kind} {name}"), (*error)?))));
         }
     }
-    measures.extend(history.records.last().map(|record| ("loss".to_owned(), record.losses.iter().sum())));
+    let estimates = summary.estimated_error.iter();
+    measures.extend(estimates.filter_map(|(field, error)| Some((format!("estimated_error {field}"), (*error)?))));
+    let last_of_networks = model.as_networks().and(history.records.last());
+    measures.extend(last_of_networks.map(|record| ("loss".to_owned(), record.losses.iter().sum())));
     measures.push(("seconds".to_owned(), summary.seconds));
     measures
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use seamline_trainer::{Estimate, Solution, Summary};
+use seamline_trainer::{Balance, Estimate, OutputValue, Solution, Summary};
 use serde_json::{Value, json};
 
 use crate::output;
@@ -15,6 +15,8 @@ pub(crate) fn json(Solution { model, summary, .. }: &Solution, folder: &Path) ->
     let by_unknown = |number: fn(&Estimate) -> Option<f64>| {
         Value::from_iter(summary.unknowns.iter().map(|unknown| (unknown.name.clone(), number(unknown))))
     };
+    let output =
+        |OutputValue { name, value, error }: &OutputValue| (name.clone(), json!({"value": value, "error": error}));
     let mut object = json!({
         "verdict": summary.verdict.name(),
         "estimated_error": Value::from_iter(summary.estimated_error.iter().cloned()),
@@ -28,6 +30,8 @@ pub(crate) fn json(Solution { model, summary, .. }: &Solution, folder: &Path) ->
         "slabs": model.slabs(),
         "unknowns": by_unknown(|unknown| Some(unknown.value)),
         "standard_errors": by_unknown(|unknown| unknown.standard_error),
+        "outputs": Value::from_iter(summary.outputs.iter().map(output)),
+        "balances": summary.balances,
         "doubts": summary.verdict.doubts,
         "notes": summary.verdict.notes,
         "checks": summary.verdict.checks,
@@ -40,7 +44,7 @@ pub(crate) fn json(Solution { model, summary, .. }: &Solution, folder: &Path) ->
     object
 }
 
-/// A few lines: the verdict, why training ended, the errors, the failing checks and where the run is.
+/// A few lines: the verdict, why solving ended, the numbers found, the errors, the balances and where the run is.
 pub(crate) fn text(summary: &Summary, folder: &Path) -> String {
     let Summary { verdict, stop_reason, steps, seconds, scores, .. } = summary;
     let mut lines =
@@ -51,14 +55,31 @@ pub(crate) fn text(summary: &Summary, folder: &Path) -> String {
     lines.extend(verdict.doubts.iter().map(|doubt| format!("doubt: {doubt}")));
     lines.extend(verdict.notes.iter().map(|note| format!("note: {note}")));
     lines.extend(summary.unknowns.iter().map(estimate));
+    lines.extend(summary.outputs.iter().map(output_line));
     lines.extend(section("estimated relative L2 error", largest_first(&summary.estimated_error)));
     if let Some(scores) = scores {
         lines.extend(section("relative L2 error", largest_first(&scores.relative_l2)));
         lines.extend(section("relative L2 jump", largest_first(&scores.interface_l2)));
     }
+    lines.extend(summary.balances.iter().map(balance_line));
     lines.extend(section("failing checks", verdict.failing_misfits().map(ToString::to_string).collect()));
     lines.push(format!("run: {}", folder.display()));
     lines.join("\n")
+}
+
+fn output_line(OutputValue { name, value, error }: &OutputValue) -> String {
+    match error {
+        _ if !value.is_finite() => format!("{name} has no finite value"),
+        Some(error) => format!("{name} = {value:.7e} ± {error:.1e}"),
+        None => format!("{name} = {value:.7e}, with an unknown error"),
+    }
+}
+
+/// The terms of a balance that are not zero, and how far they are from adding up.
+fn balance_line(balance: &Balance) -> String {
+    let terms = balance.terms().into_iter().filter(|&(_, value)| value != 0.0);
+    let terms = String::from_iter(terms.map(|(name, value)| format!("{name} {value:.4e}, ")));
+    format!("balance of equation {}: {terms}relative imbalance {:.1e}", balance.equation, balance.imbalance)
 }
 
 /// Warns on standard error if values are about to be taken from a run that is untrusted, and gives the first reason.

@@ -75,7 +75,7 @@ pub fn state_site(slab: &Slab, index: usize, points: Cloud, model: &Networks) ->
 }
 
 /// A site at which each quantity is to have the values of its column.
-fn tabulated(term: Term, role: Role, mut points: Cloud, columns: impl Iterator<Item = (Expr, Vec<f64>)>) -> Site {
+pub fn tabulated(term: Term, role: Role, mut points: Cloud, columns: impl Iterator<Item = (Expr, Vec<f64>)>) -> Site {
     let misfit = |(quantity, column): (Expr, Vec<f64>)| {
         points.coordinates.push(column);
         Misfit { role, formula: quantity - Expr::var(Var::Coordinate(points.coordinates.len() - 1)) }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::outputs::{Balance, OutputValue};
 use crate::verdict::Verdict;
 
 /// How solving ended, and how good the model is.
@@ -29,6 +30,12 @@ pub struct Summary {
     /// The constants that were inferred.
     #[serde(default)]
     pub unknowns: Vec<Estimate>,
+    /// The problem's `outputs`, with their errors.
+    #[serde(default)]
+    pub outputs: Vec<OutputValue>,
+    /// The global balance of each conservation law.
+    #[serde(default)]
+    pub balances: Vec<Balance>,
     /// Whether the model can be trusted.
     pub verdict: Verdict,
     /// The true errors, if the problem has a reference.

@@ -29,6 +29,8 @@ fn run() -> Run {
         tolerance: Some(1e-4),
         estimated_error: vec![("u".to_owned(), Some(1e-5))],
         unknowns: Vec::new(),
+        outputs: Vec::new(),
+        balances: Vec::new(),
         verdict: Verdict::default(),
         scores: None,
     };

@@ -190,6 +190,12 @@ impl Problem {
         self.subdomains.iter().any(|subdomain| subdomain.net.module.is_some())
     }
 
+    /// Whether it asks for trained networks, by giving a `net`, a module or `phases`. Any other is solved on cells.
+    pub fn trains_networks(&self) -> bool {
+        let gives_net = self.subdomains.iter().any(|subdomain| *subdomain.net != crate::NetSettings::default());
+        gives_net || self.has_modules() || self.training.phases.is_some()
+    }
+
     /// Whether there are observations.
     pub fn has_data(&self) -> bool {
         self.subdomains.iter().any(|subdomain| !subdomain.data.is_empty())

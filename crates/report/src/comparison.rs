@@ -10,7 +10,7 @@ use seamline_results::{Located, Quantities};
 use crate::plane::{OFF_CENTRE, point_at};
 use crate::run::scene::{Scene, View, range};
 use crate::run::training::largest;
-use crate::run::verdict::{facts, short, value};
+use crate::run::verdict::{digits, facts, short};
 use crate::values::{distances, pairs};
 use crate::{Document, curve_by_step};
 
@@ -22,7 +22,7 @@ const MOST_FIELDS: usize = 3;
 pub fn compare(runs: &[(String, Run)]) -> Document {
     let mut document = Document::new(&format!("{} runs compared", runs.len()));
     let Some((first, others)) = runs.split_first() else { return document };
-    document.page.table("The estimated error comes from the checks, which use no reference.", &table(runs));
+    document.page.table("The estimated error uses no reference.", &table(runs));
     for (label, run) in runs {
         for doubt in &run.solution.summary.verdict.doubts {
             document.page.paragraph(&format!("Doubt about {label}: {doubt}."));
@@ -46,9 +46,13 @@ fn table(runs: &[(String, Run)]) -> Table {
             [("Run", label.clone()), ("Verdict", summary.verdict.name().to_owned())].into_iter().chain(facts(run));
         let unknowns = summary.unknowns.iter().map(|unknown| {
             let error = unknown.standard_error.map_or(String::new(), |error| format!(" ± {}", short(error)));
-            (format!("Unknown {}", unknown.name), value(unknown) + &error)
+            (format!("Unknown {}", unknown.name), digits(unknown.value) + &error)
         });
-        Vec::from_iter(named.map(|(name, value)| (name.to_owned(), value)).chain(unknowns))
+        let outputs = summary.outputs.iter().map(|output| {
+            let error = output.error.map_or(String::new(), |error| format!(" ± {}", short(error)));
+            (format!("Output {}", output.name), digits(output.value) + &error)
+        });
+        Vec::from_iter(named.map(|(name, value)| (name.to_owned(), value)).chain(unknowns).chain(outputs))
     };
     let rows = Vec::from_iter(runs.iter().map(cells));
     let mut seen = BTreeSet::new();
@@ -68,8 +72,8 @@ fn training(document: &mut Document, runs: &[(String, Run)]) {
         let axes = Lines::new("Error in the worst subdomain", Axis::linear("seconds"), Axis::log("relative L2 error"));
         figure = figure.panel(errors.fold(axes, Lines::series));
     }
-    document.page.heading("Training");
-    document.figure("training", "Losses compare only between runs with the same weights and scales.", figure);
+    document.page.heading("Progress");
+    document.figure("training", "Losses compare only between networks with the same weights and scales. The terms of a run on cells are its fields' estimated errors.", figure);
 }
 
 fn fields(document: &mut Document, runs: &[(String, Run)]) {

@@ -56,6 +56,24 @@ fn each_kind_of_problem_gets_its_own_figures() {
 }
 
 #[test]
+fn a_run_on_cells_shows_its_refinement_and_its_outputs_and_no_collocation_points() {
+    for (parts, expected) in [
+        (&[ODE][..], "fields residuals errors refinement"),
+        (&[LINE, STEADY], "geometry fields residuals interfaces refinement"),
+        (&[LINE, HEAT], "geometry fields profiles* residuals interfaces refinement"),
+    ] {
+        let text = parts.join("\n") + "\noutputs: {peak: {max: u}}\ntraining: {tolerance: 1e-2}";
+        let problem = Source::from_text("test", &text, ".").load().unwrap();
+        let document = report(&Run { solution: solve(&problem, &Options::default(), &mut ()).unwrap(), problem });
+        assert_eq!(outline(&document), expected);
+        let html = document.to_html();
+        assert!(
+            html.contains("<td>peak</td>") && html.contains("within the tolerance") && !html.contains("Collocation")
+        );
+    }
+}
+
+#[test]
 fn names_stay_text() {
     let plate = format!(
         "name: '{MARKUP}'
@@ -86,7 +104,7 @@ fn the_verdict_comes_first_with_its_reasons() {
     let banner = page.descendants().find(|node| node.has_tag_name("h1")).unwrap().next_sibling_element().unwrap();
     let text: String = banner.descendants().filter(Node::is_text).filter_map(|node| node.text()).collect();
     assert!(
-        ["Untrusted", "fit as well", "Failed: ", "is arbitrary"].iter().all(|phrase| text.contains(phrase)),
+        ["Untrusted", "fit as well", "estimated error of u", "is arbitrary"].iter().all(|phrase| text.contains(phrase)),
         "{text}"
     );
 }

@@ -1,12 +1,11 @@
 //! The global balance of each conservation law: what enters, leaves, is made and is stored.
 
 use seamline_expr::{Expr, Field, Var};
-use seamline_model::{Model, Sampler};
+use seamline_model::{Balance, Model, Sampler};
 use seamline_problem::{ConservationLaw, Problem, Subdomain};
 use seamline_sampling::Cloud;
-use serde::{Deserialize, Serialize};
 
-use crate::formula::{Scales, number_or_nan};
+use crate::formula::Scales;
 use crate::integral::{Integrand, Totals};
 use crate::pieces::{Body, Piece, Support};
 
@@ -16,35 +15,6 @@ const NOISE: f64 = 1e-7;
 const TOLERANCE: f64 = 1e-6;
 /// For networks, the most points that refining one integral may take.
 const BUDGET: usize = 50_000;
-
-/// The terms of `inflow - outflow + sources + jumps = storage`, in the units of an equation's integral over the domain
-/// and over all of any time.
-///
-/// The signs are physical whichever way round the equation is written: heat flows from hot to cold.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Balance {
-    /// The equation's position in its list, from 1.
-    pub equation: usize,
-    /// The flux through the part of the boundary where it enters.
-    #[serde(deserialize_with = "number_or_nan")]
-    pub inflow: f64,
-    /// The flux through the part of the boundary where it leaves.
-    #[serde(deserialize_with = "number_or_nan")]
-    pub outflow: f64,
-    /// What is made inside, less what is consumed: all terms that are neither a flux nor a derivative in time.
-    #[serde(deserialize_with = "number_or_nan")]
-    pub sources: f64,
-    /// What is released on the interfaces across which the problem lets the flux jump.
-    #[serde(deserialize_with = "number_or_nan")]
-    pub jumps: f64,
-    /// The terms with a derivative in time: the gain in what the domain holds.
-    #[serde(deserialize_with = "number_or_nan")]
-    pub storage: f64,
-    /// The difference between the two sides, relative to the largest term. For that size, a gain in one place does not
-    /// cancel a loss in another.
-    #[serde(deserialize_with = "number_or_nan")]
-    pub imbalance: f64,
-}
 
 /// The balance of each equation that is a conservation law in every subdomain.
 pub fn balances(problem: &Problem, model: &Model) -> Vec<Balance> {

@@ -71,8 +71,3 @@ impl Scales {
 pub(crate) fn largest(values: &[f64]) -> f64 {
     values.iter().map(|value| value.abs()).filter(|size| size.is_finite()).fold(0.0, f64::max)
 }
-
-/// Reads a number that JSON has written as `null` because it was not finite.
-pub(crate) fn number_or_nan<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
-    <Option<f64> as serde::Deserialize>::deserialize(deserializer).map(|number| number.unwrap_or(f64::NAN))
-}

@@ -11,11 +11,11 @@ mod pieces;
 mod quantities;
 mod rows;
 
-pub use balance::{Balance, balances};
+pub use balance::balances;
 pub use error::{Error, Role};
 pub use export::{Export, Format};
 pub use integral::{Extent, Integral};
-pub use outputs::{OutputValue, outputs};
+pub use outputs::outputs;
 pub use quantities::Quantities;
 pub use rows::{csv_line, csv_rows};
-pub use seamline_model::Located;
+pub use seamline_model::{Balance, Located, OutputValue};

@@ -11,7 +11,7 @@ use seamline_pde_zoo::{Problem, Source};
 use crate::checkpoint::Checkpoint;
 use crate::driver::{CheckpointWriter, Solver, check_alike, solve_on_leader};
 use crate::error::Error;
-use crate::method::{MethodState, trains_networks};
+use crate::method::MethodState;
 use crate::options::{Observer, Options};
 
 /// A folder that no other process may write a run to while this value lives.
@@ -83,7 +83,7 @@ impl RunFolder {
         observer: &mut dyn Observer,
     ) -> Result<Run, Error> {
         self.check(&problem)?;
-        let (solution, has_halted) = self.on_ranks(&problem, options, trains_networks(&problem), |ranks| {
+        let (solution, has_halted) = self.on_ranks(&problem, options, problem.trains_networks(), |ranks| {
             let checkpoints = self.writer.as_ref().map(CheckpointWriter::new);
             Solver::start(&problem, from, options, ranks)?.with_checkpoints(checkpoints).run_to_end(observer)
         })?;

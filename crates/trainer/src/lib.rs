@@ -10,6 +10,7 @@ mod discretisation;
 mod driver;
 mod error;
 mod folder;
+mod imitation;
 mod loss;
 mod machine;
 mod march;
@@ -30,7 +31,6 @@ pub use driver::Solver;
 pub use error::Error;
 pub use folder::RunFolder;
 pub use machine::LinearSolver;
-pub use method::trains_networks;
 pub use options::{Observer, Options, Progress};
 pub use seamline_communicator::Ranks;
 #[cfg(feature = "torch")]
@@ -38,8 +38,8 @@ pub use seamline_engine::tch_module;
 pub use seamline_engine::{Backend, Device, GridFree};
 pub use seamline_fem::Oracle;
 pub use seamline_model::{
-    Check, Conflict, Estimate, FieldScale, History, Model, Networks, Quantity, Record, Run, RunError, Sampler, Scores,
-    Solution, Stop, Summary, Term, UnknownScale, Verdict,
+    Balance, Check, Conflict, Estimate, FieldScale, History, Model, Networks, OutputValue, Quantity, Record, Run,
+    RunError, Sampler, Scores, Solution, Stop, Summary, Term, UnknownScale, Verdict,
 };
 pub use seamline_pde_zoo::{Form, Problem, Source, Statement};
 use seamline_sampling::Cloud;

@@ -4,7 +4,7 @@
 //! run on several ranks. Then every function here is collective, and all ranks get the same events and the same model.
 
 use seamline_model::{Model, Run, Stop};
-use seamline_pde_zoo::{NetSettings, Problem, SamplingSettings, Weights};
+use seamline_pde_zoo::{Problem, SamplingSettings, Weights};
 use seamline_quasi_newton::State;
 use serde::{Deserialize, Serialize};
 
@@ -43,12 +43,6 @@ impl<'a> MethodState<'a> {
     }
 }
 
-/// Whether a problem asks for trained networks, by giving a `net` or `phases`. Any other is solved on cells.
-pub fn trains_networks(problem: &Problem) -> bool {
-    let gives_net = problem.subdomains.iter().any(|subdomain| *subdomain.net != NetSettings::default());
-    gives_net || problem.has_modules() || problem.training.phases.is_some()
-}
-
 /// A sentence on the settings of a problem that cells do not read, if it has any.
 fn unread_settings(problem: &Problem) -> Option<String> {
     let given = [
@@ -72,10 +66,11 @@ impl<'a> Method<'a> {
         options: &Options,
         machine: Machine,
     ) -> Result<Self, Error> {
-        if !trains_networks(problem) {
+        if !problem.trains_networks() {
             return Ok(Self::Cells(Refinement::new(problem, from, options)?.into()));
         }
-        let warm_start = from.map(|run| WarmStart::from_run(problem, run)).transpose()?.unwrap_or_default();
+        let warm_start =
+            from.map(|run| WarmStart::from_run(problem, run, options.seed, &machine)).transpose()?.unwrap_or_default();
         Ok(Self::Networks(March::new(problem, warm_start, options.seed, machine)?.into()))
     }
 

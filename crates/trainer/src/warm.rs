@@ -9,7 +9,10 @@ use seamline_pde_zoo::{NetSettings, Problem, Unknown};
 use seamline_sampling::{Cloud, Sequence};
 use serde::{Deserialize, Serialize};
 
+use crate::discretisation::Discretisation;
 use crate::error::Error;
+use crate::imitation::imitate;
+use crate::machine::Machine;
 
 /// The points of a subdomain that decide which of an old run's subdomains it is most like.
 const PROBES: usize = 64;
@@ -24,11 +27,18 @@ pub(crate) struct WarmStart {
 }
 
 impl WarmStart {
-    /// Takes from an old run its networks, if it has any, and the values of the unknowns that both problems name.
-    pub(crate) fn from_run(problem: &Problem, run: &Run) -> Result<Self, Error> {
-        let starts = starts(problem, run)?;
-        let networks = run.solution.model.as_networks().map(|model| transfer(problem, &run.problem, model));
-        Ok(Self { networks: networks.transpose()?, starts })
+    /// Takes from an old run the values of the unknowns that both problems name, and its networks. If it has cells,
+    /// networks are fitted to them. Collective.
+    pub(crate) fn from_run(problem: &Problem, run: &Run, seed: u64, machine: &Machine) -> Result<Self, Error> {
+        let mut start = Self { networks: None, starts: starts(problem, run)? };
+        start.networks = Some(match run.solution.model.as_networks() {
+            Some(model) => transfer(problem, &run.problem, model)?,
+            None => {
+                let discretisation = Discretisation::new(problem, start.unknowns(problem), seed, machine.clone())?;
+                imitate(&discretisation, &fields(problem, run)?)?
+            }
+        });
+        Ok(start)
     }
 
     /// Where the search for each unknown constant starts.

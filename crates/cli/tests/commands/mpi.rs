@@ -71,6 +71,16 @@ fn one_two_and_four_ranks_agree_to_rounding_at_first_and_are_all_accurate() {
 }
 
 #[test]
+fn cells_give_the_same_bits_on_several_ranks() {
+    let desk = desk();
+    for ranks in [1, 3] {
+        let arguments = format!("solve base.yaml --set net=null --json --out {ranks}");
+        assert_accurate(mpirun(&desk, ranks, &arguments).output().unwrap());
+    }
+    assert!(desk.read("1/weights.safetensors") == desk.read("3/weights.safetensors"));
+}
+
+#[test]
 fn a_killed_rank_ends_the_job_and_its_checkpoint_resumes_on_other_ranks() {
     let (desk, endless) = (desk(), "--set training.phases.0.steps=1000000000");
     let mut job = mpirun(&desk, 2, &format!("solve plate.yaml --out run {endless}")).spawn().unwrap();

@@ -28,7 +28,7 @@ fn a_row_is_the_mean_and_deviation_of_what_solve_gives() {
     let row = &table["rows"][1];
     assert_eq!(
         keys(&row["mean"]),
-        ["relative_l2 soft", "relative_l2 hard", "interface_l2 soft|hard", "loss", "seconds"]
+        ["relative_l2 soft", "relative_l2 hard", "interface_l2 soft|hard", "estimated_error u", "loss", "seconds"]
     );
     assert_eq!(row["mean"]["relative_l2 soft"], (one + two) / 2.0);
     let deviation = row["deviation"]["relative_l2 soft"].as_f64().unwrap();
@@ -63,7 +63,10 @@ fn a_file_gives_labelled_rows_and_the_command_line_adds_to_it() {
 
     let outcome = desk.run("sweep --file plans/plan.yaml --seeds 2 --set reference=null --csv --quiet").success();
     let lines = Vec::from_iter(stdout(&outcome).lines());
-    assert_eq!(lines[0], "row,runs,converged,mean loss,deviation loss,mean seconds,deviation seconds");
+    assert_eq!(
+        lines[0],
+        "row,runs,converged,mean estimated_error u,deviation estimated_error u,mean loss,deviation loss,mean seconds,deviation seconds"
+    );
     assert!(lines[1].starts_with("\"short, net.hidden=[4]\",1,") && lines[1].ends_with(','));
     assert_eq!((lines.len(), stderr(&outcome)), (5, ""));
 }

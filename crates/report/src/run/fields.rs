@@ -1,8 +1,9 @@
 //! The fields, their residuals and their errors.
 
+use seamline_expr::{Equation, Program};
 use seamline_fem::Oracle;
 use seamline_model::Run;
-use seamline_pde_zoo::{Problem, Reference};
+use seamline_pde_zoo::{Problem, Reference, Subdomain};
 use seamline_plot::{Axis, Figure, Lines, Series};
 use seamline_results::{Located, Quantities};
 use seamline_sampling::Cloud;
@@ -10,6 +11,9 @@ use seamline_sampling::Cloud;
 use super::scene::{Columns, Layer, MOST_QUANTITIES, Scene};
 use crate::Document;
 use crate::values::{distances, pairs, reference};
+
+/// The most operations of formulas that the residuals' figures may take: a few seconds' worth.
+const MOST_OPERATIONS: usize = 500_000_000;
 
 pub(super) fn describe(document: &mut Document, run: &Run) {
     let problem = &run.problem;
@@ -20,17 +24,34 @@ pub(super) fn describe(document: &mut Document, run: &Run) {
     solution(document, run, &scene, &fields, oracle.as_ref().ok());
 
     document.page.heading(if problem.reference.is_some() { "Residuals and errors" } else { "Residuals" });
+    residuals(document, run, &scene);
+    match &oracle {
+        Ok(oracle) => errors(document, problem, &scene, &fields, oracle),
+        Err(error) => drop(document.page.paragraph(&format!("The errors are not shown: {error}."))),
+    }
+}
+
+fn residuals(document: &mut Document, run: &Run, scene: &Scene) {
+    let length = |subdomain: &Subdomain| {
+        Program::new(&Vec::from_iter(subdomain.equations.iter().map(Equation::residual))).instructions().len()
+    };
+    let points: usize = scene.frames.iter().flat_map(|(_, views)| views).map(|view| view.located().points.len()).sum();
+    if run.problem.subdomains.iter().any(|subdomain| length(subdomain) * points > MOST_OPERATIONS) {
+        document.page.paragraph("The residuals are not shown: the equations are too long to evaluate at every pixel.");
+        return;
+    }
     let residuals = Quantities::residuals(run);
     let titles = Vec::from_iter(residuals.names().iter().map(|name| format!("Residual of {name}")));
     let magnitudes = |located: &Located| {
         residuals.at(located).iter().map(|column| column.iter().map(|value| value.abs()).collect()).collect()
     };
-    let caption = "The magnitude of each equation's left side less its right side, in the problem's units.";
-    document.frames("residuals", caption, scene.draw(Layer::new(&titles, true, &magnitudes)), scene.start);
-    match &oracle {
-        Ok(oracle) => errors(document, problem, &scene, &fields, oracle),
-        Err(error) => drop(document.page.paragraph(&format!("The errors are not shown: {error}."))),
+    let mut caption =
+        "The magnitude of each equation's left side less its right side, in the problem's units.".to_owned();
+    if run.solution.model.as_networks().is_none() {
+        caption +=
+            " It averages out over each cell, so it can be large, most of all at a corner, where the error is small.";
     }
+    document.frames("residuals", &caption, scene.draw(Layer::new(&titles, true, &magnitudes)), scene.start);
 }
 
 fn solution(document: &mut Document, run: &Run, scene: &Scene, fields: &Quantities, oracle: Option<&Oracle>) {
@@ -110,7 +131,7 @@ fn errors(document: &mut Document, problem: &Problem, scene: &Scene, fields: &Qu
         }
         Some(_) => {
             let errors = |located: &Located| against(&reference(problem, oracle, located), located);
-            let caption = "The distance from the reference, which played no part in training or in the verdict.";
+            let caption = "The distance from the reference, which played no part in solving or in the verdict.";
             document.frames("errors", caption, scene.draw(Layer::new(&titles, true, &errors)), scene.start);
         }
     }

@@ -1,7 +1,9 @@
-//! How the networks on the two sides of an interface meet.
+//! How the solutions on the two sides of an interface meet.
+
+use std::cmp::Reverse;
 
 use seamline_geometry::{Interface, Point, Surface};
-use seamline_model::{Run, Term};
+use seamline_model::{History, Run, Term};
 use seamline_pde_zoo::{Problem, describe as describe_point};
 use seamline_plot::{Axis, Figure, Lines, Series};
 use seamline_sampling::Cloud;
@@ -20,12 +22,15 @@ pub(super) fn describe(document: &mut Document, run: &Run) {
     if interfaces.is_empty() {
         return;
     }
-    // The checks are in order of their effect.
-    interfaces.sort_by_cached_key(|interface| {
+    let History { terms, records } = &run.solution.history;
+    let loss = |interface: &Interface| {
         let name = Term::Interface(interface.between).name(problem);
-        run.solution.summary.verdict.checks.iter().position(|check| check.term == name).unwrap_or(usize::MAX)
-    });
-    let mut caption = format!("Both networks' {} on a line across each interface", problem.fields[0]);
+        let last = terms.iter().position(|term| *term == name).zip(records.last());
+        last.and_then(|(term, record)| record.losses.get(term).copied()).unwrap_or(0.0)
+    };
+    // Losses are not negative, so their bits are in their order.
+    interfaces.sort_by_cached_key(|interface| Reverse(loss(interface).to_bits()));
+    let mut caption = format!("Both sides' {} on a line across each interface", problem.fields[0]);
     let panels = Vec::from_iter(interfaces.iter().take(SHOWN).filter_map(|interface| panels(run, interface)).flatten());
     let has_course = problem.variables().len() > 1;
     caption += if has_course { ", and the jump in each field along it." } else { "." };
@@ -36,7 +41,8 @@ pub(super) fn describe(document: &mut Document, run: &Run) {
         );
     }
     if interfaces.len() > SHOWN {
-        caption += &format!(" These are the {SHOWN} of {} with the worst checks.", interfaces.len());
+        let which = if run.solution.model.as_networks().is_some() { "have the largest losses" } else { "come first" };
+        caption += &format!(" These are the {SHOWN} of {} that {which}.", interfaces.len());
     }
     document.page.heading("Interfaces");
     document.figure("interfaces", &caption, Figure::new(2).panels(panels));

@@ -46,7 +46,7 @@ pub(super) fn describe(document: &mut Document, run: &Run) {
         figure = figure.panel(plot("Errors", Axis::log("relative L2 error"), errors));
     }
     let mut caption = "Each term of the loss, with its weight.".to_owned();
-    if run.problem.training.phases.is_none() && run.solution.model.as_networks().is_some() {
+    if run.problem.training.phases.is_none() {
         caption += " The solver tries several networks and draws new points, so the curves may jump.";
     }
     if run.solution.model.slabs() > 1 {

@@ -1,6 +1,6 @@
 //! Whether to trust the run, and the numbers that it found.
 
-use seamline_model::{Check, Estimate, Run};
+use seamline_model::{Balance, Check, Estimate, Model, OutputValue, Run, Verdict};
 use seamline_plot::text::figure;
 use seamline_plot::{Page, Table, Tone};
 
@@ -13,23 +13,24 @@ const FAILURES: usize = 3;
 pub(super) fn headline(page: &mut Page, run: &Run) {
     let summary = &run.solution.summary;
     let verdict = &summary.verdict;
-    let failing = Vec::from_iter(verdict.failing_misfits());
     let mut lines = Vec::from_iter(verdict.doubts.iter().map(|doubt| format!("Doubt: {doubt}.")));
-    lines.extend(failing.iter().take(FAILURES).map(|check| format!("Failed: {check}.")));
+    lines.extend(verdict.failing_misfits().take(FAILURES).map(|check| format!("Failed: {check}.")));
     if verdict.is_converged() {
-        lines.push("Every check passes, on points that training never saw.".to_owned());
-    } else if failing.len() > FAILURES {
-        lines.push(format!("In all, {} of {} checks fail.", failing.len(), verdict.checks.len()));
+        let limit = summary.tolerance.map_or("1%".to_owned(), |tolerance| format!("the tolerance of {tolerance:e}"));
+        lines.push(match has_estimates(verdict) {
+            true => format!("The estimated error of every field is within {limit}."),
+            false => "Every check passes, on points that training never saw.".to_owned(),
+        });
     }
     lines.extend(verdict.notes.iter().map(|note| format!("Note: {note}.")));
-    lines.push(format!("Training ended because {}.", summary.stop_reason));
+    lines.push(format!("Solving ended because {}.", summary.stop_reason));
     let (tone, title) = if verdict.is_converged() { (Tone::Good, "Converged") } else { (Tone::Bad, "Untrusted") };
     page.banner(tone, title, &lines).facts(&facts(run));
     if !summary.unknowns.is_empty() {
         let row = |table: Table, unknown: &Estimate| {
             table.row([
                 unknown.name.clone(),
-                value(unknown),
+                digits(unknown.value),
                 unknown.standard_error.map_or("not known".to_owned(), short),
             ])
         };
@@ -38,33 +39,52 @@ pub(super) fn headline(page: &mut Page, run: &Run) {
             &summary.unknowns.iter().fold(Table::new(["Unknown", "Value", "Standard error"]), row),
         );
     }
+    if !summary.outputs.is_empty() {
+        let row = |table: Table, OutputValue { name, value, error }: &OutputValue| {
+            table.row([name.clone(), digits(*value), error.map_or("not known".to_owned(), short)])
+        };
+        page.table(
+            "Outputs. An error is absolute, and comes from comparing with a more exact solution.",
+            &summary.outputs.iter().fold(Table::new(["Output", "Value", "Estimated error"]), row),
+        );
+    }
+}
+
+/// Whether the checks are the fields' errors. Runs of formats 1 and 2 checked misfits instead.
+fn has_estimates(verdict: &Verdict) -> bool {
+    verdict.checks.iter().all(|check| check.field.is_some())
 }
 
 /// A few numbers, each with its name.
 pub(crate) fn facts(Run { problem, solution }: &Run) -> Vec<(&'static str, String)> {
     let summary = &solution.summary;
     let slabs = solution.model.slabs();
+    let cells = if let Model::Cells { cells, .. } = &solution.model { Some(cells.cells().len()) } else { None };
     let errors = summary.scores.iter().flat_map(|scores| &scores.relative_l2).filter_map(|(_, error)| *error);
-    let estimates = summary.estimated_error.iter().filter_map(|(_, error)| *error);
     let effects = summary.verdict.checks.iter().map(|check| check.effect);
     let known = |value: f64| Some(value).filter(|value| !value.is_nan()).map(short);
     let facts = [
-        ("Estimated error", known(largest(estimates)).or_else(|| known(largest(effects)))),
+        ("Estimated error", known(largest(effects))),
         ("Tolerance", summary.tolerance.map(short)),
         ("Largest error against the reference", known(largest(errors))),
         ("Seconds", Some(figure(summary.seconds))),
         ("Steps", Some(summary.steps.to_string())),
         ("Subdomains", Some(problem.subdomains.len().to_string())),
         ("Slabs of time", (slabs > 1).then(|| slabs.to_string())),
-        ("Parameters", Some(solution.model.parameters().len().to_string())),
-        ("Seed", Some(summary.seed.to_string())),
+        ("Cells", cells.map(|cells| cells.to_string())),
+        (
+            if cells.is_some() { "Coefficients" } else { "Parameters" },
+            Some(solution.model.parameters().len().to_string()),
+        ),
+        ("Seed", cells.is_none().then(|| summary.seed.to_string())),
     ];
     facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }
 
 /// To seven significant digits.
-pub(crate) fn value(Estimate { value, .. }: &Estimate) -> String {
+pub(crate) fn digits(value: f64) -> String {
     match value.abs().log10().floor() as i32 {
+        _ if !value.is_finite() => "none".to_owned(),
         exponent @ -3..6 => format!("{value:.*}", (6 - exponent) as usize),
         _ => format!("{value:.6e}"),
     }
@@ -76,21 +96,13 @@ pub(crate) fn short(value: f64) -> String {
 
 pub(super) fn tables(page: &mut Page, run: &Run) {
     let summary = &run.solution.summary;
-    let row = |check @ Check { quantity, term, relative_size, effect, worst_at, .. }: &Check| {
-        let outcome = if check.passes() { "✓ passes" } else { "✗ fails" };
-        vec![
-            outcome.to_owned(),
-            term.clone(),
-            quantity.to_string(),
-            short(*effect),
-            short(*relative_size),
-            worst_at.clone(),
-        ]
-    };
-    let header = ["Check", "Term", "Quantity", "Effect", "Relative size", "Largest at"];
-    let caption = "The effect estimates the relative error that a misfit causes, and passes up to 0.01. The relative size is the misfit's against that of its formula's terms.";
     page.heading("Checks");
-    first_rows(page, caption, Table::new(header), summary.verdict.checks.iter().map(row).collect());
+    match &summary.verdict.checks[..] {
+        [] => drop(page.paragraph("There is no estimate of the error.")),
+        checks if has_estimates(&summary.verdict) => estimates(page, checks, &run.solution.model),
+        checks => misfits(page, checks),
+    }
+    balances(page, &summary.balances);
     let Some(scores) = &summary.scores else { return };
     let of_kind =
         |kind: &'static str| move |(name, error): &(String, Option<f64>)| Some((format!("{kind} {name}"), (*error)?));
@@ -101,6 +113,57 @@ pub(super) fn tables(page: &mut Page, run: &Run) {
         let rows = errors.into_iter().map(|(place, error)| vec![place, short(error)]).collect();
         first_rows(page, "Against the reference.", Table::new(["Measure", "Relative L2 norm"]), rows);
     }
+}
+
+fn outcome(check: &Check) -> String {
+    if check.passes() { "✓ passes" } else { "✗ fails" }.to_owned()
+}
+
+fn estimates(page: &mut Page, checks: &[Check], model: &Model) {
+    let Check { term, worst_at, .. } = &checks[0];
+    let mut caption = "The relative L2 error, measured against a more exact solution and with no reference.".to_owned();
+    match model {
+        _ if worst_at.is_empty() => {}
+        Model::Networks(_) => caption += &format!(" It is largest near {worst_at}."),
+        Model::Cells { .. } => caption += &format!(" Its largest source is {term} near {worst_at}."),
+    }
+    let row = |check: &Check| {
+        vec![outcome(check), check.field.clone().unwrap_or_default(), short(check.effect), short(check.limit)]
+    };
+    let header = ["Check", "Field", "Estimated error", "Limit"];
+    first_rows(page, &caption, Table::new(header), checks.iter().map(row).collect());
+}
+
+/// The checks of a run of format 1 or 2.
+fn misfits(page: &mut Page, checks: &[Check]) {
+    let row = |check @ Check { quantity, term, relative_size, effect, worst_at, .. }: &Check| {
+        vec![
+            outcome(check),
+            term.clone(),
+            quantity.to_string(),
+            short(*effect),
+            short(*relative_size),
+            worst_at.clone(),
+        ]
+    };
+    let header = ["Check", "Term", "Quantity", "Effect", "Relative size", "Largest at"];
+    let caption = "The effect estimates the relative error that a misfit causes, and passes up to 0.01. The relative size is the misfit's against that of its formula's terms.";
+    first_rows(page, caption, Table::new(header), checks.iter().map(row).collect());
+}
+
+fn balances(page: &mut Page, balances: &[Balance]) {
+    if balances.is_empty() {
+        return;
+    }
+    let row = |table: Table, balance: &Balance| {
+        let terms =
+            balance.terms().map(|(_, value)| if value == 0.0 { "0".to_owned() } else { format!("{value:.4e}") });
+        table.row([balance.equation.to_string()].into_iter().chain(terms).chain([short(balance.imbalance)]))
+    };
+    let header = ["Equation", "Inflow", "Outflow", "Sources", "Jumps", "Storage", "Relative imbalance"];
+    let caption =
+        "Each conservation law over the whole domain and any time: inflow − outflow + sources + jumps = storage.";
+    page.table(caption, &balances.iter().fold(Table::new(header), row));
 }
 
 fn first_rows(page: &mut Page, caption: &str, table: Table, mut rows: Vec<Vec<String>>) {

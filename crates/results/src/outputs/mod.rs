@@ -9,12 +9,11 @@ mod simplex;
 
 use seamline_expr::{Expr, Partial};
 use seamline_geometry::Point;
-use seamline_model::Model;
+use seamline_model::{Model, OutputValue};
 use seamline_problem::{Output, OutputKind, Over, Problem};
 use seamline_sampling::Cloud;
-use serde::{Deserialize, Serialize};
 
-use crate::formula::{Formula, Scales, largest, number_or_nan};
+use crate::formula::{Formula, Scales, largest};
 use crate::integral::{Integrand, TOLERANCE, Totals, checked_total, diverges, instant, may_jump};
 use crate::pieces::{Body, Piece, Support, cut_at_features};
 
@@ -30,19 +29,6 @@ const NOISE: f64 = 1e-6;
 const UNSETTLED: f64 = 0.1;
 /// The most points that refining one integral may take.
 const BUDGET: usize = 300_000;
-
-/// The value of one of a problem's `outputs`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct OutputValue {
-    /// Its key in the problem file.
-    pub name: String,
-    /// The model's value. It is NaN if there is none, which JSON writes as `null`.
-    #[serde(deserialize_with = "number_or_nan")]
-    pub value: f64,
-    /// An estimated bound on the absolute error. `None` if there is no richer model, if the value is not finite, or if
-    /// it lies at a singularity, where the true value may be infinite.
-    pub error: Option<f64>,
-}
 
 /// The problem's outputs, in file order. `richer` is a more accurate model of the same problem.
 pub fn outputs(problem: &Problem, model: &Model, richer: Option<&Model>) -> Vec<OutputValue> {

@@ -18,22 +18,29 @@ impl Solver<'_> {
     /// Judges and scores the model of a method that has stopped. Collective.
     pub(super) fn solution(&mut self, observer: &dyn Observer) -> Result<Solution, Error> {
         let model = self.method.model();
-        let Assessment { mut verdict, unknowns, estimated_error } =
-            on_leader(&self.ranks, || self.assess(&model, observer))?;
+        let summary = on_leader(&self.ranks, || self.summary(&model, observer))?;
+        Ok(Solution { model, summary, history: std::mem::take(&mut self.recorder.history) })
+    }
+
+    fn summary(&self, model: &Model, observer: &dyn Observer) -> Result<Summary, Error> {
+        let Assessment { mut verdict, unknowns, estimated_error, richer } = self.assess(model, observer)?;
         verdict.notes.extend(self.method.notes(self.problem));
-        let summary = Summary {
+        let seconds = self.clock.seconds();
+        let is_judged = self.options.judges_networks || model.as_networks().is_none();
+        Ok(Summary {
             seed: self.options.seed,
             stop_reason: self.method.stop().expect("the method has stopped"),
-            seconds: self.ranks.of_leader(self.clock.seconds()),
+            seconds,
             steps: self.steps,
             ms_per_step: 1e3 * self.pace.seconds / self.pace.steps.max(1) as f64,
             tolerance: self.options.tolerance_for(self.problem),
             estimated_error,
             unknowns,
+            outputs: seamline_results::outputs(self.problem, model, richer.as_ref()),
+            balances: if is_judged { seamline_results::balances(self.problem, model) } else { Vec::new() },
             verdict,
-            scores: self.recorder.scores(&model)?,
-        };
-        Ok(Solution { model, summary, history: std::mem::take(&mut self.recorder.history) })
+            scores: self.recorder.scores(model)?,
+        })
     }
 
     fn assess(&self, model: &Model, observer: &dyn Observer) -> Result<Assessment, Error> {

@@ -8,7 +8,6 @@ use seamline_cells::{Answer, Inferred, Judgement, Settings, TRUSTED};
 use seamline_model::{Estimate, Model, Stop, Verdict};
 use seamline_pde_zoo::Problem;
 use seamline_sampling::Cloud;
-use serde::{Deserialize, Serialize};
 
 use crate::cells::usable_memory;
 use crate::error::Error;
@@ -19,13 +18,14 @@ const JUDGING_SHARE: f64 = 0.5;
 const LEAST_JUDGING_WORK: f64 = 2e10;
 
 /// What can be said of a model from the problem alone.
-#[derive(Serialize, Deserialize)]
 pub(crate) struct Assessment {
     pub(crate) verdict: Verdict,
     /// The unknown constants, with their standard errors.
     pub(crate) unknowns: Vec<Estimate>,
     /// Each field's name and its estimated relative L2 error.
     pub(crate) estimated_error: Vec<(String, Option<f64>)>,
+    /// The more exact model against which the error was measured, if it was and nothing is in doubt.
+    pub(crate) richer: Option<Model>,
 }
 
 /// A model that is to be judged, and how it came about.
@@ -64,15 +64,18 @@ impl Finished<'_> {
             verdict: Verdict { doubts, ..Verdict::default() },
             unknowns: self.unknowns(&[]),
             estimated_error: self.by_field(None),
+            richer: None,
         }
     }
 
     /// The estimate of `answer` is that of the model.
     fn assess(&self, answer: Answer, is_yardstick_coarse: bool) -> Result<Assessment, Error> {
-        let Answer { estimate, unknowns, .. } = answer;
+        let Answer { estimate, unknowns, richer, .. } = answer;
         let mut verdict = doubts::of_statement(self.problem)?;
         verdict.doubts.extend(estimate.doubts.iter().map(ToString::to_string));
         verdict.notes.extend(estimate.notes.iter().cloned());
+        let is_measured = estimate.errors.is_some() && verdict.doubts.is_empty();
+        let richer = Model::Cells { cells: richer, unknowns: unknowns.iter().map(|unknown| unknown.richer).collect() };
         verdict.checks = self.checks(&estimate);
         if estimate.errors.is_none() || verdict.checks.iter().any(|check| !check.passes()) {
             let mut reason = self.shortfall(&verdict.checks, &estimate);
@@ -86,6 +89,7 @@ impl Finished<'_> {
             verdict,
             unknowns: self.unknowns(&unknowns),
             estimated_error: self.by_field(estimate.errors.as_deref()),
+            richer: is_measured.then_some(richer),
         })
     }
 

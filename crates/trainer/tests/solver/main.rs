@@ -1,14 +1,19 @@
 //! Problems solved from end to end.
 
+mod cases;
 mod inverse;
 mod phases;
 mod ranks;
 mod resume;
 mod steady;
 mod time;
+mod verdict;
 
 use seamline_pde_zoo::{Problem, Source};
 use seamline_trainer::{Options, Solution, solve};
+
+/// A line that asks for networks, and leaves their sizes and their training to the search.
+const SEARCH: &str = "\nnet: {kind: dense}\n";
 
 fn load(text: &str) -> Problem {
     Source::from_text("test", text, ".").load().unwrap()

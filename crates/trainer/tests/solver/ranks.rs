@@ -7,7 +7,7 @@ use seamline_trainer::{Bench, Error, LinearSolver, Options, Ranks, Run, RunFolde
 use tempfile::TempDir;
 
 use crate::resume::Until;
-use crate::{error, load};
+use crate::{SEARCH, error, load};
 
 const PLATE: &str = include_str!("plate.yaml");
 
@@ -97,9 +97,29 @@ fn every_optimizer_takes_the_same_steps_on_any_number_of_ranks_and_resumes_on_an
     }
 }
 
+/// There may be more ranks than subdomains, since only the leader works.
 #[test]
-fn the_default_solver_infers_a_constant_and_marches_on_several_ranks() {
-    let solution = solved_on(3, &load(INVERSE)).unwrap();
+fn cells_give_the_same_run_on_any_number_of_ranks_and_resume_on_another() {
+    let problem = load(INVERSE);
+    let alone = solved_on(1, &problem).unwrap();
+    assert!((alone.summary.unknowns[0].value - 0.5).abs() < 1e-6, "{:#?}", alone.summary);
+    assert!(solved_on(5, &problem).unwrap().model == alone.model);
+
+    let scratch = TempDir::new().unwrap();
+    let stopped = on_ranks(2, scratch.path(), |folder| {
+        folder.solve(problem.clone(), None, &Options::default(), &mut Until(1, 0))
+    });
+    assert_eq!(stopped.unwrap().summary.stop_reason, Stop::Interrupted);
+    let resumed = on_ranks(3, scratch.path(), |folder| folder.resume(Options::default().backend, None, &mut ()));
+    assert!(resumed.unwrap().model == alone.model);
+
+    let not_finite = with(INVERSE, &["equations=[k*u_xx = sqrt(-x)]"]);
+    assert!(matches!(solved_on(2, &not_finite), Err(Error::NeverFinite(_))));
+}
+
+#[test]
+fn networks_infer_a_constant_and_march_on_several_ranks() {
+    let solution = solved_on(3, &load(&format!("{INVERSE}{SEARCH}"))).unwrap();
     assert!(
         (solution.summary.unknowns[0].value - 0.5).abs() < 1e-6 && error(&solution) < 1e-5,
         "{:#?}",
@@ -132,17 +152,16 @@ fn an_error_that_builds_up_across_many_subdomains_is_untrusted() {
         solved_on(1, &with(PLATE, &["split={x: 10, y: 10}", "parameters.exact=sin(3*x + 2*y^2)", &phases])).unwrap()
     };
     let (early, late) = (after(15), after(45));
-    let failed = Vec::from_iter(early.summary.verdict.checks.iter().filter(|check| !check.passes()));
-    assert!(
-        error(&early) > 0.03 && !failed.is_empty() && failed.iter().all(|check| check.term == "all subdomains"),
-        "{failed:#?}"
-    );
+    assert!(error(&early) > 0.03 && !early.summary.verdict.is_converged(), "{:#?}", early.summary.verdict);
     assert!(error(&late) < 0.01 && late.summary.verdict.is_converged(), "{:#?}", late.summary.verdict.checks[0]);
 }
 
 #[test]
 fn what_ranks_cannot_share_is_refused_on_all() {
-    assert!(matches!(solved_on(5, &load(INVERSE)), Err(Error::TooManyRanks { ranks: 5, subdomains: 4 })));
+    assert!(matches!(
+        solved_on(5, &load(&format!("{INVERSE}{SEARCH}"))),
+        Err(Error::TooManyRanks { ranks: 5, subdomains: 4 })
+    ));
     let dense = with(INVERSE, &["training.phases=[{optimizer: adam}, {optimizer: bfgs}]"]);
     assert!(matches!(solved_on(2, &dense), Err(Error::DenseOnRanks("bfgs"))));
     let unlike = on_ranks(2, TempDir::new().unwrap().path(), |folder| {

@@ -8,7 +8,7 @@ use seamline_pde_zoo::{Form, Problem, Source, Statement};
 use seamline_trainer::{Error, Observer, Options, Progress, Run, RunError, RunFolder, Solver, Stop};
 use tempfile::TempDir;
 
-use crate::{error, load, solved};
+use crate::{SEARCH, error, load, solved};
 
 /// Interrupts after a number of steps in all.
 pub(crate) struct Until(pub(crate) usize, pub(crate) usize);
@@ -73,10 +73,23 @@ fn every_optimizer_resumes_with_the_same_bits() {
 }
 
 #[test]
-fn the_default_solver_resumes_with_the_same_bits_in_any_slab() {
-    assert_same_bits(&load(ROD), &[15, 16, 50]);
+fn cells_resume_with_the_same_bits_after_any_step() {
+    let swing = "time: {t: [0, 9]}\nequations: [u_tt = -sin(u)]\ninitial: [u = 2, u_t = 0]";
+    let past_a_fold = include_str!("../cases/trust/bratu-no-solution.yaml");
+    let blow_up = "time: {t: [0, 2]}\nequations: [u_t = u^2]\ninitial: [u = 1]";
+    for text in [ROD, swing, past_a_fold, blow_up, include_str!("../cases/faults/four-readings.yaml")] {
+        let problem = load(text);
+        let steps = solved(&problem).summary.steps;
+        assert!(steps > 1, "{text}");
+        assert_same_bits(&problem, &Vec::from_iter((0..steps).step_by(steps.div_ceil(12))));
+    }
+}
+
+#[test]
+fn the_search_for_networks_resumes_with_the_same_bits_in_any_slab() {
+    assert_same_bits(&load(&format!("{ROD}{SEARCH}")), &[15, 16, 50]);
     let swing = "time: {t: [0, 9]}\nsplit: {t: 3}\nequations: [u_tt = -sin(u)]\ninitial: [u = 2, u_t = 0]";
-    assert_same_bits(&load(swing), &[25, 143, 222]);
+    assert_same_bits(&load(&format!("{swing}{SEARCH}")), &[25, 143, 222]);
 }
 
 #[test]
@@ -123,11 +136,11 @@ fn a_problem_built_and_changed_in_rust_is_saved_resumed_and_evaluated() {
 
 #[test]
 fn a_write_that_fails_leaves_the_last_checkpoint_whole() {
-    let (_scratch, folder) = interrupted(&load(ROD), 15);
+    let (_scratch, folder) = interrupted(&load(ROD), 1);
     let (checkpoint, obstacle) = (folder.path().join(RunFolder::CHECKPOINT), folder.path().join(".staging"));
     let before = fs::read(&checkpoint).unwrap();
     fs::write(&obstacle, "").unwrap();
-    assert!(matches!(resume(&folder, &mut Until(35, 0)), Err(Error::Folder(RunError::Write { .. }))));
+    assert!(matches!(resume(&folder, &mut Until(1, 0)), Err(Error::Folder(RunError::Write { .. }))));
     assert_eq!(fs::read(&checkpoint).unwrap(), before);
     fs::remove_file(obstacle).unwrap();
     assert!(resume(&folder, &mut ()).unwrap().solution.model == solved(&load(ROD)).model);
@@ -135,7 +148,7 @@ fn a_write_that_fails_leaves_the_last_checkpoint_whole() {
 
 #[test]
 fn a_truncated_or_later_checkpoint_is_refused() {
-    let (_scratch, folder) = interrupted(&load(ROD), 15);
+    let (_scratch, folder) = interrupted(&load(ROD), 1);
     let path = folder.path().join(RunFolder::CHECKPOINT);
     let whole = fs::read(&path).unwrap();
     let refusal = |bytes: &[u8]| {
@@ -176,7 +189,32 @@ fn a_changed_problem_starts_from_an_old_model() {
     assert!(matches!(from_old(other), Err(Error::UnlikeRun(_))));
 }
 
-/// Both were stopped by a time limit: one in a race of the default solver, and one in the phases of its second slab.
+/// Bratu's problem has two solutions. With `theta = sqrt(2)*cosh(theta/4)`, their middles are `2*log(cosh(theta/4))`.
+#[test]
+fn a_start_from_either_kind_of_model_keeps_to_its_branch() {
+    let (lower, upper) = (0.140_539_2, 4.091_467_2);
+    let rod = "coordinates: [x]\ndomain: {box: {x: [0, 1]}}\nboundary: [{condition: u = 0}]\n";
+    let bratu = format!("{rod}equations: [u_xx + exp(u) = 0]\n");
+    let phases = "net: {hidden: [12]}\ntraining: {phases: {optimizer: gauss-newton, steps: 200}}";
+    let scratch = TempDir::new().unwrap();
+    let folder = RunFolder::lock(scratch.path()).unwrap();
+    let solve = |text: &str, from: Option<&Run>| folder.solve(load(text), from, &Options::default(), &mut ()).unwrap();
+    let assert_middle = |run: &Run, expected: f64, tolerance: f64| {
+        let middle = run.evaluate("u", &[[0.5]]).unwrap()[0].unwrap();
+        assert!((middle - expected).abs() < tolerance, "{middle} for {expected}");
+        assert!(run.solution.summary.verdict.is_converged(), "{:#?}", run.solution.summary);
+    };
+    assert_middle(&solve(&bratu, None), lower, 1e-6);
+
+    let arch = solve(&format!("{rod}equations: [u_xx + 4*pi^2*sin(pi*x) = 0]"), None);
+    let cells = solve(&format!("{bratu}split: {{x: 2}}"), Some(&arch));
+    assert_middle(&cells, upper, 1e-5);
+    let networks = solve(&format!("{bratu}{phases}"), Some(&cells));
+    assert_middle(&networks, upper, 1e-2);
+    assert_middle(&solve(&bratu, Some(&networks)), upper, 1e-5);
+}
+
+/// Both were stopped by a time limit: one in the search for networks, and one in the phases of its second slab.
 #[test]
 fn runs_of_format_2_open_and_resume() {
     let finished = |name: &str, files: &[&str]| {

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use seamline_trainer::{Options, Quantity, Stop, solve};
+use seamline_trainer::{Options, Stop, solve};
 
-use crate::{assert_solves, error, load, solved};
+use crate::{SEARCH, assert_solves, error, load, solved};
 
 const ROD: &str = "
 coordinates: [x]
@@ -19,6 +19,7 @@ reference: {exact: {u: exact}}
 fn units_do_not_matter() {
     for units in ["L: 1, A: 1", "L: 2e-6, A: 3e9", "L: 5e4, A: 1e-7"] {
         assert_solves(&ROD.replace("L: 1, A: 1", units), 1e-6);
+        assert_solves(&(ROD.replace("L: 1, A: 1", units) + SEARCH), 1e-6);
     }
 }
 
@@ -66,13 +67,14 @@ fn a_jump_in_the_middle_of_a_side_is_found() {
         equations: [lap(u) = 0]
         boundary: [{where: y == 0 and x < 0, condition: u = pi}, {condition: 'u = atan2(y, x)'}]
         reference: {exact: {u: 'atan2(y, x)'}}";
-    let solution = assert_solves(text, 1e-6);
+    assert_solves(text, 1e-6);
+    let solution = assert_solves(&format!("{text}\n        {}", SEARCH.trim()), 1e-6);
     let corner = solution.model.as_networks().unwrap().networks[0].corners[0];
     assert!(corner.exponent == 0.0 && corner.apex[0].hypot(corner.apex[1]) < 1e-6, "{corner:?}");
 }
 
 #[test]
-fn many_waves_get_a_split() {
+fn many_waves_are_resolved() {
     let text = "
         coordinates: [x]
         domain: {box: {x: [0, 1]}}
@@ -80,8 +82,7 @@ fn many_waves_get_a_split() {
         equations: [u_xx = exact_xx]
         boundary: [{condition: u = exact}]
         reference: {exact: {u: exact}}";
-    assert_eq!(assert_solves(text, 1e-5).model.as_networks().unwrap().networks.len(), 3);
-    let bump = load(&text.replace("sin(120*x + x^2)", "exp(-1e4*(x - 0.5)^2)"));
+    assert_solves(text, 1e-5);
 }
 
 #[test]
@@ -89,7 +90,13 @@ fn neither_the_reference_nor_the_threads_change_the_model() {
     let on = |threads, text: &str| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| solved(&load(text)).model)
     };
-    assert_eq!(on(1, ROD), on(2, &ROD.replace("{u: exact}", "{u: x}")));
+    let corner = "coordinates: [x, y]\ndomain: {box: {x: [0, 1], y: [0, 1]}}\nequations: [lap(u) = exp(u)]
+boundary: [{condition: u = x*y}]";
+    let front = "coordinates: [x]\ndomain: {box: {x: [0, 1]}}\ntime: {t: [0, 0.5]}\nequations: [u_t + u*u_x = u_xx/20]
+boundary: [{condition: u = 0}]\ninitial: [u = sin(pi*x)]\ntraining: {tolerance: 1e-4}";
+    for text in [ROD, &format!("{ROD}{SEARCH}"), corner, front] {
+        assert!(on(1, text) == on(3, &text.replace("{u: exact}", "{u: x}")), "{text}");
+    }
 }
 
 #[test]
@@ -101,7 +108,7 @@ fn a_run_with_no_time_is_untrusted() {
 
 /// The failure of the paper's section 3.2.1: with values alone matched, the loss vanishes and the solution is wrong.
 #[test]
-fn an_ill_posed_coupling_is_caught_by_its_flux_jump() {
+fn an_ill_posed_coupling_of_networks_is_caught() {
     let text = "
         coordinates: [x]
         domain: {box: {x: [0, 1]}}
@@ -110,13 +117,10 @@ fn an_ill_posed_coupling_is_caught_by_its_flux_jump() {
         boundary: [{condition: u = 0}]
         interfaces: {match: [value]}
         reference: {exact: {u: x*(1 - x)}}";
-    let solution = solved(&load(text));
+    assert_solves(text, 1e-6);
+    let solution = solved(&load(&format!("{text}\n        {}", SEARCH.trim())));
     assert!(solution.summary.stop_reason == Stop::Converged && error(&solution) > 0.05);
-    let failing = Vec::from_iter(solution.summary.verdict.checks.iter().filter(|check| !check.passes()));
-    assert!(
-        matches!(&failing[..], [check] if check.quantity == Quantity::FluxJump && check.worst_at == "x = 0.5"),
-        "{failing:?}"
-    );
+    assert!(!solution.summary.verdict.is_converged() && solution.summary.estimated_error[0].1.unwrap() > 0.05);
 }
 
 #[test]
@@ -126,8 +130,8 @@ fn a_problem_with_no_solution_is_untrusted() {
         domain: {box: {x: [0, 1]}}
         equations: [u_xx = -1]
         boundary: [{condition: dn(u) = 0}]";
-    let options = Options { time_limit: Some(Duration::from_secs(1)), ..Options::default() };
-    assert_eq!(solve(&load(text), &options, &mut ()).unwrap().summary.verdict.name(), "untrusted");
+    let doubts = solved(&load(text)).summary.verdict.doubts;
+    assert!(doubts[0].contains("no solution"), "{doubts:?}");
 }
 
 /// Heat crosses a contact resistance of 0.5, and a heater on the contact adds a flux of 3.
@@ -148,7 +152,7 @@ fn prescribed_jumps_hold_whichever_side_is_named_first() {
 }
 
 #[test]
-fn a_period_is_joined_within_a_network_and_between_two() {
+fn a_period_is_joined_within_a_subdomain_and_between_two() {
     let text = "
         coordinates: [x]
         domain: {box: {x: [1, 3]}}

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use seamline_pde_zoo::Source;
 use seamline_sampling::Cloud;
-use seamline_trainer::{Options, Quantity, Stop, solve};
+use seamline_trainer::{Options, Stop, solve};
 
-use crate::{assert_solves, error, load, solved};
+use crate::{SEARCH, assert_solves, error, load, solved};
 
 const WAVE: &str = "
 coordinates: [x]
@@ -21,7 +20,8 @@ reference: {exact: {u: exact}}
 
 #[test]
 fn slabs_hand_on_the_value_and_the_rate() {
-    let solution = assert_solves(&format!("{WAVE}split: {{t: 2}}"), 1e-6);
+    assert_solves(&format!("{WAVE}split: {{t: 2}}"), 1e-6);
+    let solution = assert_solves(&format!("{WAVE}split: {{t: 2}}{SEARCH}"), 1e-6);
     assert_eq!(solution.model.as_networks().unwrap().cuts, [1.5]);
 }
 
@@ -59,9 +59,10 @@ fn errors_that_grow_are_distrusted_although_every_residual_is_small() {
         equations: [u_t = u - sin(t) + cos(t)]
         initial: [u = 0]
         reference: {exact: {u: sin(t)}}";
-    let solution = solved(&load(text));
+    let on_cells = solved(&load(text));
+    assert!(error(&on_cells) < 0.01 || !on_cells.summary.verdict.is_converged(), "{:#?}", on_cells.summary);
+    let solution = solved(&load(&format!("{text}\n        {}", SEARCH.trim())));
     assert!(error(&solution) > 0.1);
-    assert_eq!(solution.summary.verdict.checks[0].quantity, Quantity::Drift);
     assert!(!solution.summary.verdict.is_converged());
     assert_solves(&text.replace("u - sin(t)", "sin(t) - u"), 1e-6);
 }
@@ -75,9 +76,11 @@ fn conditions_may_lie_at_both_ends_of_time_or_join_them() {
 
 #[test]
 fn a_march_that_runs_out_of_time_covers_all_of_it_and_is_untrusted() {
-    let problem = Source::from_text("test", WAVE, ".").set("split={t: 8}").load().unwrap();
-    let options = Options { time_limit: Some(Duration::from_nanos(1)), ..Options::default() };
-    let solution = solve(&problem, &options, &mut ()).unwrap();
-    assert_eq!((solution.summary.stop_reason, solution.summary.verdict.is_converged()), (Stop::TimeLimit, false));
-    assert!(solution.model.fields(0).at(&Cloud::new(vec![vec![0.5], vec![2.0]]))[0][0].is_finite());
+    for solver in ["", SEARCH] {
+        let problem = load(&format!("{WAVE}split: {{t: 8}}{solver}"));
+        let options = Options { time_limit: Some(Duration::from_nanos(1)), ..Options::default() };
+        let solution = solve(&problem, &options, &mut ()).unwrap();
+        assert_eq!((solution.summary.stop_reason, solution.summary.verdict.is_converged()), (Stop::TimeLimit, false));
+        assert!(solution.model.fields(0).at(&Cloud::new(vec![vec![0.5], vec![2.0]]))[0][0].is_finite());
+    }
 }
