@@ -30,6 +30,12 @@ pub struct Inferred {
     pub standard_error: Option<f64>,
 }
 
+impl Inferred {
+    pub(crate) fn unfitted(value: f64) -> Self {
+        Self { value, richer: value, standard_error: None }
+    }
+}
+
 /// The measured error of a model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {

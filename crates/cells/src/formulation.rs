@@ -8,8 +8,10 @@ use seamline_geometry::{Bounds, Decomposition, Point, Region, Surface};
 use seamline_problem::{Contact, Problem, Selector, Subdomain};
 use seamline_sampling::Cloud;
 
+use crate::linear::RowWeights;
 use crate::misfits::{Misfits, at_points, fields_in, space_order};
 use crate::observations::Observations;
+use crate::unknown_fields;
 
 /// Everything about a problem that does not depend on the cells.
 pub(crate) struct Formulation<'p> {
@@ -39,6 +41,11 @@ pub(crate) struct Formulation<'p> {
     /// The fields that occur only in derivatives, so that a constant can be added to them.
     pub(crate) floating: Vec<usize>,
     pub(crate) observations: Observations,
+    /// The fields that only the observations determine, ascending.
+    pub(crate) unknown_fields: Vec<usize>,
+    /// For each of those, its first and second derivatives, in units of the size of the domain.
+    pub(crate) roughness: Vec<Misfits>,
+    pub(crate) weights: RowWeights,
 }
 
 /// One subdomain.
@@ -71,6 +78,7 @@ impl<'p> Formulation<'p> {
     pub(crate) fn new(problem: &'p Problem) -> Result<Self, seamline_geometry::Error> {
         let dimension = problem.coordinates.len();
         let fields = problem.fields.len();
+        let unknown_fields = unknown_fields::find(problem);
         let (geometry, subdomains) = problem.geometry.without_overlaps()?;
         let part =
             |(region, &subdomain): (usize, &usize)| (subdomain, Part::new(problem, &geometry, region, subdomain));
@@ -112,6 +120,12 @@ impl<'p> Formulation<'p> {
             floating: (0..fields).filter(|&field| floats(problem, field)).collect(),
             space_order: parts.values().flat_map(|part| &part.equations.list).map(|e| e.space_order).max().unwrap_or(0),
             observations: Observations::new(problem),
+            roughness: unknown_fields
+                .iter()
+                .map(|&field| compile(problem, unknown_fields::roughness(problem, field)))
+                .collect(),
+            weights: RowWeights::new(!unknown_fields.is_empty()),
+            unknown_fields,
             volume: geometry.regions().iter().map(Region::volume).sum(),
             time_orders,
             geometry,
@@ -202,8 +216,15 @@ fn compile(problem: &Problem, formulas: Vec<(String, Expr)>) -> Misfits {
 }
 
 fn interface_misfits(problem: &Problem, between: [usize; 2], contact: Contact) -> Misfits {
+    let is_cut = between[0] == between[1];
     let conditions = problem.interface_conditions(between, contact).into_iter();
-    compile(problem, conditions.map(|found| (format!("the continuity of {}", found.name), found.formula)).collect())
+    let mut formulas =
+        Vec::from_iter(conditions.map(|found| (format!("the continuity of {}", found.name), found.formula)));
+    if is_cut && problem.has_data() {
+        formulas
+            .extend(unknown_fields::find(problem).into_iter().flat_map(|field| unknown_fields::jumps(problem, field)));
+    }
+    compile(problem, formulas)
 }
 
 /// The conditions across each periodic axis of space. Side 0 is the subdomain at the upper end.

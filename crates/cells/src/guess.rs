@@ -1,21 +1,87 @@
 //! A first guess for a nonlinear problem: a constant for each field, taken from the problem's own conditions.
 
 use seamline_expr::Partial;
+use seamline_sampling::Cloud;
+use serde::{Deserialize, Serialize};
 
 use crate::budget::{Budget, Failure};
+use crate::misfits::space_order;
 use crate::sites::{Kind, Site};
 use crate::space::{Loads, Space};
 
 /// The most sites that are asked for each field.
 const MOST_SITES: usize = 64;
 
-/// Constants at which every misfit is finite. Where zero is not allowed, as in `log(u)`, a field starts at one.
-pub(crate) fn finite_constants(space: &Space, unknowns: &[f64], budget: &Budget) -> Result<Vec<f64>, Failure> {
-    let loads = Loads { unknowns: unknowns.to_vec(), offsets: Vec::new() };
-    let checked = |constants: Vec<f64>| space.residuals(&space.constant(&constants), &loads, budget).map(|_| constants);
-    let stated = constants(space, unknowns);
-    let nonzero = stated.iter().map(|&value| if value == 0.0 { 1.0 } else { value }).collect();
-    checked(stated).or_else(|_| checked(nonzero))
+/// Fields from which Newton's method can start.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Start {
+    /// By field, its constant. A missing one is zero.
+    pub(crate) constants: Vec<f64>,
+    /// Whether each field also rises across the domain, by half of its constant.
+    is_tilted: bool,
+}
+
+impl Start {
+    pub(crate) fn constant(constants: Vec<f64>) -> Self {
+        Self { constants, is_tilted: false }
+    }
+
+    /// The plainest start at which every misfit is finite and, in a steady problem, every equation has its full order.
+    ///
+    /// Where zero will not do, as in `log(u)` or `div(u*grad(u))`, a field starts at one. Where a constant will not do,
+    /// as for a power law in the gradient, the fields are tilted.
+    pub(crate) fn new(space: &Space, unknowns: &[f64], budget: &Budget) -> Result<Self, Failure> {
+        let loads = Loads { unknowns: unknowns.to_vec(), offsets: Vec::new() };
+        let stated = constants(space, unknowns);
+        let nonzero = Vec::from_iter(stated.iter().map(|&value| if value == 0.0 { 1.0 } else { value }));
+        let mut stated = Self::constant(stated);
+        space.formulation.unknown_fields.iter().for_each(|&field| stated.constants[field] = nonzero[field]);
+        let mut outcomes = Vec::new();
+        for start in [stated, Self::constant(nonzero.clone()), Self { constants: nonzero, is_tilted: true }] {
+            let function = start.function(space);
+            match space.residuals(&function, &loads, budget) {
+                Ok(_) if space.formulation.problem.time.is_some() || has_full_order(space, &function, unknowns) => {
+                    return Ok(start);
+                }
+                outcome => outcomes.push(outcome.map(|_| start)),
+            }
+        }
+        outcomes
+            .into_iter()
+            .reduce(|first, next| first.or_else(|fault| next.or(Err(fault))))
+            .expect("some starts were tried")
+    }
+
+    pub(crate) fn function(&self, space: &Space) -> Vec<f64> {
+        if !self.is_tilted {
+            return space.constant(&self.constants);
+        }
+        let bounds = space.formulation.geometry.bounds();
+        space.project(&|_, points: &Cloud| {
+            let share = |point: usize, axis: usize| {
+                (points.coordinates[axis][point] - bounds.lower[axis]) / bounds.extent(axis)
+            };
+            let rise = |point| {
+                (0..bounds.dimension).map(|axis| share(point, axis)).sum::<f64>() / bounds.dimension.max(1) as f64
+            };
+            let field = |constant: &f64| (0..points.len()).map(|point| constant * (1.0 + rise(point) / 2.0)).collect();
+            self.constants.iter().map(field).collect()
+        })
+    }
+}
+
+/// Whether each equation, linearised about a function, keeps one of its highest derivatives somewhere.
+fn has_full_order(space: &Space, function: &[f64], unknowns: &[f64]) -> bool {
+    space.sites[..space.mesh.len()].iter().all(|site| {
+        let slopes = site.misfits.slopes(&site.values(|cell| &function[space.range(cell)], unknowns));
+        site.misfits.list.iter().enumerate().all(|(index, misfit)| {
+            let mut terms = site.misfits.terms.iter().zip(&slopes).filter(|(term, _)| term.misfit == index);
+            terms.any(|(term, slopes)| {
+                space_order(term.input.partial, space.formulation.dimension) == misfit.space_order
+                    && slopes.iter().any(|&x| x != 0.0)
+            })
+        })
+    })
 }
 
 /// By field, the median of the constants that satisfy its conditions on average, or else its equations, or else zero.

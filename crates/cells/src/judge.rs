@@ -12,7 +12,6 @@ use seamline_problem::Problem;
 use crate::TRUSTED;
 use crate::answer::{Answer, Doubt, Estimate, Source};
 use crate::dense::largest;
-use crate::fit::size_of;
 use crate::formulation::Formulation;
 use crate::measure::position_of_largest;
 use crate::mesh::Element;
@@ -20,6 +19,7 @@ use crate::norms::fading;
 use crate::sites::{self, Site};
 use crate::solver::{Error, Fields, Settings, Solver, Stop};
 use crate::space::fields_of;
+use crate::steady::fit::size_of;
 
 /// The cells' own error is brought below this share of the model's.
 const SHARPNESS: f64 = 0.25;

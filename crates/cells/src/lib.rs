@@ -2,9 +2,7 @@
 
 mod answer;
 mod budget;
-mod continuation;
 mod dense;
-mod fit;
 mod formulation;
 mod guess;
 mod judge;
@@ -20,6 +18,7 @@ mod sites;
 mod solver;
 mod space;
 mod steady;
+mod unknown_fields;
 
 pub use answer::{Answer, Doubt, Estimate, Inferred, Source};
 pub use judge::{Judgement, judge};

@@ -9,11 +9,10 @@ use seamline_geometry::gauss_legendre;
 use crate::answer::{Doubt, Source};
 use crate::budget::{Budget, Failure};
 use crate::dense::{dot, largest, moved, norm};
-use crate::linear::{CONSTRAINT_WEIGHT, Correction, Linearised, Role, WeakestMode};
+use crate::linear::{Correction, Linearised, Role, WeakestMode};
 use crate::mesh::{ENRICHMENT, Focus};
 use crate::newton::{Newton, Root};
 use crate::norms::Spread;
-use crate::sites::Kind;
 use crate::space::{AtSites, Loads, Space};
 
 /// A field that varies by less than this share of what the other fields give it, and by no more than ten times its own
@@ -68,8 +67,7 @@ fn focus(linearised: &Linearised, residuals: &AtSites, cell: usize) -> Focus {
     let space = linearised.space;
     let mut focus = Focus::default();
     let mut total = f64::MIN_POSITIVE;
-    for &(number, side) in space.sites_of[cell].iter().filter(|&&(site, _)| space.sites[site].kind != Kind::Observation)
-    {
+    for &(number, side) in space.sites_of[cell].iter().filter(|&&(site, _)| space.sites[site].kind.should_vanish()) {
         let site = &space.sites[number];
         let mut squares = vec![0.0; site.len()];
         for (values, &size) in residuals[number].chunks(site.len()).zip(&linearised.rows[number].weights.sizes) {
@@ -129,7 +127,7 @@ impl Leftover {
         };
         let residuals = space.residuals(&root.function, loads, budget)?;
         let whole = space.formulation.geometry.bounds().diagonal();
-        for (number, site) in space.sites.iter().enumerate().filter(|(_, site)| site.kind != Kind::Observation) {
+        for (number, site) in space.sites.iter().enumerate().filter(|(_, site)| site.kind.should_vanish()) {
             let rows = &root.linearised.rows[number];
             let smaller =
                 site.sides.iter().map(|side| side.index).min_by(|&a, &b| space.shares[a].total_cmp(&space.shares[b]));
@@ -148,7 +146,7 @@ impl Leftover {
             let conductance = (space.shares[cell] * (whole / widest).powi(2)).max(1.0);
             let held = rows.roles().zip(&root.last.left[number]).filter(|((role, _), _)| *role == Role::Constraint);
             leftover.violations[cell] +=
-                conductance * held.map(|(_, left)| left.abs()).sum::<f64>() / CONSTRAINT_WEIGHT;
+                conductance * held.map(|(_, left)| left.abs()).sum::<f64>() / space.formulation.weights.constraints;
         }
         Ok(leftover)
     }
@@ -193,32 +191,33 @@ pub(crate) struct Conditioning {
     mode: WeakestMode,
     /// By what factor the weakest mode is weaker in the richer space.
     weakening: f64,
-    /// The relative error that rounding can cause.
+    /// The relative error that rounding can cause, at most one.
     pub(crate) error: f64,
 }
 
 impl Conditioning {
+    /// `coarse` is the least singular value in the poorer space.
     pub(crate) fn new(coarse: f64, rich: &Root, scales: &[f64], budget: &Budget) -> Result<Self, Failure> {
         let mode = rich.linearised.weakest_mode(scales, budget)?;
-        let rounding = f64::EPSILON * CONSTRAINT_WEIGHT / mode.singular_value;
-        let error = rounding.min(1.0);
+        let largest_row = rich.linearised.space.formulation.weights.constraints;
+        let error = (f64::EPSILON * largest_row / mode.singular_value).min(1.0);
         crate::trace!(1, "  sigma {coarse:.1e} {:.1e} error {error:.1e}", mode.singular_value);
-        Ok(Self { weakening: coarse / mode.singular_value, mode, error: if error.is_nan() { 1.0 } else { error } })
+        Ok(Self { weakening: coarse / mode.singular_value, mode, error })
     }
 
     /// Whether the weakest mode is resolved. A null space shows as a mode that gets weaker with every refinement.
     pub(crate) fn is_settled(&self) -> bool {
-        self.weakening < crate::knob("WK", 3.0) && !self.is_singular()
+        self.weakening < 3.0 && !self.is_singular()
     }
 
     /// Whether one mesh is enough to tell that there is a null space.
     pub(crate) fn is_plainly_open(&self) -> bool {
-        self.is_singular() || (self.weakening > 10.0 && self.mode.singular_value < 1e-7 * CONSTRAINT_WEIGHT)
+        self.is_singular() || (self.weakening > 10.0 && self.error > 1e7 * f64::EPSILON)
     }
 
-    /// Whether the weakest mode is lost in rounding.
+    /// Whether the weakest mode is so near to rounding that it cannot be told from a null space.
     pub(crate) fn is_singular(&self) -> bool {
-        self.mode.singular_value.is_nan() || self.mode.singular_value < 1e2 * f64::EPSILON * CONSTRAINT_WEIGHT
+        self.error > 1e-5
     }
 
     /// By cell, the square of the weakest mode's misfits. Refining where they are large resolves it.

@@ -262,9 +262,7 @@ impl<'p> Solver<'p> {
         let cells = Vec::from_iter(cells.map(|element| seamline_nets::Cell { degree: 0, ..element.cell }));
         let coefficients = vec![0.0; formulation.fields * cells.len()];
         let model = seamline_nets::Cells::new(formulation.fields, cells, coefficients);
-        let start =
-            |own: &seamline_problem::Unknown| Inferred { value: own.start, richer: own.start, standard_error: None };
-        let unknowns = formulation.problem.unknowns.iter().map(start).collect();
+        let unknowns = formulation.problem.unknowns.iter().map(|own| Inferred::unfitted(own.start)).collect();
         Answer { richer: model.clone(), model, unknowns, estimate: Estimate::default() }
     }
 }

@@ -84,6 +84,14 @@ impl<'f> Space<'f> {
         Ok(Self { formulation, mesh, sites, sites_of, shares, triangles, starts })
     }
 
+    /// Gives the roughness of each unknown field a weight.
+    pub(crate) fn penalise_roughness(&mut self, penalties: &[f64]) {
+        for site in self.sites.iter_mut().filter(|site| site.kind == Kind::Roughness) {
+            let field = self.formulation.unknown_fields.partition_point(|&field| field < site.misfits.inputs[0].index);
+            site.weight = penalties[field] * self.shares[site.sides[0].index].sqrt();
+        }
+    }
+
     /// The number of coefficients.
     pub(crate) fn len(&self) -> usize {
         self.starts[self.mesh.len()]

@@ -17,7 +17,7 @@ use faer::{Accum, Mat, Par};
 use local::Local;
 use rayon::prelude::*;
 pub(crate) use solve::{Correction, WeakestMode};
-pub(crate) use weights::{CONSTRAINT_WEIGHT, OBSERVATION_WEIGHT, Role, Weights};
+pub(crate) use weights::{Role, RowWeights, Weights};
 
 use crate::budget::{Budget, Failure};
 use crate::dense::{product, starts};

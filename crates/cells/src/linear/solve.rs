@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::{CONSTRAINT_WEIGHT, Linearised, Role, Rows};
+use super::{Linearised, Role, Rows};
 use crate::budget::{Budget, Failure};
 use crate::dense::{add_product, add_scaled, dot, moved, norm};
 use crate::sites::Site;
@@ -13,8 +13,8 @@ use crate::space::AtSites;
 /// Conjugate gradients need one step, and about one more for each mode that is weaker than the factor's shift.
 const MOST_STEPS: usize = 40;
 
-/// A mode that seems weaker than this may be a mixture of several that the factor's shift hides.
-const SHIFT_HIDES: f64 = 1e-6 * CONSTRAINT_WEIGHT;
+/// A mode that seems weaker than this share of the weight of a constraint may be a mixture of several that the factor's shift hides.
+const SHIFT_HIDES: f64 = 1e-6;
 
 /// How many of those are told apart.
 const CANDIDATES: usize = 6;
@@ -69,6 +69,12 @@ impl Linearised<'_> {
         });
         let unknowns = self.least_squares(&mut left, accuracy, budget)?;
         Ok(Correction { function: moved(&local, 1.0, &self.function_of(&unknowns)), left, local, before })
+    }
+
+    /// The function that best removes some rows, and what it leaves of them.
+    pub(crate) fn respond(&self, mut rows: ByRow, budget: &Budget) -> Result<(Vec<f64>, ByRow), Failure> {
+        let unknowns = self.least_squares(&mut rows, 1e-2, budget)?;
+        Ok((self.function_of(&unknowns), rows))
     }
 
     /// Preconditioned conjugate gradients for least squares. `left` becomes what the unknowns leave of it.
@@ -151,7 +157,7 @@ impl Linearised<'_> {
         };
         let mut candidates = vec![iterate()?];
         let first = self.weakest_combination(&candidates, scales);
-        if first.singular_value > SHIFT_HIDES {
+        if first.singular_value > SHIFT_HIDES * self.space.formulation.weights.constraints {
             return Ok(first);
         }
         // The factor cannot tell apart the modes that are weaker than its shift, but the rows themselves can. Beside each

@@ -13,12 +13,24 @@ use crate::mesh::time_enrichment;
 use crate::misfits::Misfit;
 use crate::sites::{Kind, Site};
 
-/// The weight of a low moment beside the others. What it leaves of that moment falls with the square of the weight, and
-/// the normal equations lose as many digits.
-pub(crate) const CONSTRAINT_WEIGHT: f64 = 1e4;
+/// The weights of two kinds of row, beside the free moments of the equations and conditions.
+#[derive(Clone, Copy)]
+pub(crate) struct RowWeights {
+    /// That of a low moment. What it leaves of the moment falls with its square, and the normal equations lose as many digits.
+    pub(crate) constraints: f64,
+    /// That of all observations together. They bend the equations by its square times their noise.
+    pub(crate) observations: f64,
+}
 
-/// The weight of all observations together. They bend the equations by its square times their noise.
-pub(crate) const OBSERVATION_WEIGHT: f64 = 1e-2;
+impl RowWeights {
+    /// The observations alone determine the many modes of an unknown field, so they must then not be lost in rounding.
+    pub(crate) fn new(has_unknown_fields: bool) -> Self {
+        match has_unknown_fields {
+            false => Self { constraints: 1e4, observations: 1e-2 },
+            true => Self { constraints: 1e2, observations: 1.0 },
+        }
+    }
+}
 
 /// How a moment enters the least-squares problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,12 +89,13 @@ impl Weights {
         let mut rows = Vec::with_capacity(site.rows());
         for (index, misfit) in site.misfits.list.iter().enumerate() {
             let weight = match site.kind {
-                Kind::Observation => OBSERVATION_WEIGHT * site.weight,
+                Kind::Observation => formulation.weights.observations * site.weight,
+                Kind::Roughness => site.weight,
                 _ if sizes[index] > 0.0 => site.weight / sizes[index],
                 _ => 0.0,
             };
-            let boost = (sizes[index] / along_face[index]).clamp(1.0, CONSTRAINT_WEIGHT.sqrt());
-            let boost = if boost.is_nan() { 1.0 } else { boost };
+            let boost = (sizes[index] / along_face[index]).clamp(1.0, formulation.weights.constraints.sqrt());
+            let boost = if boost.is_nan() || site.kind == Kind::Roughness { 1.0 } else { boost };
             let (role, degree) = held(formulation, site, index, misfit);
             let moments = &site.rule.moments;
             for time_moment in 0..site.times.len() {
@@ -95,7 +108,7 @@ impl Weights {
                     match role {
                         Role::Local if is_held => (role, weight),
                         Role::Constraint if is_held => {
-                            (role, weight * free.max(crate::knob("W", CONSTRAINT_WEIGHT) * strength * cover))
+                            (role, weight * free.max(formulation.weights.constraints * strength * cover))
                         }
                         _ => (Role::Free, weight * free),
                     }
@@ -150,7 +163,7 @@ fn held(formulation: &Formulation, site: &Site, index: usize, misfit: &Misfit) -
             (Role::Constraint, Some(usize::from(misfit.space_order > 0 && has_rotations)))
         }
         Kind::Point => (Role::Constraint, Some(0)),
-        Kind::Observation => (Role::Free, None),
+        Kind::Observation | Kind::Roughness => (Role::Free, None),
     }
 }
 

@@ -15,7 +15,7 @@ use crate::solver::Context;
 
 /// A sudden start or jump is singular, and cannot be resolved. Within this share of the time after one, a slab's
 /// tolerance is loosened so that it adds the same to the error over all the time.
-const ONSET: f64 = 1e-2;
+const ONSET: f64 = 0.1;
 
 /// A slab is kept if its error is within this factor of what is allowed. The next one aims well below that.
 const LEEWAY: f64 = 1.5;
@@ -130,8 +130,9 @@ impl Pass {
         }
 
         // A field that starts from rest is tiny at first, so the first long slab that is tried says how large it will be.
-        if self.totals.peaks.is_empty() {
-            self.totals.peaks.clone_from(&slab.variations);
+        if self.totals.expected.is_empty() && slab.error < 1.0 {
+            let share = (length / (last - first)).sqrt();
+            self.totals.expected = slab.variations.iter().map(|variation| share * variation).collect();
         }
         let time_degree = mesh[0].cell.time_degree;
         let longest_for_growth = time_degree as f64 / 2.0 / slab.growth.rate;
@@ -153,7 +154,7 @@ impl Pass {
         self.shortest = if is_shortest { self.shortest + 1 } else { 0 };
         if end == stop {
             self.onset = end;
-            self.length = self.length.max((last - first) * ONSET);
+            self.length = self.length.max((last - first) * 1e-2);
         }
         Ok(breakdown.filter(|_| self.shortest == MOST_SHORTEST))
     }

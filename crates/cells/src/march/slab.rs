@@ -6,18 +6,16 @@ use seamline_sampling::Cloud;
 use super::growth::Growth;
 use super::span;
 use super::totals::{Addition, Totals};
+use crate::TRUSTED;
 use crate::budget::{Budget, Failure};
 use crate::dense::{largest, moved};
 use crate::formulation::Formulation;
+use crate::guess::Start;
 use crate::measure::{Conditioning, FirstStep, Leftover, in_richer_space, yardsticks};
 use crate::mesh::{self, Element, Shape};
 use crate::newton::{Newton, Root};
 use crate::norms::Spread;
 use crate::space::{Loads, Space, fields_of};
-use crate::{TRUSTED, guess};
-
-/// A field that has died away is resolved relative to this share of its largest size.
-const LEAST_SIZE: f64 = 0.1;
 
 /// The two solutions have parted for good when they differ by this share of the fields.
 const LOST: f64 = 0.5;
@@ -64,8 +62,7 @@ impl Task<'_> {
     pub(super) fn solve(&self) -> Result<Slab, Failure> {
         let Self { formulation, budget, .. } = *self;
         let space = Space::new(formulation, self.mesh.to_vec(), budget)?;
-        let least = |field: usize| self.totals.peaks.get(field).map_or(0.0, |peak| LEAST_SIZE * peak);
-        let least = Vec::from_iter((0..formulation.fields).map(least));
+        let least = Vec::from_iter((0..formulation.fields).map(|field| self.totals.least_size(field)));
         let tolerance = 0.01 * self.tolerance;
         let newton =
             Newton { budget, tolerance, reduction: 0.0, most_factorisations: 4, scales: &least, enrichment: 0 };
@@ -158,9 +155,8 @@ impl Task<'_> {
     /// The model's state at the start of the slab, at all its times.
     fn guess(&self, space: &Space) -> Result<Vec<f64>, Failure> {
         let Some([model, _]) = self.past else {
-            let constants =
-                if space.is_linear() { Vec::new() } else { guess::finite_constants(space, &[], self.budget)? };
-            return Ok(space.constant(&constants));
+            let start = if space.is_linear() { Start::default() } else { Start::new(space, &[], self.budget)? };
+            return Ok(start.function(space));
         };
         let [start, _] = self.mesh[0].interval(self.formulation.dimension);
         let fields = fields_of(model);

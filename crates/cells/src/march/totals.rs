@@ -8,6 +8,9 @@ use crate::dense::largest;
 use crate::measure::{Leftover, yardsticks};
 use crate::norms::Spread;
 
+/// A field that has died away is resolved relative to this share of its largest size.
+const LEAST_SIZE: f64 = 0.1;
+
 /// Means over the time so far.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Totals {
@@ -18,7 +21,9 @@ pub(super) struct Totals {
     /// By field, the scale that the equations give it.
     balanced: Vec<f64>,
     /// By field, the largest variation so far.
-    pub(super) peaks: Vec<f64>,
+    peaks: Vec<f64>,
+    /// By field, a lower bound of its variation over all the time, from the first slab that was tried.
+    pub(super) expected: Vec<f64>,
     /// The mean square of what the richer solution leaves of the misfits.
     leftover: f64,
     violation: f64,
@@ -64,6 +69,12 @@ impl Totals {
         if self.source.as_ref().is_none_or(|(most, _)| error > *most) {
             self.source = Some((error, source()));
         }
+    }
+
+    /// The least size against which the error that a slab adds to a field is measured.
+    pub(super) fn least_size(&self, field: usize) -> f64 {
+        let peak = self.peaks.get(field).map_or(0.0, |peak| LEAST_SIZE * peak);
+        self.expected.get(field).map_or(peak, |expected| expected.max(peak))
     }
 
     /// The largest relative error so far.

@@ -36,6 +36,16 @@ pub(crate) fn interior<'f>(
 pub(crate) fn others_inside<'f>(formulation: &'f Formulation, interiors: &[Site], tree: &BoxTree) -> Vec<Site<'f>> {
     let finder = Finder { formulation, interiors, tree };
     let mut sites = starts(formulation, interiors);
+    for (misfits, interior) in
+        formulation.roughness.iter().flat_map(|own| interiors.iter().map(move |site| (own, site)))
+    {
+        let Side { index, cell } = &interior.sides[0];
+        let sides = vec![Side { index: *index, cell: cell.clone() }];
+        sites.push(Site {
+            weight: 0.0,
+            ..Site::new(Kind::Roughness, misfits, sides, interior.rule.clone(), interior.times.clone())
+        });
+    }
     for part in formulation.parts.values() {
         for (point, misfits) in part.subdomain.points.iter().zip(&part.points) {
             for (side, times) in finder.sides(&point.at, point.instant) {

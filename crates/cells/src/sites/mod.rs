@@ -43,6 +43,15 @@ pub(crate) enum Kind {
     Point,
     /// One observed value.
     Observation,
+    /// The derivatives of an unknown field, which are kept small.
+    Roughness,
+}
+
+impl Kind {
+    /// Whether the exact solution leaves no misfit there.
+    pub(crate) fn should_vanish(self) -> bool {
+        !matches!(self, Self::Observation | Self::Roughness)
+    }
 }
 
 /// A cell that a site reads.

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::answer::Doubt;
 use crate::budget::{Budget, Failure};
-use crate::guess;
+use crate::guess::Start;
 use crate::newton::{Newton, Root};
+use crate::norms::Spread;
 use crate::space::{Loads, Space, fields_of};
 
 /// A solution is a point of the path only if it is resolved this well. A coarser one may be an artefact of the mesh.
@@ -35,8 +36,8 @@ pub(crate) struct Continuation {
     /// Whether the path has seemed to end once, and is now followed with more accuracy.
     is_careful: bool,
     restarts: usize,
-    /// Where the path starts. It is empty until it has been chosen.
-    constants: Vec<f64>,
+    /// Where the path starts. It has no constants until it has been chosen.
+    start: Start,
 }
 
 /// One try to solve at some share of the path.
@@ -53,7 +54,7 @@ impl Continuation {
     /// A path that is skipped if Newton's method succeeds from `start`.
     pub(crate) fn new(start: Option<Cells>) -> Self {
         let reached = f64::from(start.is_some());
-        Self { furthest: start, reached, stride: 1.0, is_careful: false, restarts: 0, constants: Vec::new() }
+        Self { furthest: start, reached, stride: 1.0, is_careful: false, restarts: 0, start: Start::default() }
     }
 
     fn share(&self) -> f64 {
@@ -70,7 +71,7 @@ impl Continuation {
     pub(crate) fn loads(&self, space: &Space, unknowns: &[f64], budget: &Budget) -> Result<Loads, Failure> {
         let mut loads = Loads { unknowns: unknowns.to_vec(), offsets: Vec::new() };
         if self.share() < 1.0 {
-            loads.offsets = space.residuals(&space.constant(&self.constants), &loads, budget)?;
+            loads.offsets = space.residuals(&self.start.function(space), &loads, budget)?;
             loads.offsets.iter_mut().flatten().for_each(|offset| *offset *= 1.0 - self.share());
         }
         Ok(loads)
@@ -78,18 +79,15 @@ impl Continuation {
 
     /// Tries to solve at the next share.
     pub(crate) fn attempt<'s>(
-        &mut self,
+        &self,
         newton: &Newton,
         space: &'s Space,
         unknowns: &[f64],
     ) -> Result<Attempt<'s>, Failure> {
-        if self.constants.is_empty() && !space.is_linear() {
-            self.constants = guess::finite_constants(space, unknowns, newton.budget)?;
-        }
         let loads = self.loads(space, unknowns, newton.budget)?;
         let guess = match self.furthest.as_ref().filter(|_| !space.is_linear()) {
             Some(furthest) => space.project(&fields_of(furthest)),
-            None => space.constant(&self.constants),
+            None => self.start.function(space),
         };
         let mut attempt = Attempt { share: self.share(), loads, root: None, fault: None };
         match newton.solve(space, guess, &attempt.loads) {
@@ -101,10 +99,22 @@ impl Continuation {
         Ok(attempt)
     }
 
-    /// Sets the constants from which a linear problem is solved. The nearer they are, the fewer digits an offset costs.
-    pub(crate) fn start_from(&mut self, constants: Vec<f64>) {
-        if constants.iter().all(|constant| constant.is_finite()) {
-            self.constants = constants;
+    pub(crate) fn start(&self) -> &Start {
+        &self.start
+    }
+
+    /// Chooses where the path of a nonlinear problem starts, unless that has been done.
+    pub(crate) fn choose_start(&mut self, space: &Space, unknowns: &[f64], budget: &Budget) -> Result<(), Failure> {
+        if self.start.constants.is_empty() && !space.is_linear() {
+            self.start = Start::new(space, unknowns, budget)?;
+        }
+        Ok(())
+    }
+
+    /// Solves a linear problem from the means of its fields from now on, so that an offset costs no digits.
+    pub(crate) fn start_from(&mut self, spreads: &[Spread]) {
+        if spreads.iter().all(|spread| spread.mean.is_finite()) {
+            self.start = Start::constant(spreads.iter().map(|spread| spread.mean).collect());
         }
     }
 
@@ -127,8 +137,7 @@ impl Continuation {
         let reached = self.reached;
         self.stride = (share - reached) / 3.0;
         if share == reached && self.restarts < MOST_RESTARTS {
-            *self =
-                Self { restarts: self.restarts + 1, constants: self.constants.clone(), stride: 0.5, ..Self::new(None) };
+            *self = Self { restarts: self.restarts + 1, start: self.start.clone(), stride: 0.5, ..Self::new(None) };
         } else if self.stride < SHORTEST_STRIDE * reached.max(SHORTEST_STRIDE) {
             if self.is_careful || reached == 0.0 || share == reached {
                 return Some(fault.map_or(Doubt::NoRoot(reached), Doubt::NotFinite));
@@ -141,6 +150,6 @@ impl Continuation {
 
     /// The furthest solution, or the start of the path.
     pub(crate) fn furthest(&self, space: &Space) -> Cells {
-        self.furthest.clone().unwrap_or_else(|| space.model(space.constant(&self.constants)))
+        self.furthest.clone().unwrap_or_else(|| space.model(self.start.function(space)))
     }
 }

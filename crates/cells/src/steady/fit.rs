@@ -7,13 +7,15 @@
 use faer::Mat;
 use seamline_problem::Unknown;
 
+use super::readings::noise;
 use crate::answer::Doubt;
 use crate::budget::Failure;
 use crate::dense::{add_scaled, dot, largest, norm};
-use crate::linear::{Correction, OBSERVATION_WEIGHT, Role};
+use crate::linear::{Correction, Role};
+use crate::measure::position_of_largest;
 use crate::newton::{Newton, Root};
 use crate::sites::Kind;
-use crate::space::{Loads, Space};
+use crate::space::Loads;
 
 const MOST_STEPS: usize = 100;
 
@@ -60,7 +62,7 @@ impl<'s> Fit<'s> {
             let decomposition = model.decompose(&model.free(unknowns, &loads.unknowns));
             let gain = decomposition.gain();
             crate::trace!(2, "    fit {:?} merit {merit:.3e} gain {gain:.1e}", loads.unknowns);
-            if gain <= 1e-5 * merit || gain <= OBSERVATION_WEIGHT * newton.tolerance {
+            if gain <= 1e-5 * merit || gain <= space.formulation.weights.observations * newton.tolerance {
                 return Ok(Self { root, loads, model });
             }
             loop {
@@ -106,7 +108,7 @@ impl<'s> Fit<'s> {
             });
         }
         let decomposition = self.model.decompose(&free);
-        let noise = noise(&self.root, unknowns.len());
+        let noise = noise(&self.root, unknowns.len() as f64);
         let sizes = Vec::from_iter(unknowns.iter().zip(values).map(|(unknown, &value)| size_of(unknown, value)));
         let mut variances = vec![Some(0.0); unknowns.len()];
         for (singular_value, _, direction) in &decomposition.triples {
@@ -114,7 +116,7 @@ impl<'s> Fit<'s> {
             // How far the constants move, relative to their sizes, for a unit change of the misfits.
             let leverage = largest(relative.iter().map(|change| change.abs())) / singular_value;
             let is_lost = *singular_value < (30.0 * accuracy).clamp(1e-7, 1e-3)
-                || leverage * noise.unwrap_or(0.0).max(1e-7 * OBSERVATION_WEIGHT) > 1.0;
+                || leverage * noise.unwrap_or(0.0).max(1e-7 * space.formulation.weights.observations) > 1.0;
             for ((variance, change), relative) in variances.iter_mut().zip(direction).zip(&relative) {
                 let is_part = is_lost && relative.abs() > 0.01 * leverage * singular_value;
                 *variance = variance
@@ -122,7 +124,7 @@ impl<'s> Fit<'s> {
                     .map(|sum| sum + if is_lost { 0.0 } else { (change / singular_value).powi(2) });
             }
             if is_lost {
-                doubts.push(Doubt::Undetermined(combination(unknowns, &relative)));
+                doubts.push(Doubt::Undetermined(combination(unknowns, values, direction, &relative)));
             }
         }
         let error =
@@ -220,76 +222,28 @@ fn within_bounds(unknowns: &[Unknown], values: &[f64], step: &[f64]) -> Vec<f64>
 fn fitted_rows(root: &Root, correction: &Correction) -> Vec<f64> {
     let sites = root.linearised.space.sites.iter().zip(&root.linearised.rows).zip(&correction.left);
     let rows = sites.flat_map(|((site, rows), left)| {
-        let is_fitted =
-            |((role, _), _): &(&(Role, f64), _)| site.kind == Kind::Observation || *role == Role::Constraint;
+        let is_fitted = |((role, _), _): &(&(Role, f64), _)| {
+            matches!(site.kind, Kind::Observation | Kind::Roughness) || *role == Role::Constraint
+        };
         rows.roles().zip(left).filter(is_fitted).map(|(_, &left)| left)
     });
     rows.collect()
 }
 
-/// Each observation's site, with its weighted misfit.
-fn observed<'a>(root: &'a Root) -> impl Iterator<Item = (&'a crate::sites::Site<'a>, f64)> {
-    let sites = root.linearised.space.sites.iter().zip(&root.last.left);
-    sites.filter(|(site, _)| site.kind == Kind::Observation).map(|(site, left)| (site, left[0]))
-}
-
-/// The standard deviation of a weighted observation: that which the file states, or their scatter if that is more.
-fn noise(root: &Root, unknowns: usize) -> Option<f64> {
-    let freedom = observed(root).count().saturating_sub(unknowns);
-    let scatter =
-        (freedom > 0).then(|| (observed(root).map(|(_, left)| left * left).sum::<f64>() / freedom as f64).sqrt());
-    let stated = root.linearised.space.formulation.observations.stated_noise.map(|noise| OBSERVATION_WEIGHT * noise);
-    stated.into_iter().chain(scatter).reduce(f64::max)
-}
-
-/// The scatter of the observations about a solution, relative to their variation.
-pub(crate) fn scatter(root: &Root) -> f64 {
-    observed(root).map(|(_, left)| left * left).sum::<f64>().sqrt() / OBSERVATION_WEIGHT
-}
-
-/// The fields whose observations a solution misses by more than noise.
-///
-/// Noise is no fault. What counts is what neighbouring misfits share beyond chance, or a misfit so large that the
-/// solution explains little of the observations.
-pub(crate) fn poor_fits(space: &Space, root: &Root) -> Vec<Doubt> {
-    let of_field = |(field, name): (usize, &String)| {
-        let mut points = seamline_sampling::Cloud::default();
-        let mut misfits = Vec::new();
-        for (site, left) in observed(root).filter(|(site, _)| site.misfits.inputs[0].index == field) {
-            points.append(site.points());
-            misfits.push(left / OBSERVATION_WEIGHT);
-        }
-        let to_share = (observed(root).count() as f64 / misfits.len() as f64).sqrt();
-        let order = points.z_order(points.coordinates.len());
-        let shared: f64 = order.windows(2).map(|pair| misfits[pair[0]] * misfits[pair[1]]).sum();
-        // The correlation of n independent neighbours has a standard deviation of 1 / sqrt(n).
-        let by_chance = 3.0 * dot(&misfits, &misfits) / (misfits.len() as f64).sqrt();
-        let systematic = to_share * (shared - by_chance).max(0.0).sqrt();
-        let whole = to_share * norm(&misfits);
-        let is_expected = space
-            .formulation
-            .observations
-            .stated_noise
-            .is_some_and(|noise| norm(&misfits) < 2.0 * noise * (misfits.len() as f64).sqrt());
-        (systematic > 0.01 || (whole > 0.3 && !is_expected)).then(|| Doubt::PoorFit(name.clone(), whole))
-    };
-    space.formulation.problem.fields.iter().enumerate().filter_map(of_field).collect()
-}
-
-/// Words for a direction in which the constants can move, given as the relative change of each.
-fn combination(unknowns: &[Unknown], relative: &[f64]) -> String {
-    let most = relative.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(1.0);
-    let parts = Vec::from_iter(
-        unknowns
-            .iter()
-            .zip(relative)
-            .map(|(unknown, change)| (&unknown.name, change / most))
-            .filter(|(_, change)| change.abs() > 0.01),
-    );
-    if let [(name, _)] = parts[..] {
-        return name.clone();
+/// Words for a direction in which the constants can move. `relative` has each one's change over its [size](size_of).
+fn combination(unknowns: &[Unknown], values: &[f64], direction: &[f64], relative: &[f64]) -> String {
+    let most = position_of_largest(&Vec::from_iter(relative.iter().map(|change| change.abs())));
+    let parts =
+        Vec::from_iter((0..unknowns.len()).filter(|&index| relative[index].abs() > 0.01 * relative[most].abs()));
+    let names = Vec::from_iter(parts.iter().map(|&index| unknowns[index].name.as_str())).join(" and ");
+    if parts.len() == 1 {
+        return names;
     }
-    let names = Vec::from_iter(parts.iter().map(|(name, _)| name.as_str()));
-    let changes = Vec::from_iter(parts.iter().map(|(name, change)| format!("{name} by {change:+.2}%")));
-    format!("{} separately, since changing {} leaves the fit as it is", names.join(" and "), changes.join(" and "))
+    let length = 0.01 * values[most].abs().max(0.01 * size_of(&unknowns[most], values[most])) / direction[most];
+    let change = |&index: &usize| match 100.0 * length * direction[index] / values[index] {
+        percent if percent.abs() < 1e3 => format!("{} by {percent:+.2}%", unknowns[index].name),
+        _ => format!("{} by {:+.1e}", unknowns[index].name, length * direction[index]),
+    };
+    let changes = Vec::from_iter(parts.iter().map(change)).join(" and ");
+    format!("{names} separately, since changing {changes} leaves the fit as it is")
 }

@@ -1,0 +1,256 @@
+//! One level of the adaptive loop: all that is measured of a solution on one mesh.
+
+use seamline_nets::Cells;
+use serde::{Deserialize, Serialize};
+
+use super::fit::{self, Fit};
+use super::readings::{self, Uncertainty};
+use crate::answer::{Answer, Estimate, Inferred};
+use crate::budget::Failure;
+use crate::dense::{add_scaled, largest, moved};
+use crate::formulation::Formulation;
+use crate::guess::Start;
+use crate::measure::{Conditioning, FirstStep, Leftover, in_richer_space, yardsticks};
+use crate::mesh::{self, Shape};
+use crate::newton::{Newton, Root};
+use crate::space::{Loads, Space, fields_of};
+use crate::{SAFETY, TRUSTED};
+
+/// Constants are fitted once the fields are resolved this well. Before that a fit would wander, and might not come back.
+const RESOLVED_FOR_FIT: f64 = 0.1;
+
+/// What each level hands on to the next.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Known {
+    pub(super) unknowns: Vec<f64>,
+    /// By field, its scale, or zero.
+    pub(super) scales: Vec<f64>,
+    /// By unknown field, the weight of its roughness.
+    pub(super) penalties: Vec<f64>,
+    /// The last solution of the whole problem, and its distance from the richer one.
+    previous: Option<(Cells, f64)>,
+    /// The error that rounding can cause, once the weakest mode has been resolved.
+    rounding: Option<f64>,
+    /// The violation of the constraints.
+    violation: Option<f64>,
+}
+
+/// What one level has found.
+pub(super) struct Level {
+    pub(super) answer: Answer,
+    pub(super) known: Known,
+    /// By cell, the error that refining it would remove.
+    pub(super) sources: Vec<f64>,
+    pub(super) shapes: Vec<Shape>,
+    /// The largest error that refining can lower.
+    pub(super) error: f64,
+    /// The largest error that it cannot.
+    pub(super) lasting: f64,
+    /// The error relative to the scales of the fields in each cell. It is infinite if the richer space has no root.
+    pub(super) balanced_error: f64,
+    /// The error below which the noise of observations makes refining pointless.
+    pub(super) noise_floor: f64,
+    /// Whether it is clear that the problem has one solution, or that it has not.
+    pub(super) is_decided: bool,
+    pub(super) is_singular: bool,
+    /// Whether the same mesh is to be solved again, since constants have yet to be fitted or a penalty has changed.
+    pub(super) is_unsettled: bool,
+}
+
+impl Known {
+    pub(super) fn new(formulation: &Formulation, unknowns: Vec<f64>) -> Self {
+        let scales = vec![0.0; formulation.fields];
+        Self { unknowns, scales, penalties: Vec::new(), previous: None, rounding: None, violation: None }
+    }
+
+    /// Gives the unknown fields their first penalties, if they have none.
+    pub(super) fn choose_penalties(&mut self, space: &Space, start: &Start) {
+        if self.penalties.is_empty() {
+            self.penalties = readings::first_penalties(space.formulation, start);
+        }
+    }
+
+    fn is_ready_to_fit(&self) -> bool {
+        !self.unknowns.is_empty() && self.previous.as_ref().is_some_and(|(_, distance)| *distance < RESOLVED_FOR_FIT)
+    }
+}
+
+impl Level {
+    /// Measures a root, after fitting any unknown constants. `is_whole` is false on the way of a continuation.
+    pub(super) fn measure(
+        known: &Known,
+        newton: &Newton,
+        mut root: Root,
+        mut loads: Loads,
+        loads_in: &dyn Fn(&Space, &[f64]) -> Result<Loads, Failure>,
+        is_whole: bool,
+    ) -> Result<Self, Failure> {
+        let space = root.linearised.space;
+        let budget = newton.budget;
+        let is_fitting = is_whole && known.is_ready_to_fit();
+        if is_fitting {
+            Fit { root, loads, .. } = Fit::new(newton, root, loads)?;
+        }
+        let own_scales = yardsticks(&space.spreads(&root.function), &known.scales, &root.linearised.mean_scales());
+        let is_open = is_whole && known.rounding.is_none();
+        let weakness = is_open.then(|| root.linearised.weakest_mode(&own_scales, budget)).transpose()?;
+        let Root { function, .. } = { root };
+
+        let mut rich = Space::new(space.formulation, mesh::enriched(&space.mesh), budget)?;
+        rich.penalise_roughness(&known.penalties);
+        let newton = in_richer_space(*newton);
+        let mut rich_loads = loads_in(&rich, &loads.unknowns)?;
+        let start = rich.embed(space, &function);
+        let first = FirstStep::new(&newton, &rich, start.clone(), &rich_loads)?;
+        let after_one_step = first.end();
+        let scales = yardsticks(
+            &rich.spreads(&after_one_step),
+            &rich.norms(&first.correction.function),
+            &first.linearised.mean_scales(),
+        );
+        let mut level = Self {
+            answer: Answer {
+                model: space.model(function),
+                unknowns: loads.unknowns.iter().copied().map(Inferred::unfitted).collect(),
+                estimate: Estimate { scales: scales.clone(), ..Estimate::default() },
+                richer: rich.model(Vec::new()),
+            },
+            known: Known { scales: scales.clone(), ..known.clone() },
+            sources: first.sources(&scales, budget)?,
+            shapes: Shape::all(&rich, &after_one_step, |cell| &first.linearised.scales[cell], &first.foci),
+            error: 1.0,
+            lasting: 0.0,
+            balanced_error: first.linearised.norm(&first.correction.function),
+            noise_floor: 0.0,
+            is_decided: known.rounding.is_some(),
+            is_singular: false,
+            is_unsettled: false,
+        };
+        level.answer.richer.coefficients = after_one_step;
+        let mut root = match newton.go_on(first.linearised, first.start, first.correction, &rich_loads) {
+            // If Newton's corrections do not shrink there may be no solution near this one, and no error can be given.
+            Err(Failure::Diverged | Failure::NotFinite(_)) => {
+                return Ok(Self { balanced_error: f64::INFINITY, is_decided: false, ..level });
+            }
+            other => other?,
+        };
+        if is_fitting {
+            let fit = Fit::new(&Newton { reduction: 0.0, ..newton }, root, rich_loads)?;
+            level.take_fit(&fit);
+            Fit { root, loads: rich_loads, .. } = fit;
+        }
+        let leftover = Leftover::new(&root, &rich_loads, budget)?;
+        leftover.add_to(&mut level.sources);
+        // Constants that are not fitted yet may leave conditions unmet.
+        let is_complete = is_whole && (is_fitting || known.unknowns.is_empty());
+        let violation = if is_complete { level.take_violation(&rich, &leftover) } else { 0.0 };
+        level.answer.estimate.source = Some(leftover.source(&rich, &level.sources));
+        let mut rounding = known.rounding.unwrap_or(0.0);
+        if let Some(weakness) = weakness.filter(|_| level.balanced_error.max(leftover.floor()) < TRUSTED) {
+            rounding =
+                level.take_conditioning(&rich, &Conditioning::new(weakness.singular_value, &root, &scales, budget)?);
+        }
+        let mut by_noise = vec![0.0; scales.len()];
+        if is_complete && !space.formulation.observations.list.is_empty() {
+            by_noise = level.take_readings(&root, Uncertainty::new(&root, &known.penalties, &scales, budget)?);
+        }
+
+        let relative = |error: &[f64]| {
+            Vec::from_iter(rich.norms(error).into_iter().zip(&scales).map(|(norm, scale)| norm / scale))
+        };
+        let distances = relative(&moved(&root.function, -1.0, &start));
+        let distance = largest(distances.iter().copied());
+        // Near a singularity, two more degrees remove only part of the error. This level shows what part that was on the last.
+        let saturation =
+            known.previous.as_ref().filter(|_| is_complete && distance < TRUSTED && level.repeats_nothing(known));
+        let saturation = saturation.map_or(1.0, |(model, measured)| {
+            largest(relative(&moved(&root.function, -1.0, &rich.project(&fields_of(model))))) / measured
+        });
+        let factor = SAFETY * saturation.max(1.0).min(4.0);
+        let shift = level.shift_of_constants(space.formulation);
+        let refinable = |distance: f64| (factor * distance).hypot(leftover.floor()).max(shift);
+        let errors = distances
+            .iter()
+            .zip(&by_noise)
+            .map(|(&distance, noise)| refinable(distance).hypot(*noise) + violation + rounding);
+        let errors = Vec::from_iter(errors);
+        let is_measured =
+            level.is_decided || !level.answer.estimate.doubts.is_empty() || largest(errors.iter().copied()) > TRUSTED;
+        level.answer.estimate.errors =
+            Some(errors).filter(|errors| is_complete && is_measured && errors.iter().all(|error| error.is_finite()));
+        level.error = (refinable(distance) + violation - level.lasting).min(f64::MAX);
+        level.lasting += rounding + largest(by_noise);
+        if is_whole {
+            level.known.previous = Some((level.answer.model.clone(), distance.min(f64::MAX)));
+            level.is_unsettled |= !is_fitting && level.known.is_ready_to_fit();
+            level.is_decided &= is_complete;
+        }
+        level.answer.richer.coefficients = root.function;
+        Ok(level)
+    }
+
+    /// Whether the last level solved the same problem as this one, so that the two can be compared.
+    fn repeats_nothing(&self, known: &Known) -> bool {
+        known.unknowns.is_empty() && known.penalties.is_empty()
+    }
+
+    fn take_fit(&mut self, fit: &Fit) {
+        let (standard_errors, doubts) = fit.judge(self.balanced_error);
+        self.answer.estimate.doubts.extend(doubts);
+        self.known.unknowns.clone_from(&fit.loads.unknowns);
+        for ((unknown, &richer), by_noise) in
+            self.answer.unknowns.iter_mut().zip(&fit.loads.unknowns).zip(standard_errors)
+        {
+            unknown.richer = richer;
+            // With exact observations, what is left is the error of the cells.
+            unknown.standard_error = by_noise.map(|by_noise| by_noise.hypot(SAFETY * (richer - unknown.value)));
+        }
+    }
+
+    /// The largest relative change of a constant from the model to the richer solution.
+    fn shift_of_constants(&self, formulation: &Formulation) -> f64 {
+        let pairs = formulation.problem.unknowns.iter().zip(&self.answer.unknowns);
+        let shifts = pairs.map(|(given, found)| (found.richer - found.value).abs() / fit::size_of(given, found.value));
+        if self.answer.estimate.doubts.is_empty() { largest(shifts) } else { 0.0 }
+    }
+
+    /// Gives the violation of the constraints. One that outlasts a refinement is not for want of polynomials.
+    fn take_violation(&mut self, rich: &Space, leftover: &Leftover) -> f64 {
+        let violation = leftover.violation().min(f64::MAX);
+        if self.known.violation.is_some_and(|last| violation > last / 2.0) {
+            self.lasting = violation;
+            self.answer.estimate.doubts.extend((violation > TRUSTED).then(|| leftover.contradiction(rich)));
+        } else {
+            leftover.add_violations_to(&mut self.sources);
+        }
+        self.known.violation = Some(violation);
+        violation
+    }
+
+    /// Gives the error that rounding can cause.
+    fn take_conditioning(&mut self, rich: &Space, conditioning: &Conditioning) -> f64 {
+        self.is_singular = conditioning.is_singular();
+        // The penalty on an unknown field fixes its modes however weak they are, and its uncertainty says how well.
+        if conditioning.is_settled() || (!self.known.penalties.is_empty() && !self.is_singular) {
+            self.known.rounding = Some(conditioning.error);
+            self.is_decided = true;
+        } else {
+            self.answer.estimate.doubts.push(conditioning.doubt(rich, &self.known.scales));
+            let of_mode = conditioning.sources(rich);
+            let factor =
+                self.sources.iter().sum::<f64>().max(f64::EPSILON) / of_mode.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+            add_scaled(&mut self.sources, factor, &of_mode);
+        }
+        conditioning.error
+    }
+
+    /// Gives the error of each field that the noise of the observations causes.
+    fn take_readings(&mut self, root: &Root, uncertainty: Uncertainty) -> Vec<f64> {
+        self.answer.estimate.doubts.extend(readings::poor_fits(root));
+        self.noise_floor = 1e-3 * readings::scatter(root).min(TRUSTED);
+        let changes = uncertainty.penalties.iter().zip(&self.known.penalties).map(|(new, old)| (new / old).ln().abs());
+        self.is_unsettled = largest(changes) > 0.5 && self.balanced_error < largest(uncertainty.errors.iter().copied());
+        self.known.penalties = uncertainty.penalties;
+        uncertainty.errors
+    }
+}
