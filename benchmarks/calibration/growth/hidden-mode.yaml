@@ -3,7 +3,7 @@ time: {t: [0, end]}
 parameters:
   rate: ${log 1e-3 1e3}
   A: ${log 1e-4 1e6}
-  part: ${log 1e-7 1e-2}
+  part: ${log 1e-6 1e-2}
   end: (${uniform 0 2} - log(part))/rate
   exact: A*(exp(-rate*t) + part*exp(rate*t))
 equations: [u_t = rate*(u - 2*A*exp(-rate*t))]
