@@ -95,7 +95,7 @@ struct Measured {
     fields: Vec<FieldError>,
 }
 
-/// Relative L2 errors over the whole domain and time, leaving out an offset.
+/// Relative L2 errors of the worst subdomain over all of the time, leaving out an offset.
 #[derive(Deserialize, Serialize)]
 struct FieldError {
     name: String,
@@ -136,7 +136,9 @@ pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
     ensure!(!trials.is_empty(), "these options leave nothing to run");
 
     let binary = workspace::given_or_built(shell, args.binary.as_deref(), &home)?;
-    let build = cache::key(fs::read(&binary).with_context(|| format!("cannot read {}", binary.display()))?);
+    // This program's own build decides how the true errors are measured.
+    let read = |path: &Path| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
+    let build = cache::key((read(&binary)?, read(&std::env::current_exe()?)?));
     let runs = shell.create_dir(home.join(format!("build-{build}")))?;
     let seamline = Seamline { binary, threads: 1, patience: Duration::from_secs_f64(args.time_limit) + GRACE };
     let outcomes = measure_all(&seamline, &trials, &runs, args.jobs)?;
@@ -204,7 +206,7 @@ impl Trial<'_> {
         let statement = Statement::read(seamline, &self.file)?;
         // The solver is not shown the answer.
         let problem = [self.file.display().to_string(), "--set=reference=null".to_owned()];
-        let summary = seamline.solve(problem.iter().chain(&self.options), run)?;
+        let summary = seamline.solve(problem.iter().chain(&statement.labels()).chain(&self.options), run)?;
         let errors = statement.true_errors(seamline, run)?;
         let field = |(name, found): (&String, true_error::TrueError)| FieldError {
             name: name.clone(),

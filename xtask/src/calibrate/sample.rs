@@ -17,6 +17,8 @@ const POINTS_PER_GRADED_BOX: usize = 32;
 
 pub(super) struct Sample {
     whole: Bounds,
+    /// Multiplies the points of every box.
+    effort: usize,
     /// Each box with its points per volume.
     boxes: Vec<(Bounds, f64)>,
     pub(super) points: Vec<Vec<f64>>,
@@ -25,8 +27,16 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub(super) fn new(whole: Bounds) -> Self {
-        Self { whole, boxes: Vec::new(), points: Vec::new(), densities: Vec::new(), rng: ChaCha8Rng::seed_from_u64(0) }
+    /// Samples of different effort are independent.
+    pub(super) fn new(whole: Bounds, effort: usize) -> Self {
+        Self {
+            whole,
+            effort,
+            boxes: Vec::new(),
+            points: Vec::new(),
+            densities: Vec::new(),
+            rng: ChaCha8Rng::seed_from_u64(effort as u64),
+        }
     }
 
     /// The volume that a point stands for.
@@ -54,6 +64,7 @@ impl Sample {
         if bounds.iter().any(|[low, high]| low >= high) {
             return;
         }
+        let count = count * self.effort;
         let density = count as f64 / bounds.iter().map(|[low, high]| high - low).product::<f64>();
         for (point, total) in self.points.iter().zip(&mut self.densities) {
             if holds(&bounds, point) {
