@@ -57,12 +57,13 @@ fn each_kind_of_problem_gets_its_own_figures() {
 
 #[test]
 fn a_run_on_cells_shows_its_refinement_and_its_outputs_and_no_collocation_points() {
+    let (of_time, of_space) = ("outputs: {peak: {value: u, time: 0}}", "outputs: {peak: {max: u}}");
     for (parts, expected) in [
-        (&[ODE][..], "fields residuals errors refinement"),
-        (&[LINE, STEADY], "geometry fields residuals interfaces refinement"),
-        (&[LINE, HEAT], "geometry fields profiles* residuals interfaces refinement"),
+        (&[ODE, of_time][..], "fields residuals errors refinement"),
+        (&[LINE, STEADY, of_space], "geometry fields residuals interfaces refinement"),
+        (&[LINE, HEAT, of_space], "geometry fields profiles* residuals interfaces refinement"),
     ] {
-        let text = parts.join("\n") + "\noutputs: {peak: {max: u}}\ntraining: {tolerance: 1e-2}";
+        let text = parts.join("\n") + "\ntraining: {tolerance: 1e-2}";
         let problem = Source::from_text("test", &text, ".").load().unwrap();
         let document = report(&Run { solution: solve(&problem, &Options::default(), &mut ()).unwrap(), problem });
         assert_eq!(outline(&document), expected);

@@ -84,7 +84,7 @@ impl RunFolder {
     ) -> Result<Run, Error> {
         self.check(&problem)?;
         let (solution, has_halted) = self.on_ranks(&problem, options, problem.trains_networks(), |ranks| {
-            let checkpoints = self.writer.as_ref().map(CheckpointWriter::new);
+            let checkpoints = self.writer.as_ref().map(|writer| CheckpointWriter::new(writer, &problem));
             Solver::start(&problem, from, options, ranks)?.with_checkpoints(checkpoints).run_to_end(observer)
         })?;
         self.save(problem, solution, has_halted)

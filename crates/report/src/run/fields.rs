@@ -48,8 +48,7 @@ fn residuals(document: &mut Document, run: &Run, scene: &Scene) {
     let mut caption =
         "The magnitude of each equation's left side less its right side, in the problem's units.".to_owned();
     if run.solution.model.as_networks().is_none() {
-        caption +=
-            " It averages out over each cell, so it can be large, most of all at a corner, where the error is small.";
+        caption += " It averages out over each cell, so a large residual need not mean a large error.";
     }
     document.frames("residuals", &caption, scene.draw(Layer::new(&titles, true, &magnitudes)), scene.start);
 }

@@ -11,6 +11,9 @@ use crate::error::Error;
 /// The least time between checkpoints.
 const INTERVAL: Duration = Duration::from_secs(3);
 
+/// The time before the first checkpoint of a solve on cells. Many end sooner than a file is flushed to the disk.
+const FIRST_WAIT_OF_CELLS: Duration = Duration::from_millis(250);
+
 /// The largest share of a run's time that checkpoints may take.
 const MOST_OVERHEAD: f64 = 0.01;
 
@@ -25,6 +28,8 @@ pub(crate) struct CheckpointWriter<'a> {
     since: Instant,
     /// How long after that the next is due.
     wait: Duration,
+    /// The same for a folder that holds nothing yet.
+    first_wait: Duration,
 }
 
 /// What the folder holds.
@@ -42,19 +47,23 @@ enum Held {
 
 impl<'a> CheckpointWriter<'a> {
     /// The writer for a new run.
-    pub(crate) fn new(folder: &'a FolderWriter) -> Self {
+    pub(crate) fn new(folder: &'a FolderWriter, problem: &Problem) -> Self {
         let held = if folder.holds_run() { Held::EarlierRun } else { Held::Nothing };
-        Self { folder, held, since: Instant::now(), wait: INTERVAL }
+        let first_wait = if problem.trains_networks() { Duration::ZERO } else { FIRST_WAIT_OF_CELLS };
+        Self { folder, held, since: Instant::now(), wait: INTERVAL, first_wait }
     }
 
     /// The writer for the run whose checkpoint the folder holds.
     pub(crate) fn resumed(folder: &'a FolderWriter) -> Self {
-        Self { folder, held: Held::Progress, since: Instant::now(), wait: INTERVAL }
+        Self { folder, held: Held::Progress, since: Instant::now(), wait: INTERVAL, first_wait: Duration::ZERO }
     }
 
     /// Whether a checkpoint is due, in a run that would be resumed after this many steps.
     pub(super) fn is_due(&self, steps: usize) -> bool {
-        self.held == Held::Nothing || (steps > 0 && self.since.elapsed() >= self.wait)
+        match self.held {
+            Held::Nothing => self.since.elapsed() >= self.first_wait,
+            _ => steps > 0 && self.since.elapsed() >= self.wait,
+        }
     }
 
     /// Writes a checkpoint that is due, unless it is so large that it must wait longer.

@@ -113,7 +113,7 @@ fn cells_give_the_same_run_on_any_number_of_ranks_and_resume_on_another() {
     let resumed = on_ranks(3, scratch.path(), |folder| folder.resume(Options::default().backend, None, &mut ()));
     assert!(resumed.unwrap().model == alone.model);
 
-    let not_finite = with(INVERSE, &["equations=[k*u_xx = sqrt(-x)]"]);
+    let not_finite = with(INVERSE, &["equations=[u_xx = k*sqrt(-1 - u^2)]"]);
     assert!(matches!(solved_on(2, &not_finite), Err(Error::NeverFinite(_))));
 }
 

@@ -93,7 +93,7 @@ fn settings_for_networks_alone_get_a_note() {
 
 #[test]
 fn a_formula_that_is_never_finite_is_bad_input() {
-    let problem = load(&PLATE.replace("= lap(exact)", "= sqrt(x)"));
+    let problem = load(&PLATE.replace("= lap(exact)", "= sqrt(-1 - u^2)"));
     let refusal = solve(&problem, &Options::default(), &mut ()).unwrap_err();
     assert!(matches!(refusal, Error::NeverFinite(_)) && refusal.is_bad_input(), "{refusal}");
 }
