@@ -2,7 +2,6 @@
 
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use seamline_collocation::{self as collocation, Counts, Couplings, Stream};
 use seamline_model::Networks;
 use serde::{Deserialize, Serialize};
 
@@ -25,9 +24,6 @@ const POINT_COST: f64 = 3e6;
 /// The residuals inside a subdomain for each parameter, at first and at most.
 const FIRST_DENSITY: f64 = 2.5;
 const MOST_DENSITY: f64 = 12.0;
-
-/// From this many parameters, a network's matrix may not fit in memory, and scoring its first points takes long.
-const LARGE_NETWORK: usize = 10_000;
 
 /// Stands for a misfit that is not finite, or not known, which JSON could not hold.
 const NO_MISFIT: f64 = f64::MAX;
@@ -80,9 +76,6 @@ impl Candidate {
     ) -> Result<Self, Error> {
         let subdomains = discretisation.problem().subdomains.len();
         let model = discretisation.model((0..subdomains).map(|q| family.build(discretisation, q, 0, rng)));
-        if model.networks.iter().any(|network| network.parameters() > LARGE_NETWORK) {
-            check_memory(discretisation, &model)?;
-        }
         Self::new(discretisation, model, Some(FamilyLevels { family, levels: vec![0; subdomains] }), rng)
     }
 
@@ -235,12 +228,4 @@ impl Candidate {
         self.model.parameters.splice(..ranges[levels.len()].start, all_parameters);
         Ok(has_grown)
     }
-}
-
-/// Refuses a model for which Gauss-Newton has too little memory, by setting it up on a few points.
-fn check_memory(discretisation: &Discretisation, model: &Networks) -> Result<(), Error> {
-    let slab = &discretisation.slab;
-    let counts = vec![Counts::scattered(slab.axes(), 16); model.networks.len()];
-    let sites = collocation::draw(slab, &counts, Couplings::Training, &mut discretisation.rng(Stream::Points))?;
-    GaussNewton::new(discretisation, &discretisation.loss(&sites, model), model, None).map(drop)
 }

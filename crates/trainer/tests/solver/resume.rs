@@ -234,3 +234,16 @@ fn runs_of_format_2_open_and_resume() {
     let swing = finished("format-2-phase", &[RunFolder::CHECKPOINT]);
     assert!((swing.evaluate("u", &[[1.5]]).unwrap()[0].unwrap() - 1.5f64.sin()).abs() < 1e-3);
 }
+
+/// A run on cells, in two subdomains and several slabs. The solution is `exp(-t)*sin(pi*x)`.
+#[test]
+fn a_run_of_format_3_opens() {
+    let run = Run::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runs/format-3").as_ref()).unwrap();
+    for [x, t] in [[0.2, 0.1], [0.7, 0.9]] {
+        let value = run.evaluate("u", &[[x, t]]).unwrap()[0].unwrap();
+        assert!((value - (-t).exp() * (std::f64::consts::PI * x).sin()).abs() < 1e-4, "{value}");
+    }
+    let summary = run.solution.summary;
+    assert!(summary.verdict.is_converged() && summary.estimated_error[0].1.unwrap() < 1e-4);
+    assert!((summary.outputs[0].value - (-1f64).exp()).abs() < 1e-4 && summary.balances.len() == 1);
+}
