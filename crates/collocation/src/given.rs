@@ -68,7 +68,7 @@ fn at_instant(slab: &Slab, index: usize, time: f64, counts: &Counts, rng: &mut i
 }
 
 /// The site that asks a subdomain to have, at some points, the state that `model` has there.
-pub fn state_site(slab: &Slab, index: usize, points: Cloud, model: &Networks) -> Site {
+fn state_site(slab: &Slab, index: usize, points: Cloud, model: &Networks) -> Site {
     let state = slab.state(index);
     let values = model.sampler(&[index], &state).at(&points);
     tabulated(Term::Initial(index), Role::Initial, points, state.into_iter().zip(values))

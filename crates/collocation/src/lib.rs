@@ -13,7 +13,7 @@ mod slab;
 pub use configured::{architecture, configured_sites, points};
 pub use coupling::Couplings;
 pub use draw::draw;
-pub use given::{state_site, tabulated};
+pub use given::tabulated;
 pub use misfit::{Misfit, Role, Site, order};
 pub use random::Stream;
 pub use sites::Counts;
