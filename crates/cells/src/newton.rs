@@ -92,6 +92,9 @@ impl Newton<'_> {
     ) -> Result<Root<'s>, Failure> {
         let space = linearised.space;
         let enough = self.reduction * linearised.norm(&correction.function);
+        // Observations leave misfits that do not vanish, so an old factorisation would lead to another fit than the best.
+        let is_a_fit = !space.formulation.unknown_fields.is_empty();
+        let most_factorisations = self.most_factorisations * if is_a_fit { 4 } else { 1 };
         let mut factorisations = 1;
         let mut is_fresh = true;
         let mut length = 1.0;
@@ -119,7 +122,8 @@ impl Newton<'_> {
                 Some(following) if contraction <= 1.0 - length / 4.0 => {
                     function = next;
                     correction = following;
-                    if length == 1.0 && (contraction <= QUICK_CONTRACTION || contraction * size <= goal) {
+                    let is_quick = contraction <= QUICK_CONTRACTION || contraction * size <= goal;
+                    if length == 1.0 && is_quick && !is_a_fit {
                         is_fresh = false;
                         continue;
                     }
@@ -140,7 +144,7 @@ impl Newton<'_> {
                 }
                 _ => {}
             }
-            if factorisations == self.most_factorisations {
+            if factorisations == most_factorisations {
                 return Err(Failure::Diverged);
             }
             drop(linearised);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::dense::{dot, flat_product, view};
+use crate::dense::{dot, flat_product, largest, view};
 use crate::space::Space;
 
 /// In two or more dimensions, a cell with less than this share of the volume counts for less than its volume.
@@ -10,6 +10,9 @@ use crate::space::Space;
 /// A singularity at a point need not be square integrable: the pressure in the corner of a driven cavity is not.
 /// No table of points would see it, so it must not dominate a norm.
 const SMALLEST_SHARE: f64 = 1e-6;
+
+/// In a subdomain where a field is smaller than this share of its size overall, its error is measured against that share.
+const LEAST_SIZE: f64 = 0.02;
 
 /// How much of its volume a cell counts for, given its share of the volume of space.
 pub(crate) fn fading(share: f64, dimension: usize) -> f64 {
@@ -28,11 +31,18 @@ pub(crate) struct Spread {
 }
 
 impl Spread {
-    /// The root mean square about the value in the range that is nearest to zero. That leaves out an offset such as
-    /// 293 K, and is the plain root mean square of a field that reaches zero.
-    pub(crate) fn variation(&self) -> f64 {
-        let offset = 0f64.max(self.range[0]).min(self.range[1]);
+    /// The value in the range that is nearest to zero, such as 293 K. It is zero for a field that reaches zero.
+    fn offset(&self) -> f64 {
+        0f64.max(self.range[0]).min(self.range[1])
+    }
+
+    fn about(&self, offset: f64) -> f64 {
         (self.variance + (self.mean - offset).powi(2)).sqrt()
+    }
+
+    /// The root mean square about the offset.
+    pub(crate) fn variation(&self) -> f64 {
+        self.about(self.offset())
     }
 
     /// The spread over two parts together, of which the other has this share.
@@ -44,6 +54,51 @@ impl Spread {
             range: [self.range[0].min(other.range[0]), self.range[1].max(other.range[1])],
             variance: mix(self.variance, other.variance) + share * (1.0 - share) * (other.mean - self.mean).powi(2),
         }
+    }
+}
+
+/// The sizes of a solution and of its error in each subdomain, since errors are scored subdomain by subdomain.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    /// By subdomain and by field, the spread of the solution and the mean square of the error.
+    subdomains: Vec<Vec<(Spread, f64)>>,
+}
+
+impl Tally {
+    pub(crate) fn new(space: &Space, solution: &[f64], error: &[f64]) -> Self {
+        let cells = Vec::from_iter(0..space.mesh.len());
+        let of_subdomain = |cells: &[usize]| {
+            let [solution, error] = [solution, error].map(|function| space.spreads_in(cells.iter().copied(), function));
+            solution.into_iter().zip(error).map(|(solution, error)| (solution, error.mean_square)).collect()
+        };
+        let subdomain = |&cell: &usize| space.mesh[cell].cell.subdomain;
+        Self { subdomains: cells.chunk_by(|a, b| subdomain(a) == subdomain(b)).map(of_subdomain).collect() }
+    }
+
+    /// Takes in a later slab, which is this share of the time so far.
+    pub(crate) fn add(&mut self, slab: &Self, share: f64) {
+        if self.subdomains.is_empty() {
+            self.clone_from(slab);
+        }
+        for ((spread, square), (new_spread, new_square)) in
+            self.subdomains.iter_mut().flatten().zip(slab.subdomains.iter().flatten())
+        {
+            *spread = spread.with(new_spread, share);
+            *square += share * (new_square - *square);
+        }
+    }
+
+    /// By field, the largest error in any subdomain, relative to the field's size there.
+    /// `spreads` and `scales` are those of the whole domain.
+    pub(crate) fn relative(&self, spreads: &[Spread], scales: &[f64]) -> Vec<f64> {
+        let of_field = |(field, (whole, &scale)): (usize, (&Spread, &f64))| {
+            // A scale that is not the field's own variation stands for a field that has none.
+            let least = if scale > 2.0 * whole.variation() { scale } else { LEAST_SIZE * scale };
+            let in_subdomain =
+                |own: &Vec<(Spread, f64)>| own[field].1.sqrt() / own[field].0.about(whole.offset()).max(least);
+            largest(self.subdomains.iter().map(in_subdomain))
+        };
+        spreads.iter().zip(scales).enumerate().map(of_field).collect()
     }
 }
 
@@ -66,9 +121,14 @@ impl Space<'_> {
 
     /// By field, the spread of a function.
     pub(crate) fn spreads(&self, function: &[f64]) -> Vec<Spread> {
+        self.spreads_in(0..self.mesh.len(), function)
+    }
+
+    fn spreads_in(&self, cells: impl Iterator<Item = usize>, function: &[f64]) -> Vec<Spread> {
         let mut spreads = vec![Spread { range: [f64::MAX, f64::MIN], ..Spread::default() }; self.formulation.fields];
         let mut counted = 0.0;
-        for (cell, element) in self.mesh.iter().enumerate().filter(|&(cell, _)| self.weight(cell) > 0.0) {
+        for cell in cells.filter(|&cell| self.weight(cell) > 0.0) {
+            let element = &self.mesh[cell];
             counted += self.weight(cell);
             for (spread, own) in spreads.iter_mut().zip(self.orthonormal(cell, function).chunks(element.cell.size())) {
                 let mean = own[0];

@@ -73,7 +73,7 @@ impl Linearised<'_> {
 
     /// The function that best removes some rows, and what it leaves of them.
     pub(crate) fn respond(&self, mut rows: ByRow, budget: &Budget) -> Result<(Vec<f64>, ByRow), Failure> {
-        let unknowns = self.least_squares(&mut rows, 1e-2, budget)?;
+        let unknowns = self.least_squares(&mut rows, 1e-4, budget)?;
         Ok((self.function_of(&unknowns), rows))
     }
 

@@ -136,14 +136,16 @@ impl Pass {
         }
         let time_degree = mesh[0].cell.time_degree;
         let longest_for_growth = time_degree as f64 / 2.0 / slab.growth.rate;
-        self.length =
-            (length * self.stretch(allowed / slab.in_time, time_degree)).min(longest_for_growth.max(length / 10.0));
+        // An error in space has a tail in time too, which a shorter slab would not remove.
+        let is_for_space = slab.in_space > allowed.max(3.0 * slab.in_time);
+        let stretch = if is_for_space { 1.0 } else { self.stretch(allowed / slab.in_time, time_degree) };
+        self.length = (length * stretch).min(longest_for_growth.max(length / 10.0));
         let is_kept = is_shortest || (slab.error <= LEEWAY * allowed && length <= LEEWAY * longest_for_growth);
         let outcome = slab.outcome.take().filter(|_| is_kept);
         self.mesh = self.adapted(context, &mesh, &slab, allowed, outcome.is_some());
         let Some((solutions, totals)) = outcome else {
             self.rejections += 1;
-            let is_stuck = self.mesh == mesh && (is_shortest || self.length >= length);
+            let is_stuck = self.mesh == mesh && (is_shortest || self.length > 0.999 * length);
             return Ok(breakdown.filter(|_| is_stuck));
         };
         self.whole.iter_mut().zip(&solutions).for_each(|(whole, slab)| whole.append(slab));
@@ -168,9 +170,12 @@ impl Pass {
 
     /// The mesh for the slab after one.
     fn adapted(&self, context: &Context, mesh: &[Element], slab: &Slab, allowed: f64, is_kept: bool) -> Vec<Element> {
-        let share = crate::knob("AS", 0.2) * allowed / slab.in_space;
-        if share < 0.4 {
-            let aim = Aim { next: share.max(0.1), last: share, may_cut_time: false };
+        // Where space has several axes, cells are dear, and they are added more sparingly.
+        let [target, most] = if context.formulation.dimension < 2 { [0.2, 0.1] } else { [0.35, 0.3] };
+        let share = target * allowed / slab.in_space;
+        // A slab that is far too long is shortened first, since that changes what it needs in space.
+        if share < 0.5 && (is_kept || slab.in_time < (1.5 * slab.in_space).max(allowed)) {
+            let aim = Aim { next: share.max(most), last: share.max(most * most), may_cut_time: false };
             mesh::refine(context, mesh, &slab.sources, &slab.shapes, aim)
         } else if is_kept && context.formulation.dimension > 0 {
             let allowance = |cell: usize| {

@@ -14,7 +14,7 @@ use crate::guess::Start;
 use crate::measure::{Conditioning, FirstStep, Leftover, in_richer_space, yardsticks};
 use crate::mesh::{self, Element, Shape};
 use crate::newton::{Newton, Root};
-use crate::norms::Spread;
+use crate::norms::{Spread, Tally};
 use crate::space::{Loads, Space, fields_of};
 
 /// The two solutions have parted for good when they differ by this share of the fields.
@@ -81,7 +81,12 @@ impl Task<'_> {
         let balanced = first.linearised.mean_scales();
         let spreads = rich.spreads(&local);
         let norms = rich.norms(&first.correction.function);
-        let scales = Vec::from_iter(yardsticks(&spreads, &norms, &balanced).iter().zip(&least).map(|(a, b)| a.max(*b)));
+        let mut scales = yardsticks(&spreads, &norms, &balanced);
+        for (field, scale) in scales.iter_mut().enumerate() {
+            // A field without a derivative in time, such as a pressure, answers an error in the others with an impulse.
+            // That grows as the slab shrinks, and so does the scale that the equations give the field.
+            *scale = scale.max(if formulation.time_orders[field] == 0 { balanced[field] } else { least[field] });
+        }
         let relative = |norms: &[f64]| largest(norms.iter().zip(&scales).map(|(norm, scale)| norm / scale));
         let error = relative(&norms);
         if !error.is_finite() {
@@ -125,7 +130,8 @@ impl Task<'_> {
         if leftover.violation() > TRUSTED.max(self.allowed) && totals.doubts.is_empty() {
             totals.doubts.push(leftover.contradiction(&rich));
         }
-        let differences = &rich.norms(&moved(&root.function, -1.0, &start));
+        let difference = moved(&root.function, -1.0, &start);
+        let differences = &rich.norms(&difference);
         if relative(differences) > LOST.max(3.0 * error) {
             totals.lost_at.get_or_insert(from);
         }
@@ -134,6 +140,7 @@ impl Task<'_> {
             share,
             spreads: &rich.spreads(&root.function),
             differences,
+            tally: Tally::new(&rich, &root.function, &difference),
             balanced: &balanced,
             leftover: &leftover,
         });

@@ -6,7 +6,7 @@ use crate::SAFETY;
 use crate::answer::{Doubt, Estimate, Source};
 use crate::dense::largest;
 use crate::measure::{Leftover, yardsticks};
-use crate::norms::Spread;
+use crate::norms::{Spread, Tally};
 
 /// A field that has died away is resolved relative to this share of its largest size.
 const LEAST_SIZE: f64 = 0.1;
@@ -18,6 +18,7 @@ pub(super) struct Totals {
     spreads: Vec<Spread>,
     /// By field, the mean square of the difference between the two solutions.
     squares: Vec<f64>,
+    tally: Tally,
     /// By field, the scale that the equations give it.
     balanced: Vec<f64>,
     /// By field, the largest variation so far.
@@ -41,12 +42,14 @@ pub(super) struct Addition<'a> {
     pub(super) spreads: &'a [Spread],
     /// By field, the root mean square of the difference between the two solutions.
     pub(super) differences: &'a [f64],
+    pub(super) tally: Tally,
     pub(super) balanced: &'a [f64],
     pub(super) leftover: &'a Leftover,
 }
 
 impl Totals {
-    pub(super) fn add(&mut self, Addition { share, spreads, differences, balanced, leftover }: Addition) {
+    pub(super) fn add(&mut self, Addition { share, spreads, differences, tally, balanced, leftover }: Addition) {
+        self.tally.add(&tally, share);
         if self.spreads.is_empty() {
             self.spreads = spreads.to_vec();
             for list in [&mut self.squares, &mut self.balanced, &mut self.peaks] {
@@ -87,8 +90,9 @@ impl Totals {
         let norms = Vec::from_iter(self.squares.iter().map(|square| square.sqrt()));
         let scales = yardsticks(&self.spreads, &norms, &self.balanced);
         let floor = self.leftover.sqrt() + self.violation + f64::from(self.lost_at.is_some());
-        let errors =
-            Vec::from_iter(norms.iter().zip(&scales).map(|(norm, scale)| (SAFETY * norm / scale).hypot(floor)));
+        let errors = Vec::from_iter(
+            self.tally.relative(&self.spreads, &scales).iter().map(|error| (SAFETY * error).hypot(floor)),
+        );
         Estimate {
             errors: Some(errors).filter(|errors| errors.iter().all(|error| error.is_finite())),
             scales,

@@ -51,8 +51,9 @@ fn improve(context: &Context, element: &Element, shape: &Shape, excess: f64, may
     let dimension = formulation.dimension;
     let mut element = element.clone();
     let mut axes = Vec::new();
+    let most_steps = if dimension + usize::from(element.cell.time.is_some()) < 3 { 3.0 } else { 2.0 };
     let smooth = crate::knob("SM", 0.45);
-    let steps = |decay: f64| (excess.ln() / -decay.min(smooth).ln()).ceil().clamp(1.0, crate::knob("DP", 3.0)) as usize;
+    let steps = |decay: f64| (excess.ln() / -decay.min(smooth).ln()).ceil().clamp(1.0, most_steps) as usize;
     // Each halving towards a singularity gains a factor of about three.
     let layers = (excess.ln() / 3f64.ln())
         .round()

@@ -13,6 +13,7 @@ use crate::guess::Start;
 use crate::measure::{Conditioning, FirstStep, Leftover, in_richer_space, yardsticks};
 use crate::mesh::{self, Shape};
 use crate::newton::{Newton, Root};
+use crate::norms::Tally;
 use crate::space::{Loads, Space, fields_of};
 use crate::{SAFETY, TRUSTED};
 
@@ -70,6 +71,11 @@ impl Known {
         }
     }
 
+    /// Whether every level solves the same problem, so that their solutions can be compared.
+    fn has_one_problem(&self) -> bool {
+        self.unknowns.is_empty() && self.penalties.is_empty()
+    }
+
     fn is_ready_to_fit(&self) -> bool {
         !self.unknowns.is_empty() && self.previous.as_ref().is_some_and(|(_, distance)| *distance < RESOLVED_FOR_FIT)
     }
@@ -91,9 +97,9 @@ impl Level {
         if is_fitting {
             Fit { root, loads, .. } = Fit::new(newton, root, loads)?;
         }
-        let own_scales = yardsticks(&space.spreads(&root.function), &known.scales, &root.linearised.mean_scales());
+        let balanced = root.linearised.mean_scales();
         let is_open = is_whole && known.rounding.is_none();
-        let weakness = is_open.then(|| root.linearised.weakest_mode(&own_scales, budget)).transpose()?;
+        let weakness = is_open.then(|| root.linearised.weakest_mode(&balanced, budget)).transpose()?;
         let Root { function, .. } = { root };
 
         let mut rich = Space::new(space.formulation, mesh::enriched(&space.mesh), budget)?;
@@ -147,22 +153,21 @@ impl Level {
         level.answer.estimate.source = Some(leftover.source(&rich, &level.sources));
         let mut rounding = known.rounding.unwrap_or(0.0);
         if let Some(weakness) = weakness.filter(|_| level.balanced_error.max(leftover.floor()) < TRUSTED) {
-            rounding =
-                level.take_conditioning(&rich, &Conditioning::new(weakness.singular_value, &root, &scales, budget)?);
+            let conditioning = Conditioning::new(weakness.singular_value, &root, &balanced, budget)?;
+            rounding = level.take_conditioning(&rich, &conditioning, &balanced);
         }
         let mut by_noise = vec![0.0; scales.len()];
         if is_complete && !space.formulation.observations.list.is_empty() {
             by_noise = level.take_readings(&root, Uncertainty::new(&root, &known.penalties, &scales, budget)?);
         }
 
-        let relative = |error: &[f64]| {
-            Vec::from_iter(rich.norms(error).into_iter().zip(&scales).map(|(norm, scale)| norm / scale))
-        };
+        let spreads = rich.spreads(&root.function);
+        let relative = |error: &[f64]| Tally::new(&rich, &root.function, error).relative(&spreads, &scales);
         let distances = relative(&moved(&root.function, -1.0, &start));
         let distance = largest(distances.iter().copied());
         // Near a singularity, two more degrees remove only part of the error. This level shows what part that was on the last.
         let saturation =
-            known.previous.as_ref().filter(|_| is_complete && distance < TRUSTED && level.repeats_nothing(known));
+            known.previous.as_ref().filter(|_| is_complete && distance < TRUSTED && known.has_one_problem());
         let saturation = saturation.map_or(1.0, |(model, measured)| {
             largest(relative(&moved(&root.function, -1.0, &rich.project(&fields_of(model))))) / measured
         });
@@ -187,11 +192,6 @@ impl Level {
         }
         level.answer.richer.coefficients = root.function;
         Ok(level)
-    }
-
-    /// Whether the last level solved the same problem as this one, so that the two can be compared.
-    fn repeats_nothing(&self, known: &Known) -> bool {
-        known.unknowns.is_empty() && known.penalties.is_empty()
     }
 
     fn take_fit(&mut self, fit: &Fit) {
@@ -227,21 +227,23 @@ impl Level {
         violation
     }
 
-    /// Gives the error that rounding can cause.
-    fn take_conditioning(&mut self, rich: &Space, conditioning: &Conditioning) -> f64 {
+    /// Gives the error that rounding can cause. The weakest mode was measured against the `balanced` scales.
+    fn take_conditioning(&mut self, rich: &Space, conditioning: &Conditioning, balanced: &[f64]) -> f64 {
+        let magnification = largest(balanced.iter().zip(&self.known.scales).map(|(balanced, scale)| balanced / scale));
+        let rounding = conditioning.error * magnification.clamp(1.0, 1e3);
         self.is_singular = conditioning.is_singular();
         // The penalty on an unknown field fixes its modes however weak they are, and its uncertainty says how well.
         if conditioning.is_settled() || (!self.known.penalties.is_empty() && !self.is_singular) {
-            self.known.rounding = Some(conditioning.error);
+            self.known.rounding = Some(rounding);
             self.is_decided = true;
         } else {
-            self.answer.estimate.doubts.push(conditioning.doubt(rich, &self.known.scales));
+            self.answer.estimate.doubts.push(conditioning.doubt(rich, balanced));
             let of_mode = conditioning.sources(rich);
             let factor =
                 self.sources.iter().sum::<f64>().max(f64::EPSILON) / of_mode.iter().sum::<f64>().max(f64::MIN_POSITIVE);
             add_scaled(&mut self.sources, factor, &of_mode);
         }
-        conditioning.error
+        rounding
     }
 
     /// Gives the error of each field that the noise of the observations causes.

@@ -70,6 +70,16 @@ impl Uncertainty {
         // Observations that the solution takes up entirely cannot show their noise, so a percent is assumed.
         let noise = noise(root, absorbed + space.formulation.problem.unknowns.len() as f64);
         let noise = noise.unwrap_or_else(|| TRUSTED * weight_of_one(space.formulation));
+        // The penalty pulls the fields away from the truth by about as much as it would pull them again.
+        let is_penalised = |site: &Site| f64::from(site.kind == Kind::Roughness);
+        let pulls = space
+            .sites
+            .iter()
+            .zip(&root.last.left)
+            .map(|(site, rows)| rows.iter().map(|row| row * is_penalised(site)).collect());
+        let biases = space.norms(&linearised.respond(pulls.collect(), budget)?.0);
+        let error =
+            |((variance, bias), scale): ((&f64, f64), &f64)| (noise * variance.sqrt()).hypot(2.0 * bias) / scale;
         let penalty = |(&field, &penalty): (&usize, &f64)| {
             let own = |site: &Site| site.kind == Kind::Roughness && site.misfits.inputs[0].index == field;
             let rows = space.sites.iter().zip(&root.last.left).filter(|(site, _)| own(site));
@@ -79,7 +89,7 @@ impl Uncertainty {
             likeliest.max(penalty / MOST_CHANGE).min(penalty * MOST_CHANGE).max(1e-9 / scales[field])
         };
         Ok(Self {
-            errors: variances.iter().zip(scales).map(|(variance, scale)| noise * variance.sqrt() / scale).collect(),
+            errors: variances.iter().zip(biases).zip(scales).map(error).collect(),
             penalties: space.formulation.unknown_fields.iter().zip(penalties).map(penalty).collect(),
         })
     }

@@ -1,0 +1,70 @@
+//! Problems that have no solution, many, or one that cannot be computed. Each must be told apart.
+
+use seamline_cells::Doubt;
+
+use crate::{load, solve};
+
+fn doubts(text: &str) -> Vec<Doubt> {
+    solve(&load(text), 1e-6).estimate.doubts
+}
+
+const ROD: &str = "coordinates: [x]\ndomain: {box: {x: [0, 1]}}\n";
+
+#[test]
+fn sources_that_cannot_leave_are_a_contradiction() {
+    let found = doubts(&format!("{ROD}equations: [u_xx = 1]\nboundary: [{{condition: u_x = 0}}]"));
+    assert!(matches!(found[..], [Doubt::Contradiction(_)]), "{found:?}");
+}
+
+#[test]
+fn a_resonance_has_many_solutions() {
+    let found = doubts(&format!("{ROD}equations: [u_xx + pi^2*u = sin(2*pi*x)]\nboundary: [{{condition: u = 0}}]"));
+    assert!(matches!(found[..], [Doubt::NotUnique { .. }]), "{found:?}");
+}
+
+#[test]
+fn a_side_without_a_condition_is_found_even_if_a_polynomial_fits() {
+    let found = doubts(
+        "
+coordinates: [x, y]
+domain: {box: {x: [0, 1], y: [0, 1]}}
+equations: [lap(u) = 0]
+boundary: [{where: y == 1, condition: []}, {condition: u = x}]
+",
+    );
+    assert!(matches!(found[..], [Doubt::NotUnique { .. }]), "{found:?}");
+}
+
+#[test]
+fn a_fold_is_located() {
+    // Bratu's problem has solutions up to 3.5138.
+    let found = doubts(&format!("{ROD}equations: [u_xx + 4*exp(u) = 0]\nboundary: [{{condition: u = 0}}]"));
+    assert!(matches!(found[..], [Doubt::NoRoot(share)] if (0.8..1.0).contains(&share)), "{found:?}");
+}
+
+#[test]
+fn diffusion_backwards_is_ill_posed() {
+    let rest =
+        "time: {t: [0, 0.01]}\nequations: [u_t = -u_xx]\nboundary: [{condition: u = 0}]\ninitial: [u = sin(pi*x)]";
+    assert_eq!(doubts(&format!("{ROD}{rest}")), [Doubt::IllPosed]);
+}
+
+#[test]
+fn a_blow_up_is_located() {
+    let found = doubts("time: {t: [0, 2]}\nequations: [u_t = u^2]\ninitial: [u = 1]");
+    let time = |text: &str| text.trim_start_matches("t = ").parse::<f64>().unwrap();
+    assert!(matches!(&found[..], [Doubt::Breakdown(when)] if (time(when) - 1.0).abs() < 1e-3), "{found:?}");
+}
+
+#[test]
+fn long_chaos_is_too_sensitive() {
+    let found = doubts(
+        "
+time: {t: [0, 60]}
+fields: [a, b, c]
+equations: [a_t = 10*(b - a), b_t = a*(28 - c) - b, c_t = a*b - 8/3*c]
+initial: [a = 1, b = 1, c = 1]
+",
+    );
+    assert!(matches!(found[..], [Doubt::Sensitive(_)]), "{found:?}");
+}
