@@ -95,6 +95,8 @@ pub enum Doubt {
     NotFinite(String),
     /// The formulas have more narrow features than can be searched for.
     Unsearchable,
+    /// A boundary rule, given by its conditions, holds on so small a part that no cell has seen it.
+    Unseen(String),
     /// The observations do not determine these unknown constants, of which the text names the combination.
     Undetermined(String),
     /// This unknown constant ended at this bound.
@@ -110,9 +112,9 @@ impl fmt::Display for Doubt {
         match self {
             Self::Contradiction(Source { misfit, place, .. }) => write!(
                 formatter,
-                "the problem seems to have no solution: its equations and conditions cannot all hold, and {misfit} \
+                "the problem seems to have no solution: its equations and conditions could not all be met, and {misfit} \
                  misses most near {place}; look for a condition too many, or for sources that do not balance the flux \
-                 through the boundary"
+                 through the boundary, or model a very thin part in fewer dimensions"
             ),
             Self::NoRoot(share) => write!(
                 formatter,
@@ -146,6 +148,11 @@ impl fmt::Display for Doubt {
                 formatter,
                 "the formulas have too many jumps or narrow peaks to find them all, so one may have been missed; \
                  simplify them, or solve a smaller part of the problem"
+            ),
+            Self::Unseen(conditions) => write!(
+                formatter,
+                "the rule `{conditions}` holds on too small a part of the boundary to be found; select that part by its \
+                 coordinates, or by a named shape"
             ),
             Self::Undetermined(which) => write!(
                 formatter,

@@ -18,6 +18,7 @@ mod sites;
 mod solver;
 mod space;
 mod steady;
+mod thickness;
 mod unknown_fields;
 
 pub use answer::{Answer, Doubt, Estimate, Inferred, Source};
@@ -30,14 +31,10 @@ pub const TRUSTED: f64 = 0.01;
 /// The richer space has an error of its own, so the difference from it is raised by this factor.
 const SAFETY: f64 = 1.2;
 
-pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
-    static ALL: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    all.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
+pub(crate) fn tracing() -> f64 {
+    std::env::var("K_T").map_or(0.0, |level| level.parse().unwrap_or(0.0))
 }
 macro_rules! trace {
-    ($level:expr, $($rest:tt)*) => { if crate::knob("T", 0.0) >= $level as f64 { eprintln!($($rest)*); } };
+    ($level:expr, $($rest:tt)*) => { if 0.0 >= $level as f64 { eprintln!($($rest)*); } };
 }
 pub(crate) use trace;

@@ -8,11 +8,12 @@ use seamline_geometry::gauss_legendre;
 
 use crate::answer::{Doubt, Source};
 use crate::budget::{Budget, Failure};
-use crate::dense::{dot, largest, moved, norm};
-use crate::linear::{Correction, Linearised, Role, WeakestMode};
+use crate::dense::{dot, moved, norm};
+use crate::linear::{Correction, Linearised, WeakestMode};
 use crate::mesh::{ENRICHMENT, Focus};
 use crate::newton::{Newton, Root};
 use crate::norms::Spread;
+use crate::sites::Kind;
 use crate::space::{AtSites, Loads, Space};
 
 /// A field that varies by less than this share of what the other fields give it, and by no more than ten times its own
@@ -126,27 +127,28 @@ impl Leftover {
             worst: Vec::from_iter((0..cells).map(|cell| (0.0, cell, 0))),
         };
         let residuals = space.residuals(&root.function, loads, budget)?;
-        let whole = space.formulation.geometry.bounds().diagonal();
+        // A spike in a tiny cell would meet any condition at a point, so such a cell's misfits count in full.
+        let mut weights = Vec::from_iter((0..cells).map(|cell| space.weight(cell)));
+        for site in space.sites.iter().filter(|site| site.kind == Kind::Point) {
+            let cell = site.sides[0].index;
+            weights[cell] =
+                space.shares[cell] * space.formulation.volume / space.sites[cell].rule.measure.max(f64::MIN_POSITIVE);
+        }
         for (number, site) in space.sites.iter().enumerate().filter(|(_, site)| site.kind.should_vanish()) {
             let rows = &root.linearised.rows[number];
             let smaller =
                 site.sides.iter().map(|side| side.index).min_by(|&a, &b| space.shares[a].total_cmp(&space.shares[b]));
             let cell = smaller.expect("a site has a side");
-            for (misfit, (values, &size)) in residuals[number].chunks(site.len()).zip(&rows.weights.sizes).enumerate() {
+            for (misfit, (values, &size)) in residuals[number].chunks(site.len()).zip(&rows.weights.felt).enumerate() {
                 let mean_square = site.weight.powi(2) * site.mean(values, |residual| residual * residual);
                 // A misfit that no field can change is as wrong as can be, unless it is zero.
                 let square = if mean_square == 0.0 { 0.0 } else { (mean_square / (size * size)).min(1.0) };
-                leftover.squares[cell] += space.weight(cell) * square;
+                leftover.squares[cell] += weights[cell] * square;
                 if square > leftover.worst[cell].0 {
                     leftover.worst[cell] = (square, number, misfit);
                 }
             }
-            // A misfit of one cell acts on the whole as a source does, in proportion to the cell's conductance.
-            let widest = largest(space.mesh[cell].cell.space.iter().map(|[lower, upper]| upper - lower));
-            let conductance = (space.shares[cell] * (whole / widest).powi(2)).max(1.0);
-            let held = rows.roles().zip(&root.last.left[number]).filter(|((role, _), _)| *role == Role::Constraint);
-            leftover.violations[cell] +=
-                conductance * held.map(|(_, left)| left.abs()).sum::<f64>() / space.formulation.weights.constraints;
+            leftover.violations[cell] += rows.violation(&root.last.left[number]);
         }
         Ok(leftover)
     }

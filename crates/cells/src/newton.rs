@@ -52,11 +52,13 @@ impl Newton<'_> {
             if variation > 1e-12 * level { variation } else { level }
         });
         let least_scales = &Vec::from_iter(least);
-        Linearised::new(
+        let mut linearised = Linearised::new(
             space,
             About { function, unknowns: &loads.unknowns, least_scales, enrichment: self.enrichment },
             self.budget,
-        )
+        )?;
+        linearised.allowed_violation = 10.0 * self.tolerance;
+        Ok(linearised)
     }
 
     /// The correction of a function by a factorisation.

@@ -16,6 +16,7 @@ use crate::dense::{add_scaled, flat_product, starts, view, view_mut};
 use crate::formulation::Formulation;
 use crate::mesh::Element;
 use crate::sites::{self, Kind, Site};
+use crate::thickness::thicknesses;
 
 /// The work of one operation of a formula at one point, and of setting up or visiting one site.
 const FORMULA_WORK: f64 = 20.0;
@@ -36,6 +37,8 @@ pub(crate) struct Space<'f> {
     pub(crate) shares: Vec<f64>,
     /// For each cut cell, the upper triangle that takes its coefficients to those of orthonormal polynomials.
     pub(crate) triangles: Vec<Option<Mat<f64>>>,
+    /// By cell and by axis, how thick the body is there.
+    pub(crate) thicknesses: Vec<[f64; 3]>,
     starts: Vec<usize>,
 }
 
@@ -81,7 +84,16 @@ impl<'f> Space<'f> {
             Vec::from_iter(mesh.iter().zip(&sites).map(|(element, site)| site.rule.measure * duration(element)));
         let whole: f64 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= whole);
-        Ok(Self { formulation, mesh, sites, sites_of, shares, triangles, starts })
+        Ok(Self {
+            thicknesses: thicknesses(&mesh, &sites),
+            formulation,
+            mesh,
+            sites,
+            sites_of,
+            shares,
+            triangles,
+            starts,
+        })
     }
 
     /// Gives the roughness of each unknown field a weight.

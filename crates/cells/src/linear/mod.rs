@@ -37,6 +37,8 @@ pub(crate) struct Linearised<'s> {
     factor: Cholesky,
     /// The work of one product with the rows and their transpose, and one solve with the factor.
     sweep_work: f64,
+    /// The violation of the constraints that a solve may leave without further work.
+    pub(crate) allowed_violation: f64,
 }
 
 /// The weighted moments of one site that are not [local](Role::Local).
@@ -83,12 +85,7 @@ impl<'s> Linearised<'s> {
         let scales: Vec<_> = (0..space.mesh.len()).into_par_iter().map(scales).collect();
         let assemble = |(site, slopes): (&Site, Vec<Vec<f64>>)| {
             budget.check()?;
-            Ok(Rows::new(
-                site,
-                &slopes,
-                Weights::new(space.formulation, site, &slopes, &scales, about.enrichment),
-                fields,
-            ))
+            Ok(Rows::new(site, &slopes, Weights::new(space, site, &slopes, &scales, about.enrichment), fields))
         };
         let assembled: Vec<_> = space.sites.par_iter().zip(slopes).map(assemble).collect::<Result<_, _>>()?;
         let (mut rows, conditions): (Vec<_>, Vec<_>) = assembled.into_iter().unzip();
@@ -118,7 +115,16 @@ impl<'s> Linearised<'s> {
         });
         factor.factorise(&normal_matrix(space, &rows, &sizes), budget)?;
         let sweep_work = 40.0 * (reduced_entries + factor.entries()) + 3e4 * space.sites.len() as f64;
-        Ok(Self { space, scales, rows, locals, starts: starts(sizes), factor, sweep_work })
+        Ok(Self {
+            space,
+            scales,
+            rows,
+            locals,
+            starts: starts(sizes),
+            factor,
+            sweep_work,
+            allowed_violation: f64::INFINITY,
+        })
     }
 
     /// The root mean square of a function, with each field divided by its scale in each cell.
@@ -161,6 +167,21 @@ impl Rows {
         };
         let by_coefficient = (0..site.sides.len()).map(of_side).collect();
         (Self { weights, by_coefficient, by_unknown: Vec::new() }, conditions)
+    }
+
+    /// The [effect](Weights::effects) of each of these rows.
+    fn effects(&self) -> impl Iterator<Item = f64> {
+        self.weights
+            .rows
+            .iter()
+            .zip(&self.weights.effects)
+            .filter(|((role, _), _)| *role != Role::Local)
+            .map(|(_, &effect)| effect)
+    }
+
+    /// The relative error of the fields that what is left of these constraints stands for.
+    pub(crate) fn violation(&self, left: &[f64]) -> f64 {
+        self.effects().zip(left).map(|(effect, left)| effect * left.abs()).sum()
     }
 
     /// The role and weight of each of these rows.

@@ -13,6 +13,9 @@ use crate::space::AtSites;
 /// Conjugate gradients need one step, and about one more for each mode that is weaker than the factor's shift.
 const MOST_STEPS: usize = 40;
 
+/// Tightening the constraints takes about one step for each way in which they leak.
+const MOST_TIGHTENINGS: usize = 8;
+
 /// A mode that seems weaker than this share of the weight of a constraint may be a mixture of several that the factor's shift hides.
 const SHIFT_HIDES: f64 = 1e-6;
 
@@ -67,8 +70,56 @@ impl Linearised<'_> {
                 add_product(left, 1.0, matrix.as_ref(), &local[space.range(side.index)]);
             }
         });
-        let unknowns = self.least_squares(&mut left, accuracy, budget)?;
+        let mut unknowns = self.least_squares(&mut left, accuracy, budget)?;
+        self.tighten(&mut unknowns, &mut left, budget)?;
         Ok(Correction { function: moved(&local, 1.0, &self.function_of(&unknowns)), left, local, before })
+    }
+
+    /// Removes what the finite weight leaves of the constraints, where that matters, as across a thin neck.
+    ///
+    /// This is the augmented Lagrangian method, with its multipliers found by conjugate residuals. Constraints that
+    /// contradict each other cannot be helped, and are left as they were.
+    fn tighten(&self, unknowns: &mut Vec<f64>, left: &mut ByRow, budget: &Budget) -> Result<(), Failure> {
+        let violation = |left: &ByRow| self.rows.iter().zip(left).map(|(rows, left)| rows.violation(left)).sum::<f64>();
+        let constraints = |all: &ByRow| -> ByRow {
+            let own = |(rows, all): (&Rows, &Vec<f64>)| {
+                rows.effects().zip(all).map(|(effect, x)| if effect > 0.0 { *x } else { 0.0 }).collect()
+            };
+            self.rows.iter().zip(all).map(own).collect()
+        };
+        let mut best = violation(left);
+        if best <= self.allowed_violation {
+            return Ok(());
+        }
+        let mut trial = (unknowns.clone(), left.clone());
+        let mut directions: Vec<(Vec<f64>, ByRow)> = Vec::new();
+        while directions.len() < MOST_TIGHTENINGS && best > self.allowed_violation {
+            let mut direction = self.least_squares(&mut constraints(&trial.1), 1e-6, budget)?;
+            let mut change = constraints(&self.times(&direction));
+            for (other, its_change) in &directions {
+                let shared = inner(&change, its_change) / inner(its_change, its_change);
+                add_scaled(&mut direction, -shared, other);
+                change.iter_mut().zip(its_change).for_each(|(change, other)| add_scaled(change, -shared, other));
+            }
+            let length = inner(&change, &trial.1) / inner(&change, &change);
+            let is_rounding =
+                inner(&change, &change).sqrt() < 1e-10 * self.space.formulation.weights.constraints * norm(&direction);
+            if !length.is_finite() || is_rounding {
+                break;
+            }
+            add_scaled(&mut trial.0, -length, &direction);
+            trial
+                .1
+                .iter_mut()
+                .zip(self.times(&direction))
+                .for_each(|(left, change)| add_scaled(left, -length, &change));
+            if violation(&trial.1) < best / 3.0 {
+                best = violation(&trial.1);
+                (*unknowns, *left) = trial.clone();
+            }
+            directions.push((direction, change));
+        }
+        Ok(())
     }
 
     /// The function that best removes some rows, and what it leaves of them.

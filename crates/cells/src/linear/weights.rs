@@ -11,7 +11,8 @@ use super::balance::balance;
 use crate::formulation::Formulation;
 use crate::mesh::time_enrichment;
 use crate::misfits::Misfit;
-use crate::sites::{Kind, Site};
+use crate::sites::{Kind, Side, Site};
+use crate::space::Space;
 
 /// The weights of two kinds of row, beside the free moments of the equations and conditions.
 #[derive(Clone, Copy)]
@@ -32,6 +33,10 @@ impl RowWeights {
     }
 }
 
+/// The power of the degree by which the weight of a value's moments falls. The mean square calls for 1/2 (see
+/// [`smoothing`]). More keeps the misfit at a singular corner from polluting the rest, as orthogonality does in Galerkin's method.
+const LEAST_SMOOTHING: f64 = 1.25;
+
 /// How a moment enters the least-squares problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -47,8 +52,12 @@ pub(crate) enum Role {
 pub(crate) struct Weights {
     /// By misfit, the size of its terms.
     pub(crate) sizes: Vec<f64>,
+    /// By misfit, the size at which it causes a relative error of one in its cell. That is less on the side of a thin body.
+    pub(crate) felt: Vec<f64>,
     /// By moment.
     pub(crate) rows: Vec<(Role, f64)>,
+    /// By moment, the relative error of the fields that a unit of its row stands for if it is a constraint, or else zero.
+    pub(crate) effects: Vec<f64>,
 }
 
 type Wavenumbers = [f64; MAX_AXES];
@@ -65,58 +74,110 @@ pub(super) fn field_scales(site: &Site, slopes: &[Vec<f64>], least: &[f64], enri
 
 impl Weights {
     /// `scales` has the scales of the fields in each cell.
-    pub(super) fn new(
-        formulation: &Formulation,
-        site: &Site,
-        slopes: &[Vec<f64>],
-        scales: &[Vec<f64>],
-        enrichment: usize,
-    ) -> Self {
+    pub(super) fn new(space: &Space, site: &Site, slopes: &[Vec<f64>], scales: &[Vec<f64>], enrichment: usize) -> Self {
+        let formulation = space.formulation;
         let own = Vec::from_iter(site.sides.iter().map(|side| wavenumbers(&side.cell, enrichment)));
+        let means = Vec::from_iter(slopes.iter().map(|slopes| site.mean(slopes, f64::abs)));
         let sizes_at = |wavenumbers: &[Wavenumbers]| {
             let mut sizes = vec![0.0; site.misfits.list.len()];
-            for (term, slopes) in site.misfits.terms.iter().zip(slopes) {
+            for (term, mean) in site.misfits.terms.iter().zip(&means) {
                 let input = term.input;
                 let scale = scales[site.sides[input.side].index][input.index];
-                sizes[term.misfit] +=
-                    site.mean(slopes, f64::abs) * scale * power(&wavenumbers[input.side], input.partial);
+                sizes[term.misfit] += mean * scale * power(&wavenumbers[input.side], input.partial);
             }
             sizes
         };
         let sizes = sizes_at(&own);
         let along_face = sizes_at(&vec![face_wavenumbers(site, &own, formulation.dimension); own.len()]);
+        let slenderness = slenderness(space, site);
         let cover = cover(site);
-        let mut rows = Vec::with_capacity(site.rows());
+        let moments = &site.rule.moments;
+        let mut weights = Self { felt: Vec::new(), rows: Vec::with_capacity(site.rows()), effects: Vec::new(), sizes };
         for (index, misfit) in site.misfits.list.iter().enumerate() {
-            let weight = match site.kind {
-                Kind::Observation => formulation.weights.observations * site.weight,
-                Kind::Roughness => site.weight,
-                _ if sizes[index] > 0.0 => site.weight / sizes[index],
-                _ => 0.0,
+            let size = weights.sizes[index];
+            let (weight, boost) = match site.kind {
+                Kind::Observation => (formulation.weights.observations * site.weight, 1.0),
+                Kind::Roughness => (site.weight, 1.0),
+                _ if along_face[index] > 0.0 => (site.weight / size, size / along_face[index]),
+                _ => (0.0, 1.0),
             };
-            let boost = (sizes[index] / along_face[index]).clamp(1.0, formulation.weights.constraints.sqrt());
-            let boost = if boost.is_nan() || site.kind == Kind::Roughness { 1.0 } else { boost };
-            let (role, degree) = held(formulation, site, index, misfit);
-            let moments = &site.rule.moments;
+            let is_flux = misfit.space_order > 0;
+            weights.felt.push(if is_flux && slenderness > 1.0 { size / (boost * slenderness) } else { size });
+            let boost = if is_flux { boost * slenderness } else { boost };
+            let constraint = formulation.weights.constraints;
+            let (role, degree) = match boost > constraint && spans_body(space, site) {
+                // No weight is large enough for the sides of so thin a body, so the cell meets their conditions itself.
+                true => (Role::Local, site.sides[0].cell.degree.checked_sub(formulation.space_order + 1)),
+                false => held(formulation, site, index, misfit),
+            };
+            let boost = boost.min(constraint.sqrt() * slenderness.min(10.0));
+            let reach = reach(formulation, site, misfit, &own);
             for time_moment in 0..site.times.len() {
-                rows.extend(moments.modes.iter().zip(&moments.strengths).map(|(mode, strength)| {
+                for (mode, strength) in moments.modes.iter().zip(&moments.strengths) {
                     let own_degree = total_degree(mode);
                     let is_held =
                         time_moment < site.time_moments[index].held && degree.is_some_and(|top| own_degree <= top);
                     let free =
                         boost * cover.sqrt() * (strength * smoothing(site, misfit, own_degree, enrichment)).max(1.0);
-                    match role {
-                        Role::Local if is_held => (role, weight),
-                        Role::Constraint if is_held => {
-                            (role, weight * free.max(formulation.weights.constraints * strength * cover))
-                        }
-                        _ => (Role::Free, weight * free),
-                    }
-                }));
+                    let (role, factor) = match role {
+                        Role::Local if is_held => (role, 1.0),
+                        Role::Constraint if is_held => (role, free.max(constraint * strength * cover)),
+                        _ => (Role::Free, free),
+                    };
+                    let counts = role == Role::Constraint && weight > 0.0;
+                    weights.rows.push((role, weight * factor));
+                    weights.effects.push(if counts { reach * strength / (factor * site.weight) } else { 0.0 });
+                }
             }
         }
-        Self { sizes, rows }
+        weights
     }
+}
+
+/// How many times longer a face is than the body behind it is thick, or one.
+fn slenderness(space: &Space, site: &Site) -> f64 {
+    let dimension = space.formulation.dimension;
+    if dimension < 2 || !matches!(site.kind, Kind::Wall | Kind::Face) {
+        return 1.0;
+    }
+    let of_side = |side: &Side| {
+        let element = &space.mesh[side.index];
+        let normal = site.normal_axis();
+        let along = (0..dimension).filter(|&axis| Some(axis) != normal).map(|axis| element.width(axis));
+        let thickness = match normal {
+            Some(axis) => space.thicknesses[side.index][axis],
+            // A slanted cell whose only wide sides are walls is as thick as its volume over their area.
+            None if site.kind == Kind::Wall => 20.0 * space.sites[side.index].rule.measure / site.rule.measure,
+            None => f64::INFINITY,
+        };
+        along.fold(f64::INFINITY, f64::min) / thickness.max(f64::MIN_POSITIVE)
+    };
+    site.sides.iter().map(of_side).fold(f64::INFINITY, f64::min).clamp(1.0, 1e12)
+}
+
+/// Whether a site is a flat wall of a cell that reaches the opposite wall.
+fn spans_body(space: &Space, site: &Site) -> bool {
+    let cell = site.sides[0].index;
+    let is_whole = |axis: usize| space.thicknesses[cell][axis] <= space.mesh[cell].width(axis);
+    site.kind == Kind::Wall && site.rule.grid.is_some() && site.normal_axis().is_some_and(is_whole)
+}
+
+/// The relative error over the whole domain that a mean misfit of the size of its terms causes.
+///
+/// A flux that is lost on a face of area `A` must be conducted along the domain, whose length is `L` and whose section is
+/// `V / L`. A gradient of `k` on the face then changes the field by `k A L^2 / V`. In a thin body that is huge.
+fn reach(formulation: &Formulation, site: &Site, misfit: &Misfit, wavenumbers: &[Wavenumbers]) -> f64 {
+    if !matches!(site.kind, Kind::Wall | Kind::Face) || formulation.dimension == 0 {
+        return 1.0;
+    }
+    let length = formulation.geometry.bounds().diagonal();
+    let across = |axis: usize| site.rule.points.normals.get(axis).map_or(0.0, |normal| normal[0].abs());
+    let along_normal = |side: &Wavenumbers| (0..formulation.dimension).map(|axis| across(axis) * side[axis]).sum();
+    let wavenumber = wavenumbers.iter().map(along_normal).fold(0.0, f64::max);
+    // In time, a loss is made up from what is stored nearby before it can bend the whole body.
+    let order = if formulation.problem.time.is_some() { misfit.space_order.min(1) } else { misfit.space_order };
+    let area = if wavenumber > 0.0 { site.rule.measure * length } else { site.rule.measure };
+    area / formulation.volume * (wavenumber * length).max(1.0).powi(order as i32)
 }
 
 /// The share of a side of its smaller cell that a face or a wall takes up.
@@ -133,14 +194,13 @@ fn cover(site: &Site) -> f64 {
 /// How much more a moment of a face counts than its highest one.
 ///
 /// A misfit of wavenumber k along a face disturbs the solution to a depth of 1 / k, and in the mean square that is
-/// 1 / k^(1/2) for a value and 1 / k^(3/2) for a flux.
+/// 1 / k^(1/2) for a value, and a further 1 / k for each derivative.
 fn smoothing(site: &Site, misfit: &Misfit, degree: usize, enrichment: usize) -> f64 {
     if !matches!(site.kind, Kind::Wall | Kind::Face) {
         return 1.0;
     }
     let top = site.sides.iter().map(|side| side.cell.degree.saturating_sub(enrichment)).min().unwrap_or(0);
-    ((top + 1) as f64 / (degree + 1) as f64)
-        .powf(crate::knob("G0", 1.25) + crate::knob("G1", 1.0) * misfit.space_order as f64)
+    ((top + 1) as f64 / (degree + 1) as f64).powf(LEAST_SMOOTHING + misfit.space_order as f64)
 }
 
 /// How the low moments of a misfit are held, and up to which degree in space.
@@ -148,7 +208,7 @@ fn held(formulation: &Formulation, site: &Site, index: usize, misfit: &Misfit) -
     let cell = &site.sides[0].cell;
     match site.kind {
         // An operator of order m maps the polynomials of degree p onto those of degree p - m.
-        Kind::Equation => (Role::Local, cell.degree.checked_sub(misfit.space_order + crate::knob("SL", 0.0) as usize)),
+        Kind::Equation => (Role::Local, cell.degree.checked_sub(misfit.space_order)),
         // A condition too many cannot be met by the cell alone. It may serve to fit an unknown constant.
         Kind::Initial if index >= formulation.state.list.len() => (Role::Constraint, Some(0)),
         Kind::Initial | Kind::Start => {
@@ -167,14 +227,14 @@ fn held(formulation: &Formulation, site: &Site, index: usize, misfit: &Misfit) -
     }
 }
 
-/// The finest that a cell resolves along each axis. A richer space uses those of the space that it checks.
+/// The finest that a cell resolves along each axis, which takes about 4.5 degrees a wavelength. A richer space uses those of the space that it checks.
 fn wavenumbers(cell: &Cell, enrichment: usize) -> Wavenumbers {
     let mut wavenumbers = [0.0; MAX_AXES];
     let dimension = cell.space.len();
     let time_degree = cell.time_degree.saturating_sub(enrichment.min(time_enrichment(dimension)));
     let degrees = std::iter::repeat_n(cell.degree.saturating_sub(enrichment), dimension).chain([time_degree]);
     for ((wavenumber, [lower, upper]), degree) in wavenumbers.iter_mut().zip(cell.bounds()).zip(degrees) {
-        *wavenumber = 2.0 * crate::knob("KF", 0.7) * degree as f64 / (upper - lower);
+        *wavenumber = 1.4 * degree as f64 / (upper - lower);
     }
     wavenumbers
 }

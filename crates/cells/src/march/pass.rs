@@ -20,6 +20,9 @@ const ONSET: f64 = 0.1;
 /// A slab is kept if its error is within this factor of what is allowed. The next one aims well below that.
 const LEEWAY: f64 = 1.5;
 
+/// Cells are joined, or lose a degree, where the errors would still add up to only this share of the tolerance.
+const COARSENING: f64 = 0.05;
+
 /// The pass ends when this many slabs in a row have been as short as can be.
 const MOST_SHORTEST: usize = 8;
 
@@ -51,12 +54,8 @@ impl Pass {
         let [first, last] = span(formulation);
         // More digits call for a higher degree, which costs more the more axes space has.
         let digits = -tolerance.log10();
-        let for_first_order = [
-            3.0 + digits,
-            2.0 + crate::knob("Q1", 0.8) * digits,
-            1.0 + crate::knob("Q2", 0.6) * digits,
-            1.0 + 0.4 * digits,
-        ][formulation.dimension];
+        let for_first_order =
+            [3.0 + digits, 2.0 + 0.8 * digits, 1.0 + 0.6 * digits, 1.0 + 0.4 * digits][formulation.dimension];
         let order = formulation.time_orders.iter().copied().fold(1, usize::max);
         let time_degree = (for_first_order.round() as usize + 2 * (order - 1)).clamp(2 * order, 14);
         let empty = Cells::new(formulation.fields, Vec::new(), Vec::new());
@@ -178,9 +177,7 @@ impl Pass {
             let aim = Aim { next: share.max(most), last: share.max(most * most), may_cut_time: false };
             mesh::refine(context, mesh, &slab.sources, &slab.shapes, aim)
         } else if is_kept && context.formulation.dimension > 0 {
-            let allowance = |cell: usize| {
-                crate::knob("CO", 0.05) * self.tolerance / (slab.weights[cell] * mesh.len() as f64).sqrt()
-            };
+            let allowance = |cell: usize| COARSENING * self.tolerance / (slab.weights[cell] * mesh.len() as f64).sqrt();
             mesh::coarsen(&context.formulation, &context.landmarks, mesh, &slab.shapes, allowance)
         } else {
             mesh.to_vec()

@@ -14,6 +14,9 @@ use crate::sites::to_intervals;
 /// A boundary with more pieces than this is the polygon of a smooth one, and its pieces are no landmarks.
 const MOST_PIECES: usize = 200;
 
+/// A cell on a curved surface is at most this share of the surface's extent wide, so that it wraps round little of it.
+const WIDEST_AT_CURVE: f64 = 0.8;
+
 /// A cut for a small landmark is not carried across a cell that is this many times longer than the strip that it leaves.
 const LONGEST_STRIP: f64 = 16.0;
 
@@ -134,10 +137,8 @@ impl Landmarks {
             for (axis, [lower, upper]) in bounds.iter().enumerate().filter(|&(axis, _)| own[axis] >= extents[1] / 2.0) {
                 add(&bounds, Kind::Plane { axis, at: (lower + upper) / 2.0 });
             }
-            let widths = own
-                .iter()
-                .map(|extent| crate::knob("HW", 0.8) * extent.max(extents[1]))
-                .chain(span.map(|_| f64::INFINITY));
+            let widths =
+                own.iter().map(|extent| WIDEST_AT_CURVE * extent.max(extents[1])).chain(span.map(|_| f64::INFINITY));
             add(&bounds, Kind::Spot { widths: widths.collect() });
         }
     }

@@ -44,7 +44,7 @@ pub(crate) fn coarsest(
     time_degree: usize,
 ) -> Vec<Element> {
     // A cell as wide as its distance from the nearest singularity gains most of a digit with each degree.
-    let wanted = (-tolerance.log10() + crate::knob("PT", 1.0)).round() as usize;
+    let wanted = (-tolerance.log10() + 1.0).round() as usize;
     let axes = formulation.dimension + usize::from(time.is_some());
     let degree =
         lowest_degree(formulation).max(if formulation.dimension == 0 { 0 } else { wanted.min([0, 8, 8, 4, 4][axes]) });
@@ -67,7 +67,7 @@ pub(crate) fn enriched(mesh: &[Element]) -> Vec<Element> {
 
 /// The lowest degree in space that leaves a cell more free polynomials than its faces have constraints.
 fn lowest_degree(formulation: &Formulation) -> usize {
-    if formulation.dimension == 0 { 0 } else { (crate::knob("P0", 4.0) as usize).max(formulation.space_order + 2) }
+    if formulation.dimension == 0 { 0 } else { formulation.space_order.max(2) + 2 }
 }
 
 impl Element {

@@ -9,6 +9,28 @@ use crate::dense::largest;
 use crate::formulation::Formulation;
 use crate::solver::Context;
 
+// These thresholds decide only how quickly the error falls. Whatever mesh comes of them, its error is measured.
+
+/// About this share of a cell's error shows up in its neighbours, and goes when the cell is refined.
+const ECHO: f64 = 0.1;
+
+/// The factor by which coefficients fall with each degree. Up to `SMOOTH` a higher degree gains more than a cut, and
+/// within `DEAR_DEGREES` of the highest degree only up to `VERY_SMOOTH`. From `SINGULAR` on, a cell is cut in layers.
+const VERY_SMOOTH: f64 = 0.3;
+const SMOOTH: f64 = 0.45;
+const SINGULAR: f64 = 0.55;
+const DEAR_DEGREES: usize = 4;
+
+/// A corner is blamed if the misfits lean this far towards it, and the coefficients fall no faster than `ENTIRE`.
+const LEANING: f64 = 0.25;
+const ENTIRE: f64 = 0.25;
+
+/// The factor that each halving towards a singularity gains. It is 2^(4/3) at the corner of an L, and more at milder ones.
+const GAIN_A_LAYER: f64 = 3.0;
+
+/// A cell is cut along each axis that holds this share of what the worst axis does.
+const SHARE_OF_TAIL: f64 = 0.15;
+
 /// What a refinement is to achieve, as factors on the sum of the cells' errors.
 #[derive(Clone, Copy)]
 pub(crate) struct Aim {
@@ -22,7 +44,7 @@ pub(crate) struct Aim {
 /// A mesh on which the errors that the cells cause should fall as aimed.
 pub(crate) fn refine(context: &Context, mesh: &[Element], errors: &[f64], shapes: &[Shape], aim: Aim) -> Vec<Element> {
     let own_error = |(error, shape): (&f64, &Shape)| {
-        let echo = crate::knob("DI", 0.1) * largest(shape.neighbours.iter().map(|&other| errors[other]));
+        let echo = ECHO * largest(shape.neighbours.iter().map(|&other| errors[other]));
         (error - echo).max(0.0)
     };
     let errors = Vec::from_iter(errors.iter().zip(shapes).map(own_error));
@@ -51,17 +73,14 @@ fn improve(context: &Context, element: &Element, shape: &Shape, excess: f64, may
     let dimension = formulation.dimension;
     let mut element = element.clone();
     let mut axes = Vec::new();
-    let most_steps = if dimension + usize::from(element.cell.time.is_some()) < 3 { 3.0 } else { 2.0 };
-    let smooth = crate::knob("SM", 0.45);
-    let steps = |decay: f64| (excess.ln() / -decay.min(smooth).ln()).ceil().clamp(1.0, most_steps) as usize;
-    // Each halving towards a singularity gains a factor of about three.
-    let layers = (excess.ln() / 3f64.ln())
-        .round()
-        .clamp(1.0, if dimension == 3 { crate::knob("L3", 2.0) } else { crate::knob("LY", 4.0) })
-        as usize;
+    let all_axes = dimension + usize::from(element.cell.time.is_some());
+    let most_steps = if all_axes < 3 { 3.0 } else { 2.0 };
+    let steps = |decay: f64| (excess.ln() / -decay.min(SMOOTH).ln()).ceil().clamp(1.0, most_steps) as usize;
+    let most_layers = if dimension < 3 { 4.0 } else { 2.0 };
+    let layers = excess.log(GAIN_A_LAYER).round().clamp(1.0, most_layers) as usize;
     let [in_space, in_time] = shape.tails;
     if may_cut_time && element.cell.time.is_some() && in_time >= in_space / 3.0 {
-        if shape.decay[1] < smooth && element.cell.time_degree < highest_degree(dimension + 1) {
+        if shape.decay[1] < SMOOTH && element.cell.time_degree < highest_degree(dimension + 1) {
             element.cell.time_degree += steps(shape.decay[1]);
         } else if element.can_halve(formulation, dimension) {
             axes.push(dimension);
@@ -70,9 +89,8 @@ fn improve(context: &Context, element: &Element, shape: &Shape, excess: f64, may
     if dimension > 0 && (!may_cut_time || in_space >= in_time / 3.0) {
         let corners = context.landmarks.corners.of(&element, &shape.focus);
         let nearest = largest(corners.iter().map(|&(_, nearness)| nearness));
-        let all_axes = dimension + usize::from(element.cell.time.is_some());
         let room = highest_degree(all_axes).saturating_sub(element.cell.degree);
-        if nearest > crate::knob("NE", 0.25) && shape.decay[0] > crate::knob("SC", 0.25) {
+        if nearest > LEANING && shape.decay[0] > ENTIRE {
             let blamed = corners.iter().filter(|&&(_, nearness)| nearness > nearest / 2.0).map(|&(corner, _)| corner);
             let blamed = Vec::from_iter(blamed);
             let is_across = |axis: usize| blamed.iter().any(|corner| flat_axes(corner).any(|flat| flat == axis));
@@ -85,20 +103,20 @@ fn improve(context: &Context, element: &Element, shape: &Shape, excess: f64, may
         }
         let cuts = axes_with_tail(formulation, &element, shape);
         let is_smooth =
-            shape.decay[0] < if room > crate::knob("RM", 4.0) as usize { smooth } else { crate::knob("SH", 0.3) };
-        if room > 0 && (is_smooth || (shape.is_echo && room > crate::knob("RM", 4.0) as usize) || cuts.is_empty()) {
+            shape.decay[0] < VERY_SMOOTH || (room > DEAR_DEGREES && (shape.decay[0] < SMOOTH || shape.is_echo));
+        if room > 0 && (is_smooth || cuts.is_empty()) {
             element.cell.degree += steps(shape.decay[0]).min(room);
         } else {
             axes.extend(cuts);
         }
     }
-    let is_singular = shape.decay[0].max(shape.decay[1]) >= crate::knob("SS", 0.55) && !shape.is_echo;
+    let is_singular = shape.decay[0].max(shape.decay[1]) >= SINGULAR && !shape.is_echo;
     graded(formulation, element, &axes, &shape.peaks, if is_singular { layers.min(3) } else { 1 })
 }
 
 /// The axes of space that hold a good part of the tail, and along which the cell can be cut.
 fn axes_with_tail(formulation: &Formulation, element: &Element, shape: &Shape) -> Vec<usize> {
-    let holds_tail = |axis: usize| shape.shares[axis] >= crate::knob("AN", 0.15) * largest(shape.shares);
+    let holds_tail = |axis: usize| shape.shares[axis] >= SHARE_OF_TAIL * largest(shape.shares);
     (0..formulation.dimension).filter(|&axis| holds_tail(axis) && element.can_halve(formulation, axis)).collect()
 }
 
@@ -125,7 +143,7 @@ fn towards_corners(context: &Context, mut element: Element, corners: &[&Corner],
         return vec![element];
     }
     // The nearer a layer is to the singularity, the less it adds to the error, and the lower its degree can be.
-    if layers as f64 % crate::knob("LD", 3.0) == 0.0 {
+    if layers.is_multiple_of(3) {
         element.cell.degree = element.cell.degree.saturating_sub(1).max(lowest_degree(&context.formulation));
     }
     let parts = halved(&context.formulation, element, &axes).into_iter();

@@ -8,6 +8,12 @@ use super::{ENRICHMENT, Element, time_enrichment};
 use crate::dense::{dot, largest};
 use crate::space::Space;
 
+/// One tail dominates another if it is this many times as large.
+const DOMINANCE: f64 = 4.0;
+
+/// Misfits gather at one end of an axis if their centre is this far from the middle.
+const OFF_CENTRE: f64 = 0.4;
+
 /// By axis of space and time, the centre of a cell's squared misfits: -1 at its lower end, and 1 at its upper end.
 pub(crate) type Focus = [f64; MAX_AXES];
 
@@ -42,8 +48,7 @@ impl Shape {
         let mut shapes: Vec<_> = (0..space.mesh.len()).into_par_iter().map(shape).collect();
         let tails = Vec::from_iter(shapes.iter().map(|shape| shape.tails[0]));
         for shape in &mut shapes {
-            shape.is_echo =
-                largest(shape.neighbours.iter().map(|&other| tails[other])) > crate::knob("EC", 4.0) * shape.tails[0];
+            shape.is_echo = largest(shape.neighbours.iter().map(|&other| tails[other])) > DOMINANCE * shape.tails[0];
         }
         shapes
     }
@@ -78,8 +83,7 @@ impl Shape {
         }
         let decay = [0, 1].map(|kind| (energies[kind][0] / energies[kind][1]).powf(0.5 / widths[kind] as f64));
         let of_tail = peaks(&space.mesh[index], &coefficients);
-        let of_misfits =
-            focus.map(|centre| (centre.abs() > crate::knob("FO", 0.4)).then_some(usize::from(centre > 0.0)));
+        let of_misfits = focus.map(|centre| (centre.abs() > OFF_CENTRE).then_some(usize::from(centre > 0.0)));
         let peaks = std::array::from_fn(|axis| of_misfits[axis].or(of_tail[axis]));
         let sides = space.sites_of[index].iter().flat_map(|&(site, _)| &space.sites[site].sides);
         let neighbours = sides.map(|side| side.index).filter(|&other| other != index).collect();
@@ -115,5 +119,5 @@ fn peaks(element: &Element, coefficients: &[f64]) -> [Option<usize>; MAX_AXES] {
             coefficients.chunks(cell.modes().len()).map(|own| dot(&own[tail..], &at_corner).powi(2)).sum();
         (0..dimension).for_each(|axis| at_ends[axis][corner >> axis & 1] += energy);
     }
-    at_ends.map(|ends| (0..2).find(|&end| ends[end] > crate::knob("PK", 4.0) * ends[1 - end]))
+    at_ends.map(|ends| (0..2).find(|&end| ends[end] > DOMINANCE * ends[1 - end]))
 }

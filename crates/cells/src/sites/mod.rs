@@ -113,6 +113,11 @@ impl<'f> Site<'f> {
         self.misfits.list.len() * self.rule.moments.modes.len() * self.times.len()
     }
 
+    /// The axis along which its normal points, if that is the same everywhere.
+    pub(crate) fn normal_axis(&self) -> Option<usize> {
+        self.rule.points.normals.iter().position(|column| column.iter().all(|component| component.abs() > 1.0 - 1e-12))
+    }
+
     /// All its points, with their times if the problem has time.
     pub(crate) fn points(&self) -> Cloud {
         at_times(&self.rule, self.sides[0].cell.time.map(|_| &self.times[..]))

@@ -1,11 +1,13 @@
 //! One level of the adaptive loop: all that is measured of a solution on one mesh.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use seamline_nets::Cells;
 use serde::{Deserialize, Serialize};
 
 use super::fit::{self, Fit};
 use super::readings::{self, Uncertainty};
-use crate::answer::{Answer, Estimate, Inferred};
+use crate::answer::{Answer, Doubt, Estimate, Inferred};
 use crate::budget::Failure;
 use crate::dense::{add_scaled, largest, moved};
 use crate::formulation::Formulation;
@@ -97,23 +99,22 @@ impl Level {
         if is_fitting {
             Fit { root, loads, .. } = Fit::new(newton, root, loads)?;
         }
-        let balanced = root.linearised.mean_scales();
         let is_open = is_whole && known.rounding.is_none();
-        let weakness = is_open.then(|| root.linearised.weakest_mode(&balanced, budget)).transpose()?;
+        let weakness =
+            is_open.then(|| root.linearised.weakest_mode(&root.linearised.mean_scales(), budget)).transpose()?;
         let Root { function, .. } = { root };
 
         let mut rich = Space::new(space.formulation, mesh::enriched(&space.mesh), budget)?;
         rich.penalise_roughness(&known.penalties);
-        let newton = in_richer_space(*newton);
+        // The scales of an earlier level may be far off, so the measurement takes its own from the solution.
+        let no_scales = vec![0.0; space.formulation.fields];
+        let newton = in_richer_space(Newton { scales: &no_scales, ..*newton });
         let mut rich_loads = loads_in(&rich, &loads.unknowns)?;
         let start = rich.embed(space, &function);
         let first = FirstStep::new(&newton, &rich, start.clone(), &rich_loads)?;
         let after_one_step = first.end();
-        let scales = yardsticks(
-            &rich.spreads(&after_one_step),
-            &rich.norms(&first.correction.function),
-            &first.linearised.mean_scales(),
-        );
+        let balanced = first.linearised.mean_scales();
+        let scales = yardsticks(&rich.spreads(&after_one_step), &rich.norms(&first.correction.function), &balanced);
         let mut level = Self {
             answer: Answer {
                 model: space.model(function),
@@ -156,6 +157,7 @@ impl Level {
             let conditioning = Conditioning::new(weakness.singular_value, &root, &balanced, budget)?;
             rounding = level.take_conditioning(&rich, &conditioning, &balanced);
         }
+        level.answer.estimate.doubts.extend(unseen_rule(&rich));
         let mut by_noise = vec![0.0; scales.len()];
         if is_complete && !space.formulation.observations.list.is_empty() {
             by_noise = level.take_readings(&root, Uncertainty::new(&root, &known.penalties, &scales, budget)?);
@@ -255,4 +257,21 @@ impl Level {
         self.known.penalties = uncertainty.penalties;
         uncertainty.errors
     }
+}
+
+/// A boundary rule that applies somewhere, but at no site.
+fn unseen_rule(space: &Space) -> Option<Doubt> {
+    // Where subdomains overlap, a rule that one of them has may lie in the cells of another.
+    if space.formulation.problem.geometry.interfaces().iter().any(|interface| interface.overlap.is_some()) {
+        return None;
+    }
+    let used = BTreeSet::from_iter(space.sites.iter().map(|site| std::ptr::from_ref(site.misfits)));
+    space.formulation.parts.values().find_map(|part| {
+        let is_unseen = |&&rule: &&usize| {
+            let conditions = space.formulation.rule(part, rule);
+            !conditions.list.is_empty() && !used.contains(&std::ptr::from_ref(conditions))
+        };
+        let rule = part.subdomain.shares.iter().flat_map(BTreeMap::keys).find(is_unseen)?;
+        Some(Doubt::Unseen(part.subdomain.boundary[*rule].written.join(", ")))
+    })
 }
