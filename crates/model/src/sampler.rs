@@ -173,10 +173,21 @@ impl<'a> CellSampler<'a> {
     }
 
     fn at(&self, points: &Cloud) -> Vec<Vec<f64>> {
-        let block =
-            |first: usize| self.in_block(&points.select(&Vec::from_iter(first..points.len().min(first + Self::BLOCK))));
-        let blocks: Vec<_> = (0..points.len()).into_par_iter().step_by(Self::BLOCK).map(block).collect();
-        let column = |formula: usize| blocks.iter().flat_map(|block| &block[formula]).copied().collect();
+        if points.is_empty() {
+            return vec![Vec::new(); self.program.outputs().len()];
+        }
+        if points.len() <= Self::BLOCK {
+            return self.in_block(points);
+        }
+        // Along a Morton curve, a block meets few cells and has many points in each.
+        let order = points.z_order(self.cells.cells()[0].bounds().len());
+        let blocks: Vec<_> = order.par_chunks(Self::BLOCK).map(|block| self.in_block(&points.select(block))).collect();
+        let column = |formula: usize| {
+            let mut column = vec![f64::NAN; points.len()];
+            let values = blocks.iter().flat_map(|block| &block[formula]);
+            order.iter().zip(values).for_each(|(&point, &value)| column[point] = value);
+            column
+        };
         (0..self.program.outputs().len()).map(column).collect()
     }
 

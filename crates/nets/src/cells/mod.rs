@@ -42,6 +42,12 @@ impl Cell {
         modes(self.space.len(), self.degree)
     }
 
+    /// Whether it is of this subdomain, and has a point inside its box and not on a side.
+    fn surrounds(&self, subdomain: usize, point: &[f64]) -> bool {
+        let mut intervals = self.space.iter().chain(&self.time).zip(point);
+        self.subdomain == subdomain && intervals.all(|([lower, upper], x)| lower < x && x < upper)
+    }
+
     /// The number of coefficients of one field.
     pub fn size(&self) -> usize {
         self.modes().len() * (self.time_degree + 1)
@@ -135,9 +141,14 @@ impl Cells {
     /// point in no such box takes the nearest cell of any subdomain.
     pub fn evaluate(&self, subdomain: usize, wanted: &[(usize, Partial)], coordinates: &[Vec<f64>]) -> Vec<Vec<f64>> {
         let count = coordinates.first().map_or(0, Vec::len);
+        let mut last = None;
         let mut owners = Vec::from_iter((0..count).map(|point| {
             let position: [f64; MAX_AXES] = std::array::from_fn(|axis| coordinates.get(axis).map_or(0.0, |x| x[point]));
-            (self.locate(subdomain, &position), point)
+            // Points often follow each other within one cell, which saves the search.
+            last = last
+                .filter(|&cell: &usize| self.cells[cell].surrounds(subdomain, &position))
+                .or_else(|| self.locate(subdomain, &position));
+            (last, point)
         }));
         owners.sort_unstable();
         let mut columns = vec![vec![f64::NAN; count]; wanted.len()];
