@@ -6,6 +6,7 @@ Each value must be the one that `seamline eval` prints for its point.
 
 import io
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -67,7 +68,7 @@ def check_mesh(run: Run, variables: list[str], path: Path, time: list[str]) -> N
 
     # `eval` gives a point on an interface to the first subdomain, so take those that are unique.
     _, first, copies = np.unique(
-        mesh.points.round(9), axis=0, return_index=True, return_counts=True
+        (mesh.points / np.ptp(mesh.points)).round(9), axis=0, return_index=True, return_counts=True
     )
     unique, dimension = first[copies == 1], len(variables) - len(time)
     times = [np.full(len(unique), float(instant)) for instant in time]
@@ -88,7 +89,15 @@ def check_mesh(run: Run, variables: list[str], path: Path, time: list[str]) -> N
 
 def check_weights(folder: Path) -> None:
     tensors = load_file(folder / "weights.safetensors")
-    for index, network in enumerate(json.loads((folder / "run.json").read_text())["networks"]):
+    manifest = json.loads((folder / "run.json").read_text())
+    if "cells" in manifest:
+        cells = manifest["cells"]["cells"]
+        modes = [math.comb(cell["degree"] + len(cell["space"]), cell["degree"]) for cell in cells]
+        size = manifest["cells"]["fields"] * sum(n * (cell["time_degree"] + 1) for n, cell in zip(modes, cells))
+        tensor = tensors["coefficients"]
+        assert (tensor.dtype, tensor.shape) == (np.float64, (size,)) and np.isfinite(tensor).all()
+        return
+    for index, network in enumerate(manifest["networks"]):
         layers = [layer["affine"] for layer in network["layers"] if "affine" in layer]
         bodies = 1 if network["kind"] == "dense" else len(network["frames"])
         size = bodies * sum((layer["inputs"] + 1) * layer["outputs"] for layer in layers)
