@@ -124,6 +124,8 @@ impl Comparison<'_> {
         /// At a singular point, each rise in degree changes a derivative by a fixed share of its range in the cell,
         /// however small the cell is. Elsewhere that share falls quickly.
         const UNRESOLVED: f64 = 0.03;
+        /// From this share of its range on, a change may be that of a field at a singular point.
+        const SLOW: f64 = 0.005;
         /// The least relative change that is taken for a sign of a singularity.
         const SIGNIFICANT: f64 = 1e-3;
         let subdomain = piece.support.subdomain;
@@ -140,7 +142,11 @@ impl Comparison<'_> {
         if has_derivatives && change > threshold {
             return f64::INFINITY;
         }
-        SAFETY * change + largest(&changes) + ROUNDING * (response + value.abs())
+        // At the tip of `r^a` the error falls only as `degree^(-2a)`, so two more degrees remove about
+        // `4a/(degree + 2)` of it. This factor covers the powers down to 1/4.
+        let is_slow = change > SLOW * range;
+        let safety = if is_slow { SAFETY.max(piece.degree as f64 + 2.0) } else { SAFETY };
+        safety * change + largest(&changes) + ROUNDING * (response + value.abs())
     }
 
     /// The formula, its change in the richer model, and its response.

@@ -166,6 +166,22 @@ fn a_singular_corner_has_a_finite_flux_but_no_largest_gradient() {
 }
 
 #[test]
+fn the_slow_convergence_at_the_tip_of_a_crack_is_covered() {
+    let text = "
+coordinates: [x, y]
+domain: {box: {x: [-1, 1], y: [0, 1]}}
+equations: [lap(u) = 0]
+boundary:
+  - {where: y == 0 and x > 0, condition: u = 0}
+  - {where: y == 0, condition: u_y = 0}
+  - {condition: 'u = sqrt((hypot(x, y) - x)/2)'}
+outputs: {flux: {integral: u_y, over: y == 0 and x > 0}, tip: {value: 1 + u, at: [0, 0]}, least: {min: 1 + u}}";
+    for tolerance in [1e-2, 1e-3, 1e-5] {
+        assert_covered(&outputs_of(text, tolerance), &[1.0; 3], 0.5);
+    }
+}
+
+#[test]
 fn what_is_infinite_or_undefined_has_no_error() {
     let text = format!(
         "{SQUARE}equations: [lap(u) = 0]
