@@ -103,6 +103,11 @@ impl Integrand<'_> {
         fine.error = SAFETY * (fine.values[0] - coarse.values[0]).abs();
         if self.may_jump {
             fine.error += RIM * fine.measure * self.step_at_corners(piece, &first_column);
+            if !piece.can_halve() {
+                // The jump may lie anywhere in the smallest box, even where the two rules agree.
+                let steps = first_column.iter().map(|value| (value - first_column[0]).abs());
+                fine.error += fine.measure * steps.fold(0.0, f64::max);
+            }
         }
         fine
     }
