@@ -52,6 +52,12 @@ impl Start {
             .expect("some starts were tried")
     }
 
+    /// Another start, if there are that many: zero, and then half of these constants.
+    pub(crate) fn alternative(&self, number: usize) -> Option<Self> {
+        let factor = [0.0, 0.5].get(number).filter(|_| self.constants.iter().any(|&constant| constant != 0.0))?;
+        Some(Self { constants: self.constants.iter().map(|constant| factor * constant).collect(), ..*self })
+    }
+
     pub(crate) fn function(&self, space: &Space) -> Vec<f64> {
         if !self.is_tilted {
             return space.constant(&self.constants);

@@ -35,6 +35,6 @@ pub(crate) fn tracing() -> f64 {
     std::env::var("K_T").map_or(0.0, |level| level.parse().unwrap_or(0.0))
 }
 macro_rules! trace {
-    ($level:expr, $($rest:tt)*) => { if 0.0 >= $level as f64 { eprintln!($($rest)*); } };
+    ($level:expr, $($rest:tt)*) => { if crate::tracing() >= $level as f64 { eprintln!($($rest)*); } };
 }
 pub(crate) use trace;

@@ -8,7 +8,7 @@ use seamline_geometry::gauss_legendre;
 
 use crate::answer::{Doubt, Source};
 use crate::budget::{Budget, Failure};
-use crate::dense::{dot, moved, norm};
+use crate::dense::{dot, largest, moved, norm};
 use crate::linear::{Correction, Linearised, WeakestMode};
 use crate::mesh::{ENRICHMENT, Focus};
 use crate::newton::{Newton, Root};
@@ -136,14 +136,15 @@ impl Leftover {
         }
         for (number, site) in space.sites.iter().enumerate().filter(|(_, site)| site.kind.should_vanish()) {
             let rows = &root.linearised.rows[number];
-            let smaller =
-                site.sides.iter().map(|side| side.index).min_by(|&a, &b| space.shares[a].total_cmp(&space.shares[b]));
-            let cell = smaller.expect("a site has a side");
+            // A misfit on a face disturbs the cells on both sides, as far as the face is wide.
+            let cells = site.sides.iter().map(|side| side.index);
+            let cell = cells.clone().min_by(|&a, &b| space.shares[a].total_cmp(&space.shares[b])).expect("a site has a side");
+            let weight = largest(cells.map(|own| weights[own])).min(weights[cell] * rows.weights.depth);
             for (misfit, (values, &size)) in residuals[number].chunks(site.len()).zip(&rows.weights.felt).enumerate() {
                 let mean_square = site.weight.powi(2) * site.mean(values, |residual| residual * residual);
                 // A misfit that no field can change is as wrong as can be, unless it is zero.
                 let square = if mean_square == 0.0 { 0.0 } else { (mean_square / (size * size)).min(1.0) };
-                leftover.squares[cell] += weights[cell] * square;
+                leftover.squares[cell] += weight * square;
                 if square > leftover.worst[cell].0 {
                     leftover.worst[cell] = (square, number, misfit);
                 }
@@ -209,7 +210,8 @@ impl Conditioning {
 
     /// Whether the weakest mode is resolved. A null space shows as a mode that gets weaker with every refinement.
     pub(crate) fn is_settled(&self) -> bool {
-        self.weakening < 3.0 && !self.is_singular()
+        // A mode that changes the misfits by more than its own size is far from any null space.
+        (self.weakening < 3.0 || self.mode.singular_value > 1.0) && !self.is_singular()
     }
 
     /// Whether one mesh is enough to tell that there is a null space.

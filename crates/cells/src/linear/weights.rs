@@ -54,6 +54,8 @@ pub(crate) struct Weights {
     pub(crate) sizes: Vec<f64>,
     /// By misfit, the size at which it causes a relative error of one in its cell. That is less on the side of a thin body.
     pub(crate) felt: Vec<f64>,
+    /// How many times further than its thinner cell a disturbance reaches from a face.
+    pub(crate) depth: f64,
     /// By moment.
     pub(crate) rows: Vec<(Role, f64)>,
     /// By moment, the relative error of the fields that a unit of its row stands for if it is a constraint, or else zero.
@@ -88,11 +90,14 @@ impl Weights {
             sizes
         };
         let sizes = sizes_at(&own);
-        let along_face = sizes_at(&vec![face_wavenumbers(site, &own, formulation.dimension); own.len()]);
+        let of_face = face_wavenumbers(site, &own, formulation.dimension);
+        let along_face = sizes_at(&vec![of_face; own.len()]);
+        let thinnest = |axis: usize| own.iter().map(|side| side[axis]).fold(0.0, f64::max);
+        let depth = site.normal_axis().map_or(1.0, |axis| thinnest(axis) / of_face[axis]);
         let slenderness = slenderness(space, site);
         let cover = cover(site);
         let moments = &site.rule.moments;
-        let mut weights = Self { felt: Vec::new(), rows: Vec::with_capacity(site.rows()), effects: Vec::new(), sizes };
+        let mut weights = Self { felt: Vec::new(), depth, rows: Vec::with_capacity(site.rows()), effects: Vec::new(), sizes };
         for (index, misfit) in site.misfits.list.iter().enumerate() {
             let size = weights.sizes[index];
             let (weight, boost) = match site.kind {
@@ -102,7 +107,7 @@ impl Weights {
                 _ => (0.0, 1.0),
             };
             let is_flux = misfit.space_order > 0;
-            weights.felt.push(if is_flux && slenderness > 1.0 { size / (boost * slenderness) } else { size });
+            weights.felt.push(if is_flux { size / (boost * slenderness) } else { size });
             let boost = if is_flux { boost * slenderness } else { boost };
             let constraint = formulation.weights.constraints;
             let (role, degree) = match boost > constraint && spans_body(space, site) {
@@ -110,7 +115,7 @@ impl Weights {
                 true => (Role::Local, site.sides[0].cell.degree.checked_sub(formulation.space_order + 1)),
                 false => held(formulation, site, index, misfit),
             };
-            let boost = boost.min(constraint.sqrt() * slenderness.min(10.0));
+            let boost = boost.min(constraint / 10.0);
             let reach = reach(formulation, site, misfit, &own);
             for time_moment in 0..site.times.len() {
                 for (mode, strength) in moments.modes.iter().zip(&moments.strengths) {

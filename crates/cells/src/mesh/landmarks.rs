@@ -48,11 +48,12 @@ pub(crate) struct Landmarks {
     /// Whether no narrow feature of the formulas can have been missed.
     pub(crate) is_complete: bool,
     pub(super) corners: Corners,
+    dimension: usize,
 }
 
 impl Landmarks {
     pub(crate) fn new(formulation: &Formulation) -> Self {
-        let mut landmarks = Self { list: Vec::new(), is_complete: true, corners: Corners::new(Vec::new(), 0.0) };
+        let mut landmarks = Self { list: Vec::new(), dimension: formulation.dimension, is_complete: true, corners: Corners::new(Vec::new(), 0.0) };
         let span = formulation.problem.span();
         let with_time = |space: Vec<[f64; 2]>| Vec::from_iter(space.into_iter().chain(span));
         let mut surfaces = std::collections::BTreeMap::<usize, Vec<&Surface>>::new();
@@ -67,12 +68,13 @@ impl Landmarks {
             landmarks.add_formulas(index, &residuals(&subdomain.equations), &with_time(space.clone()));
             let at_start = Vec::from_iter(space.iter().copied().chain(span.map(|[first, _]| [first; 2])));
             landmarks.add_formulas(index, &residuals(&subdomain.initial), &at_start);
-            let on_walls = wall_formulas(part);
-            match part.walls.len() <= MOST_PIECES {
-                true => part.walls.iter().for_each(|wall| {
-                    landmarks.add_formulas(index, &on_walls, &with_time(to_intervals(&wall.bounds())))
-                }),
-                false => landmarks.add_formulas(index, &on_walls, &with_time(space.clone())),
+            if part.walls.len() == subdomain.walls.len() && part.walls.len() <= MOST_PIECES {
+                for (wall, shares) in part.walls.iter().zip(&subdomain.shares) {
+                    let formulas = wall_formulas(part, shares.keys().copied());
+                    landmarks.add_formulas(index, &formulas, &with_time(to_intervals(&wall.bounds())));
+                }
+            } else {
+                landmarks.add_formulas(index, &wall_formulas(part, 0..subdomain.boundary.len()), &with_time(space.clone()));
             }
             for point in &subdomain.points {
                 let position = (0..formulation.dimension).map(|axis| [point.at[axis]; 2]).collect();
@@ -106,7 +108,10 @@ impl Landmarks {
             Feature::Spot { bounds } => {
                 let is_narrow =
                     |(own, whole): (&[f64; 2], &[f64; 2])| if own == whole { f64::INFINITY } else { own[1] - own[0] };
-                let widths = bounds.iter().zip(domain).map(is_narrow).collect();
+                let mut widths = Vec::from_iter(bounds.iter().zip(domain).map(is_narrow));
+                // A spot on a wall reaches about as far into the domain as it is wide.
+                let narrowest = widths[..self.dimension].iter().copied().fold(f64::INFINITY, f64::min);
+                (0..self.dimension).filter(|&axis| domain[axis][0] == domain[axis][1]).for_each(|axis| widths[axis] = 2.0 * narrowest);
                 Landmark { subdomain, bounds, kind: Kind::Spot { widths } }
             }
         }));
@@ -236,8 +241,8 @@ fn residuals(equations: &[Equation]) -> Vec<Expr> {
     equations.iter().map(Equation::residual).collect()
 }
 
-/// The tests and the conditions of a subdomain's boundary rules.
-fn wall_formulas(part: &Part) -> Vec<Expr> {
-    let conditions = part.subdomain.boundary.iter().flat_map(|rule| residuals(&rule.conditions));
+/// The tests of a subdomain's boundary rules, and the conditions of some of them.
+fn wall_formulas(part: &Part, rules: impl Iterator<Item = usize>) -> Vec<Expr> {
+    let conditions = rules.flat_map(|rule| residuals(&part.subdomain.boundary[rule].conditions));
     part.tests().into_iter().chain(conditions).collect()
 }

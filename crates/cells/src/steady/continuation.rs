@@ -36,6 +36,9 @@ pub(crate) struct Continuation {
     /// Whether the path has seemed to end once, and is now followed with more accuracy.
     is_careful: bool,
     restarts: usize,
+    /// How many paths have ended short of the problem, and the doubt, the furthest solution and the start of the first.
+    paths: usize,
+    first_end: Option<Box<(Doubt, Option<Cells>, Start)>>,
     /// Where the path starts. It has no constants until it has been chosen.
     start: Start,
 }
@@ -54,7 +57,7 @@ impl Continuation {
     /// A path that is skipped if Newton's method succeeds from `start`.
     pub(crate) fn new(start: Option<Cells>) -> Self {
         let reached = f64::from(start.is_some());
-        Self { furthest: start, reached, stride: 1.0, is_careful: false, restarts: 0, start: Start::default() }
+        Self { furthest: start, reached, stride: 1.0, is_careful: false, restarts: 0, paths: 0, first_end: None, start: Start::default() }
     }
 
     fn share(&self) -> f64 {
@@ -84,7 +87,14 @@ impl Continuation {
         space: &'s Space,
         unknowns: &[f64],
     ) -> Result<Attempt<'s>, Failure> {
-        let loads = self.loads(space, unknowns, newton.budget)?;
+        let loads = match self.loads(space, unknowns, newton.budget) {
+            // A path from other constants may start where a formula has no value.
+            Err(Failure::NotFinite(what)) => {
+                let loads = Loads { unknowns: unknowns.to_vec(), offsets: Vec::new() };
+                return Ok(Attempt { share: self.share(), loads, root: None, fault: Some(what) });
+            }
+            other => other?,
+        };
         let guess = match self.furthest.as_ref().filter(|_| !space.is_linear()) {
             Some(furthest) => space.project(&fields_of(furthest)),
             None => self.start.function(space),
@@ -137,14 +147,30 @@ impl Continuation {
         let reached = self.reached;
         self.stride = (share - reached) / 3.0;
         if share == reached && self.restarts < MOST_RESTARTS {
-            *self = Self { restarts: self.restarts + 1, start: self.start.clone(), stride: 0.5, ..Self::new(None) };
+            self.restarts += 1;
+            self.furthest = None;
+            self.reached = 0.0;
+            self.stride = 0.5;
         } else if self.stride < SHORTEST_STRIDE * reached.max(SHORTEST_STRIDE) {
             if self.is_careful || reached == 0.0 || share == reached {
-                return Some(fault.map_or(Doubt::NoRoot(reached), Doubt::NotFinite));
+                return self.try_another_path(fault.map_or(Doubt::NoRoot(reached), Doubt::NotFinite));
             }
             self.is_careful = true;
             self.stride = 0.0;
         }
+        None
+    }
+
+    /// Starts again from other constants, since one path may turn back where another does not.
+    /// When none are left, gives the doubt at the end of the first path, and goes back there.
+    fn try_another_path(&mut self, doubt: Doubt) -> Option<Doubt> {
+        let first_end = self.first_end.take().unwrap_or_else(|| (doubt, self.furthest.take(), self.start.clone()).into());
+        let (doubt, furthest, first_start) = *first_end.clone();
+        let Some(start) = first_start.alternative(self.paths) else {
+            (self.furthest, self.start) = (furthest, first_start);
+            return Some(doubt);
+        };
+        *self = Self { start, paths: self.paths + 1, first_end: Some(first_end), ..Self::new(None) };
         None
     }
 
