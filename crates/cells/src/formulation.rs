@@ -30,6 +30,8 @@ pub(crate) struct Formulation<'p> {
     pub(crate) periods: BTreeMap<(usize, [usize; 2]), Misfits>,
     /// The highest order in space of any equation.
     pub(crate) space_order: usize,
+    /// Whether any equation is of first order in space.
+    pub(crate) has_first_order: bool,
     /// By field, the highest order of its derivatives in time.
     pub(crate) time_orders: Vec<usize>,
     /// The state that a slab takes from the one before: each field's derivatives in time, up to one below its order.
@@ -119,6 +121,7 @@ impl<'p> Formulation<'p> {
             values: problem.fields.iter().enumerate().map(value).collect(),
             floating: (0..fields).filter(|&field| floats(problem, field)).collect(),
             space_order: parts.values().flat_map(|part| &part.equations.list).map(|e| e.space_order).max().unwrap_or(0),
+            has_first_order: parts.values().flat_map(|part| &part.equations.list).any(|own| own.space_order == 1),
             observations: Observations::new(problem),
             roughness: unknown_fields
                 .iter()

@@ -35,7 +35,7 @@ pub struct Settings {
 impl Default for Settings {
     /// Aims at 1e-6 for about ten seconds, and goes on for some minutes only while the error is above 1e-3.
     fn default() -> Self {
-        Self { tolerance: 1e-6, good_enough: 1e-3, usual_work: 3e11, most_work: 6e12, memory: f64::INFINITY }
+        Self { tolerance: 1e-6, good_enough: 1e-3, usual_work: 3e11, most_work: 5e12, memory: f64::INFINITY }
     }
 }
 

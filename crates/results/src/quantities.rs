@@ -23,7 +23,7 @@ impl<'a> Quantities<'a> {
             Ok(run.solution.model.sampler(&[subdomain], &parsed.collect::<Result<Vec<_>, _>>()?))
         };
         let samplers = (0..problem.subdomains.len()).map(sampler).collect::<Result<_, Error>>()?;
-        Ok(Self { names, samplers })
+        Ok(Self { names: distinct(&names), samplers })
     }
 
     /// The fields.
@@ -70,4 +70,13 @@ pub(crate) fn parse(
             source: source.into(),
         }
     })
+}
+
+/// The names, with a number after each repeat, so that a reader which finds columns by name loses none.
+fn distinct(names: &[String]) -> Vec<String> {
+    let numbered = |(index, name): (usize, &String)| match names[..index].iter().filter(|other| *other == name).count() {
+        0 => name.clone(),
+        earlier => format!("{name} ({})", earlier + 1),
+    };
+    names.iter().enumerate().map(numbered).collect()
 }

@@ -37,6 +37,9 @@ impl RowWeights {
 /// [`smoothing`]). More keeps the misfit at a singular corner from polluting the rest, as orthogonality does in Galerkin's method.
 const LEAST_SMOOTHING: f64 = 1.25;
 
+/// What is left of a misfit is mostly its highest moments, which are about this many times shorter than the face.
+const HIGH_MOMENTS: f64 = 5.0;
+
 /// How a moment enters the least-squares problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -107,7 +110,7 @@ impl Weights {
                 _ => (0.0, 1.0),
             };
             let is_flux = misfit.space_order > 0;
-            weights.felt.push(if is_flux { size / (boost * slenderness) } else { size });
+            weights.felt.push(if is_flux { size / (boost * slenderness / HIGH_MOMENTS).max(1.0) } else { size });
             let boost = if is_flux { boost * slenderness } else { boost };
             let constraint = formulation.weights.constraints;
             let (role, degree) = match boost > constraint && spans_body(space, site) {
@@ -126,7 +129,7 @@ impl Weights {
                         boost * cover.sqrt() * (strength * smoothing(site, misfit, own_degree, enrichment)).max(1.0);
                     let (role, factor) = match role {
                         Role::Local if is_held => (role, 1.0),
-                        Role::Constraint if is_held => (role, free.max(constraint * strength * cover)),
+                        Role::Constraint if is_held => (role, free.max(constraint * strength * cover * cover)),
                         _ => (Role::Free, free),
                     };
                     let counts = role == Role::Constraint && weight > 0.0;
@@ -222,6 +225,9 @@ fn held(formulation: &Formulation, site: &Site, index: usize, misfit: &Misfit) -
             let order = terms.map(|term| orders[term.input.index]).max().unwrap_or(0);
             (Role::Local, cell.degree.checked_sub(order.max(misfit.space_order)))
         }
+        // A jump in value loses nothing, unless the value is itself a flux, as a velocity is of mass. Holding it would
+        // only use up polynomials, which a cell among many smaller ones lacks.
+        Kind::Face if misfit.space_order == 0 && site.rule.points.normals.len() > 1 && !formulation.has_first_order => (Role::Free, None),
         // A flux does work on a rigid motion, which is of degree one. A jump in value does work on a uniform flux.
         Kind::Wall | Kind::Face => {
             let has_rotations = formulation.fields > 1 || formulation.space_order > 2;
