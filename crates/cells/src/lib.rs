@@ -30,11 +30,3 @@ pub const TRUSTED: f64 = 0.01;
 
 /// The richer space has an error of its own, so the difference from it is raised by this factor.
 const SAFETY: f64 = 1.2;
-
-pub(crate) fn tracing() -> f64 {
-    std::env::var("K_T").map_or(0.0, |level| level.parse().unwrap_or(0.0))
-}
-macro_rules! trace {
-    ($level:expr, $($rest:tt)*) => { if crate::tracing() >= $level as f64 { eprintln!($($rest)*); } };
-}
-pub(crate) use trace;

@@ -138,7 +138,8 @@ impl Leftover {
             let rows = &root.linearised.rows[number];
             // A misfit on a face disturbs the cells on both sides, as far as the face is wide.
             let cells = site.sides.iter().map(|side| side.index);
-            let cell = cells.clone().min_by(|&a, &b| space.shares[a].total_cmp(&space.shares[b])).expect("a site has a side");
+            let cell =
+                cells.clone().min_by(|&a, &b| space.shares[a].total_cmp(&space.shares[b])).expect("a site has a side");
             let weight = largest(cells.map(|own| weights[own])).min(weights[cell] * rows.weights.depth);
             for (misfit, (values, &size)) in residuals[number].chunks(site.len()).zip(&rows.weights.felt).enumerate() {
                 let mean_square = site.weight.powi(2) * site.mean(values, |residual| residual * residual);
@@ -204,7 +205,6 @@ impl Conditioning {
         let mode = rich.linearised.weakest_mode(scales, budget)?;
         let largest_row = rich.linearised.space.formulation.weights.constraints;
         let error = (f64::EPSILON * largest_row / mode.singular_value).min(1.0);
-        crate::trace!(1, "  sigma {coarse:.1e} {:.1e} error {error:.1e}", mode.singular_value);
         Ok(Self { weakening: coarse / mode.singular_value, mode, error })
     }
 

@@ -116,10 +116,6 @@ impl Newton<'_> {
                 other => Some(other?),
             };
             let contraction = following.as_ref().map_or(f64::INFINITY, |next| linearised.norm(&next.function) / size);
-            crate::trace!(
-                2,
-                "    newton size {size:.1e} length {length:.2} contraction {contraction:.1e} fresh {is_fresh}"
-            );
             match following {
                 Some(following) if contraction <= 1.0 - length / 4.0 => {
                     function = next;

@@ -74,7 +74,8 @@ pub(crate) fn parse(
 
 /// The names, with a number after each repeat, so that a reader which finds columns by name loses none.
 fn distinct(names: &[String]) -> Vec<String> {
-    let numbered = |(index, name): (usize, &String)| match names[..index].iter().filter(|other| *other == name).count() {
+    let numbered = |(index, name): (usize, &String)| match names[..index].iter().filter(|other| *other == name).count()
+    {
         0 => name.clone(),
         earlier => format!("{name} ({})", earlier + 1),
     };

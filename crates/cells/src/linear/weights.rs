@@ -100,7 +100,8 @@ impl Weights {
         let slenderness = slenderness(space, site);
         let cover = cover(site);
         let moments = &site.rule.moments;
-        let mut weights = Self { felt: Vec::new(), depth, rows: Vec::with_capacity(site.rows()), effects: Vec::new(), sizes };
+        let mut weights =
+            Self { felt: Vec::new(), depth, rows: Vec::with_capacity(site.rows()), effects: Vec::new(), sizes };
         for (index, misfit) in site.misfits.list.iter().enumerate() {
             let size = weights.sizes[index];
             let (weight, boost) = match site.kind {
@@ -227,7 +228,9 @@ fn held(formulation: &Formulation, site: &Site, index: usize, misfit: &Misfit) -
         }
         // A jump in value loses nothing, unless the value is itself a flux, as a velocity is of mass. Holding it would
         // only use up polynomials, which a cell among many smaller ones lacks.
-        Kind::Face if misfit.space_order == 0 && site.rule.points.normals.len() > 1 && !formulation.has_first_order => (Role::Free, None),
+        Kind::Face if misfit.space_order == 0 && site.rule.points.normals.len() > 1 && !formulation.has_first_order => {
+            (Role::Free, None)
+        }
         // A flux does work on a rigid motion, which is of degree one. A jump in value does work on a uniform flux.
         Kind::Wall | Kind::Face => {
             let has_rotations = formulation.fields > 1 || formulation.space_order > 2;

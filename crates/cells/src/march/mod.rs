@@ -67,14 +67,6 @@ impl March {
         let mut answer = self.pass.answer(formulation);
         answer.estimate.doubts.extend(obstacle);
         let error = answer.estimate.errors.as_deref().map_or(1.0, |errors| largest(errors.iter().copied()));
-        crate::trace!(
-            1,
-            "pass {:.1e} error {error:.1e} slabs {} size {} work {:.1e}",
-            self.pass.tolerance,
-            answer.model.cuts().len() + 1,
-            answer.model.parameters(),
-            self.pass.work
-        );
         let last_error = self.best.as_ref().map_or(f64::INFINITY, |best| best.estimate.worst());
         let has_stalled = !answer.estimate.doubts.is_empty() || (last_error < TRUSTED && error > last_error / 1.5);
         // The work grows with a root of the accuracy, and the faster the more axes there are.

@@ -103,27 +103,12 @@ impl Pass {
         };
         let mut slab = match task.solve() {
             Err(Failure::Diverged | Failure::NotFinite(_)) if !is_shortest => {
-                crate::trace!(1, "  t {:.4e} length {length:.1e} diverged", self.now);
                 self.length = length / 4.0;
                 return Ok(None);
             }
             Err(Failure::Diverged) => return Ok(breakdown),
             other => other?,
         };
-        crate::trace!(
-            1,
-            "  t {:.4e} length {length:.1e} cells {} maxp {} q {} errors {:.1e} s {:.1e} t {:.1e} allowed {allowed:.1e} rate {:.1e} work {:.1e} carried {:.1e}",
-            self.now,
-            mesh.len(),
-            mesh.iter().map(|e| e.cell.degree).max().unwrap(),
-            mesh[0].cell.time_degree,
-            slab.error,
-            slab.in_space,
-            slab.in_time,
-            slab.growth.rate,
-            budget.spent(),
-            self.totals.error()
-        );
         if slab.growth.is_unbounded && slab.error < crate::TRUSTED {
             return Ok(Some(Doubt::IllPosed));
         }

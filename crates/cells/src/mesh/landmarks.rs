@@ -53,7 +53,12 @@ pub(crate) struct Landmarks {
 
 impl Landmarks {
     pub(crate) fn new(formulation: &Formulation) -> Self {
-        let mut landmarks = Self { list: Vec::new(), dimension: formulation.dimension, is_complete: true, corners: Corners::new(Vec::new(), 0.0) };
+        let mut landmarks = Self {
+            list: Vec::new(),
+            dimension: formulation.dimension,
+            is_complete: true,
+            corners: Corners::new(Vec::new(), 0.0),
+        };
         let span = formulation.problem.span();
         let with_time = |space: Vec<[f64; 2]>| Vec::from_iter(space.into_iter().chain(span));
         let mut surfaces = std::collections::BTreeMap::<usize, Vec<&Surface>>::new();
@@ -74,7 +79,11 @@ impl Landmarks {
                     landmarks.add_formulas(index, &formulas, &with_time(to_intervals(&wall.bounds())));
                 }
             } else {
-                landmarks.add_formulas(index, &wall_formulas(part, 0..subdomain.boundary.len()), &with_time(space.clone()));
+                landmarks.add_formulas(
+                    index,
+                    &wall_formulas(part, 0..subdomain.boundary.len()),
+                    &with_time(space.clone()),
+                );
             }
             for point in &subdomain.points {
                 let position = (0..formulation.dimension).map(|axis| [point.at[axis]; 2]).collect();
@@ -111,7 +120,9 @@ impl Landmarks {
                 let mut widths = Vec::from_iter(bounds.iter().zip(domain).map(is_narrow));
                 // A spot on a wall reaches about as far into the domain as it is wide.
                 let narrowest = widths[..self.dimension].iter().copied().fold(f64::INFINITY, f64::min);
-                (0..self.dimension).filter(|&axis| domain[axis][0] == domain[axis][1]).for_each(|axis| widths[axis] = 2.0 * narrowest);
+                (0..self.dimension)
+                    .filter(|&axis| domain[axis][0] == domain[axis][1])
+                    .for_each(|axis| widths[axis] = 2.0 * narrowest);
                 Landmark { subdomain, bounds, kind: Kind::Spot { widths } }
             }
         }));

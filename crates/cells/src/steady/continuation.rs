@@ -57,7 +57,16 @@ impl Continuation {
     /// A path that is skipped if Newton's method succeeds from `start`.
     pub(crate) fn new(start: Option<Cells>) -> Self {
         let reached = f64::from(start.is_some());
-        Self { furthest: start, reached, stride: 1.0, is_careful: false, restarts: 0, paths: 0, first_end: None, start: Start::default() }
+        Self {
+            furthest: start,
+            reached,
+            stride: 1.0,
+            is_careful: false,
+            restarts: 0,
+            paths: 0,
+            first_end: None,
+            start: Start::default(),
+        }
     }
 
     fn share(&self) -> f64 {
@@ -143,7 +152,6 @@ impl Continuation {
 
     /// Takes in a failure at a share. Gives the doubt if there is no way on.
     pub(crate) fn retreat(&mut self, share: f64, fault: Option<String>) -> Option<Doubt> {
-        crate::trace!(1, "failed at share {share} from {}", self.reached);
         let reached = self.reached;
         self.stride = (share - reached) / 3.0;
         if share == reached && self.restarts < MOST_RESTARTS {
@@ -164,7 +172,8 @@ impl Continuation {
     /// Starts again from other constants, since one path may turn back where another does not.
     /// When none are left, gives the doubt at the end of the first path, and goes back there.
     fn try_another_path(&mut self, doubt: Doubt) -> Option<Doubt> {
-        let first_end = self.first_end.take().unwrap_or_else(|| (doubt, self.furthest.take(), self.start.clone()).into());
+        let first_end =
+            self.first_end.take().unwrap_or_else(|| (doubt, self.furthest.take(), self.start.clone()).into());
         let (doubt, furthest, first_start) = *first_end.clone();
         let Some(start) = first_start.alternative(self.paths) else {
             (self.furthest, self.start) = (furthest, first_start);

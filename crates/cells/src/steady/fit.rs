@@ -61,7 +61,6 @@ impl<'s> Fit<'s> {
             let merit = norm(&model.misfits);
             let decomposition = model.decompose(&model.free(unknowns, &loads.unknowns));
             let gain = decomposition.gain();
-            crate::trace!(2, "    fit {:?} merit {merit:.3e} gain {gain:.1e}", loads.unknowns);
             if gain <= 1e-5 * merit || gain <= space.formulation.weights.observations * newton.tolerance {
                 return Ok(Self { root, loads, model });
             }

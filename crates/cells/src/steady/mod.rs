@@ -87,21 +87,6 @@ impl Steady {
         let is_whole = attempt.share == 1.0;
         let loads_in = |space: &Space, unknowns: &[f64]| self.continuation.loads(space, unknowns, budget);
         let level = Level::measure(&known, &newton, root, attempt.loads, &loads_in, is_whole)?;
-        crate::trace!(
-            1,
-            "share {:.3} cells {} size {} maxp {} error {:.1e} balanced {:.1e} lasting {:.1e} pen {:?} est {:?} work {:.1e} {:?}",
-            attempt.share,
-            self.mesh.len(),
-            space.len(),
-            self.mesh.iter().map(|e| e.cell.degree).max().unwrap(),
-            level.error,
-            level.balanced_error,
-            level.lasting,
-            known.penalties,
-            level.answer.estimate.errors.iter().flatten().map(|e| format!("{e:.1e}")).collect::<Vec<_>>(),
-            budget.spent(),
-            level.answer.estimate.source.as_ref().map(|s| (&s.misfit, &s.place))
-        );
         match space.is_linear() {
             true => self.continuation.start_from(&space.spreads(&level.answer.model.coefficients)),
             false => self.continuation.advance(attempt.share, &level.answer.richer, level.balanced_error),
