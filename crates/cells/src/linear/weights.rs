@@ -95,8 +95,7 @@ impl Weights {
         let sizes = sizes_at(&own);
         let of_face = face_wavenumbers(site, &own, formulation.dimension);
         let along_face = sizes_at(&vec![of_face; own.len()]);
-        let thinnest = |axis: usize| own.iter().map(|side| side[axis]).fold(0.0, f64::max);
-        let depth = site.normal_axis().map_or(1.0, |axis| thinnest(axis) / of_face[axis]);
+        let depth = depth(site, &own, formulation.dimension);
         let slenderness = slenderness(space, site);
         let cover = cover(site);
         let moments = &site.rule.moments;
@@ -111,7 +110,7 @@ impl Weights {
                 _ => (0.0, 1.0),
             };
             let is_flux = misfit.space_order > 0;
-            weights.felt.push(if is_flux { size / (boost * slenderness / HIGH_MOMENTS).max(1.0) } else { size });
+            weights.felt.push(size / (boost.min(depth) * slenderness / HIGH_MOMENTS).max(1.0).powi(is_flux.into()));
             let boost = if is_flux { boost * slenderness } else { boost };
             let constraint = formulation.weights.constraints;
             let (role, degree) = match boost > constraint && spans_body(space, site) {
@@ -141,6 +140,14 @@ impl Weights {
         }
         weights
     }
+}
+
+/// How many times wider a flat face is than its thinner cell is thick, or one.
+fn depth(site: &Site, own: &[Wavenumbers], dimension: usize) -> f64 {
+    let finest = |axis: usize| own.iter().map(|side| side[axis]).fold(0.0, f64::max);
+    let Some(normal) = site.normal_axis().filter(|_| dimension > 1) else { return 1.0 };
+    let along = (0..dimension).filter(|&axis| axis != normal).map(finest).fold(0.0, f64::max);
+    (finest(normal) / along).max(1.0)
 }
 
 /// How many times longer a face is than the body behind it is thick, or one.

@@ -91,7 +91,7 @@ fn improve(context: &Context, element: &Element, shape: &Shape, excess: f64, may
         let nearest = largest(corners.iter().map(|&(_, nearness)| nearness));
         let room = highest_degree(all_axes).saturating_sub(element.cell.degree);
         if nearest > LEANING && shape.decay[0] > ENTIRE {
-            let blamed = corners.iter().filter(|&&(_, nearness)| nearness > nearest / 2.0).map(|&(corner, _)| corner);
+            let blamed = corners.iter().filter(|&&(_, nearness)| nearness > 0.7 * nearest).map(|&(corner, _)| corner);
             let blamed = Vec::from_iter(blamed);
             let is_across = |axis: usize| blamed.iter().any(|corner| flat_axes(corner).any(|flat| flat == axis));
             axes.extend(axes_with_tail(formulation, &element, shape).into_iter().filter(|&axis| !is_across(axis)));

@@ -22,6 +22,9 @@ use crate::{SAFETY, TRUSTED};
 /// Constants are fitted once the fields are resolved this well. Before that a fit would wander, and might not come back.
 const RESOLVED_FOR_FIT: f64 = 0.1;
 
+/// The most by which the true error is taken to exceed the distance from the richer solution.
+const MOST_SATURATION: f64 = 4.0;
+
 /// What each level hands on to the next.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Known {
@@ -173,7 +176,7 @@ impl Level {
         let saturation = saturation.map_or(1.0, |(model, measured)| {
             largest(relative(&moved(&root.function, -1.0, &rich.project(&fields_of(model))))) / measured
         });
-        let factor = SAFETY * saturation.max(1.0).min(4.0);
+        let factor = SAFETY * if saturation.is_nan() { 1.0 } else { saturation.clamp(1.0, MOST_SATURATION) };
         let shift = level.shift_of_constants(space.formulation);
         let refinable = |distance: f64| (factor * distance).hypot(leftover.floor()).max(shift);
         let errors = distances

@@ -80,13 +80,16 @@ impl Uncertainty {
         let biases = space.norms(&linearised.respond(pulls.collect(), budget)?.0);
         let error =
             |((variance, bias), scale): ((&f64, f64), &f64)| (noise * variance.sqrt()).hypot(2.0 * bias) / scale;
+        // Misfits that are not noise mean too much smoothing. Taken for noise, they would call for still more.
+        let is_too_smooth = misses(root).iter().any(|miss| miss.systematic > 0.0);
+        let most_rise = if is_too_smooth { 0.1 } else { MOST_CHANGE };
         let penalty = |(&field, &penalty): (&usize, &f64)| {
             let own = |site: &Site| site.kind == Kind::Roughness && site.misfits.inputs[0].index == field;
             let rows = space.sites.iter().zip(&root.last.left).filter(|(site, _)| own(site));
             let roughness = rows.map(|(_, left)| dot(left, left)).sum::<f64>().sqrt() / penalty;
             let likeliest =
                 noise * (absorbed / penalties.len() as f64).max(1.0).sqrt() / roughness.max(0.1 * scales[field]);
-            likeliest.max(penalty / MOST_CHANGE).min(penalty * MOST_CHANGE).max(1e-9 / scales[field])
+            likeliest.max(penalty / MOST_CHANGE).min(penalty * most_rise).max(1e-9 / scales[field])
         };
         Ok(Self {
             errors: variances.iter().zip(biases).zip(scales).map(error).collect(),
@@ -132,15 +135,18 @@ pub(super) fn scatter(root: &Root) -> f64 {
     sum_of_squares(root).sqrt() / root.linearised.space.formulation.weights.observations
 }
 
-/// The fields whose observations a solution misses by more than noise.
-///
-/// Noise is no fault. What counts is what neighbouring misfits share beyond chance, or a misfit so large that the
-/// solution explains little of the observations.
-pub(super) fn poor_fits(root: &Root) -> Vec<Doubt> {
+/// How a solution misses the observations of one field, relative to their variation.
+struct Miss {
+    field: usize,
+    /// The root mean square.
+    whole: f64,
+    /// The part that neighbouring observations share beyond chance, which is not noise.
+    systematic: f64,
+}
+
+fn misses(root: &Root) -> Vec<Miss> {
     let formulation = root.linearised.space.formulation;
-    let stated_noise =
-        formulation.observations.stated_noise.map_or(0.0, |noise| noise * (observed(root).count() as f64).sqrt());
-    let of_field = |(field, name): (usize, &String)| {
+    let of_field = |field: usize| {
         let mut points = Cloud::default();
         let mut misfits = Vec::new();
         for (site, left) in observed(root).filter(|(site, _)| site.misfits.inputs[0].index == field) {
@@ -153,8 +159,16 @@ pub(super) fn poor_fits(root: &Root) -> Vec<Doubt> {
         // The correlation of n independent neighbours has a standard deviation of 1 / sqrt(n).
         let by_chance = 3.0 * dot(&misfits, &misfits) / count.sqrt();
         let systematic = ((shared - by_chance).max(0.0) / count).sqrt();
-        let whole = norm(&misfits) / count.sqrt();
-        (systematic > TRUSTED || whole > POOR_FIT.max(2.0 * stated_noise)).then(|| Doubt::PoorFit(name.clone(), whole))
+        (!misfits.is_empty()).then_some(Miss { field, whole: norm(&misfits) / count.sqrt(), systematic })
     };
-    formulation.problem.fields.iter().enumerate().filter_map(of_field).collect()
+    (0..formulation.fields).filter_map(of_field).collect()
+}
+
+/// The fields whose observations a solution misses by more than noise, or by so much that it explains little of them.
+pub(super) fn poor_fits(root: &Root) -> Vec<Doubt> {
+    let formulation = root.linearised.space.formulation;
+    let stated_noise = formulation.observations.stated_noise.unwrap_or(0.0) * (observed(root).count() as f64).sqrt();
+    let is_poor = |miss: &Miss| miss.systematic > TRUSTED || miss.whole > POOR_FIT.max(2.0 * stated_noise);
+    let doubt = |miss: Miss| Doubt::PoorFit(formulation.problem.fields[miss.field].clone(), miss.whole);
+    misses(root).into_iter().filter(is_poor).map(doubt).collect()
 }
