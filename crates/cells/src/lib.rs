@@ -22,7 +22,7 @@ mod thickness;
 mod unknown_fields;
 
 pub use answer::{Answer, Doubt, Estimate, Inferred, Source};
-pub use judge::{Judgement, judge};
+pub use judge::{Derivatives, Judgement, Subject, judge};
 pub use solver::{Error, Fields, Settings, Solver, State, Stop};
 
 /// The relative error up to which an answer is trusted, unless a tolerance says otherwise.

@@ -31,6 +31,12 @@ pub(crate) struct Spread {
 }
 
 impl Spread {
+    /// The spread over one cell. Its range is that of a linear function with this variance.
+    pub(crate) fn in_cell(mean: f64, variance: f64) -> Self {
+        let range = [-1.0, 1.0].map(|sign| mean + sign * (3.0 * variance).sqrt());
+        Self { mean_square: mean * mean + variance, mean, range, variance }
+    }
+
     /// The value in the range that is nearest to zero, such as 293 K. It is zero for a field that reaches zero.
     fn offset(&self) -> f64 {
         0f64.max(self.range[0]).min(self.range[1])
@@ -61,7 +67,7 @@ impl Spread {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     /// By subdomain and by field, the spread of the solution and the mean square of the error.
-    subdomains: Vec<Vec<(Spread, f64)>>,
+    pub(crate) subdomains: Vec<Vec<(Spread, f64)>>,
 }
 
 impl Tally {
@@ -131,11 +137,7 @@ impl Space<'_> {
             let element = &self.mesh[cell];
             counted += self.weight(cell);
             for (spread, own) in spreads.iter_mut().zip(self.orthonormal(cell, function).chunks(element.cell.size())) {
-                let mean = own[0];
-                let variance = dot(&own[1..], &own[1..]);
-                // This is the range of a linear function with that variance.
-                let range = [-1.0, 1.0].map(|sign| mean + sign * (3.0 * variance).sqrt());
-                let in_cell = Spread { mean_square: mean * mean + variance, mean, range, variance };
+                let in_cell = Spread::in_cell(own[0], dot(&own[1..], &own[1..]));
                 *spread = spread.with(&in_cell, self.weight(cell) / counted);
             }
         }

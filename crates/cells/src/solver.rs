@@ -206,6 +206,14 @@ impl<'p> Solver<'p> {
         }
     }
 
+    pub(crate) fn context(&self) -> &Context<'p> {
+        &self.context
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     pub(crate) fn formulation(&self) -> &Formulation<'p> {
         &self.context.formulation
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use seamline_cells::{Answer, Doubt, Settings, Solver, State};
+use seamline_cells::{Answer, Doubt, Judgement, Settings, Solver, State};
 use seamline_model::{Model, Run, Stop};
 use seamline_pde_zoo::Problem;
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Error;
 use crate::options::Options;
 use crate::step::{Event, IsHalted, Measurement};
+use crate::verdict::with_subject;
 use crate::warm;
 
 /// What the history and the progress call this method.
@@ -70,16 +71,8 @@ impl<'a> Refinement<'a> {
             self.refuse_if_never_finite()?;
         }
         let loss = self.errors().into_iter().flatten().copied().fold(f64::NAN, f64::max);
-        let measurement = self.errors().filter(|&errors| Some(errors) != errors_before.as_deref()).map(|errors| {
-            Box::new(Measurement {
-                phase: PHASE,
-                terms: self.problem.fields.iter().map(|field| format!("error {field}")).collect(),
-                losses: errors.to_vec(),
-                conflicts: Vec::new(),
-                model: self.model(),
-                span: self.problem.span(),
-            })
-        });
+        let new_errors = self.errors().filter(|&errors| Some(errors) != errors_before.as_deref());
+        let measurement = new_errors.map(|errors| Box::new(error_record(self.problem, PHASE, errors, self.model())));
         Ok(Event::Stepped { phase: PHASE, loss, measurement })
     }
 
@@ -108,6 +101,26 @@ impl<'a> Refinement<'a> {
         (self.solver.work() / if is_good_enough { usual_work } else { most_work }).min(1.0)
     }
 
+    /// The work so far.
+    pub(crate) fn work(&self) -> f64 {
+        self.solver.work()
+    }
+
+    /// The largest error of the best solution so far. It is infinite if there is none, or a doubt.
+    pub(crate) fn error(&self) -> f64 {
+        self.solver.best().map_or(f64::INFINITY, |best| best.estimate.worst())
+    }
+
+    /// Whether the best solution so far has raised a doubt.
+    pub(crate) fn has_doubts(&self) -> bool {
+        self.solver.best().is_some_and(|best| !best.estimate.doubts.is_empty())
+    }
+
+    /// Measures the error of another model, with the best solution so far and at most this work.
+    pub(crate) fn judge(&self, model: &Model, work: f64, is_halted: IsHalted) -> Judgement {
+        with_subject(model, |subject| self.solver.judge(subject, work, is_halted))
+    }
+
     /// The estimated error of each field in the best solution so far.
     fn errors(&self) -> Option<&[f64]> {
         self.solver.best()?.estimate.errors.as_deref()
@@ -126,13 +139,31 @@ impl<'a> Refinement<'a> {
     }
 }
 
-/// What the cells aim at and may spend. A time limit replaces the limits on work.
-fn settings(problem: &Problem, options: &Options) -> Settings {
+/// The record for the history of a whole model with these estimated errors.
+pub(crate) fn error_record(problem: &Problem, phase: &'static str, errors: &[f64], model: Model) -> Measurement {
+    Measurement {
+        phase,
+        terms: problem.fields.iter().map(|field| format!("error {field}")).collect(),
+        losses: errors.to_vec(),
+        conflicts: Vec::new(),
+        model,
+        span: problem.span(),
+    }
+}
+
+/// What the cells aim at, and may spend without a time limit.
+pub(crate) fn limits(problem: &Problem, options: &Options) -> Settings {
     let mut settings = Settings { memory: usable_memory(), ..Settings::default() };
     if let Some(tolerance) = options.tolerance_for(problem) {
         settings.tolerance = tolerance;
         settings.good_enough = tolerance;
     }
+    settings
+}
+
+/// What the cells aim at and may spend. A time limit replaces the limits on work.
+fn settings(problem: &Problem, options: &Options) -> Settings {
+    let mut settings = limits(problem, options);
     if options.time_limit.is_some() {
         settings.usual_work = f64::INFINITY;
         settings.most_work = f64::INFINITY;

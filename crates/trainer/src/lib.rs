@@ -4,6 +4,7 @@ mod auto;
 mod bench;
 mod cells;
 mod checkpoint;
+mod contest;
 mod corners;
 mod deviations;
 mod discretisation;

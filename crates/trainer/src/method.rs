@@ -9,6 +9,7 @@ use seamline_quasi_newton::State;
 use serde::{Deserialize, Serialize};
 
 use crate::cells::{Refinement, RefinementState};
+use crate::contest::{Contest, ContestState};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::march::{March, MarchState};
@@ -20,6 +21,8 @@ use crate::warm::WarmStart;
 pub(crate) enum Method<'a> {
     /// Adaptive cells, which are the default.
     Cells(Box<Refinement<'a>>),
+    /// Cells and a trial of networks, which are the default with three or more axes.
+    Contest(Box<Contest<'a>>),
     /// Trained networks.
     Networks(Box<March<'a>>),
 }
@@ -30,6 +33,7 @@ pub(crate) enum Method<'a> {
 #[expect(clippy::large_enum_variant, reason = "there is one at a time")]
 pub(crate) enum MethodState<'a> {
     Cells(RefinementState<'a>),
+    Contest(ContestState<'a>),
     Networks(MarchState<'a>),
 }
 
@@ -37,7 +41,7 @@ impl<'a> MethodState<'a> {
     /// The state of any optimizer. Its arrays are not serialised with the rest, since they may be a large part of memory.
     pub(crate) fn optimizer(&mut self) -> Option<&mut State<'a>> {
         match self {
-            Self::Cells(_) => None,
+            Self::Cells(_) | Self::Contest(_) => None,
             Self::Networks(march) => march.optimizer(),
         }
     }
@@ -67,7 +71,10 @@ impl<'a> Method<'a> {
         machine: Machine,
     ) -> Result<Self, Error> {
         if !problem.trains_networks() {
-            return Ok(Self::Cells(Refinement::new(problem, from, options)?.into()));
+            return Ok(match Contest::suits(problem, from) {
+                true => Self::Contest(Contest::new(problem, from, options, machine)?.into()),
+                false => Self::Cells(Refinement::new(problem, from, options)?.into()),
+            });
         }
         let warm_start =
             from.map(|run| WarmStart::from_run(problem, run, options.seed, &machine)).transpose()?.unwrap_or_default();
@@ -84,6 +91,9 @@ impl<'a> Method<'a> {
     ) -> Result<Self, Error> {
         match state {
             MethodState::Cells(state) => Ok(Self::Cells(Refinement::restore(problem, state, options)?.into())),
+            MethodState::Contest(state) => {
+                Ok(Self::Contest(Contest::restore(problem, state, options, machine, time)?.into()))
+            }
             MethodState::Networks(state) => {
                 Ok(Self::Networks(March::restore(problem, state, options.seed, machine, time)?.into()))
             }
@@ -94,6 +104,7 @@ impl<'a> Method<'a> {
     pub(crate) fn state(&self) -> MethodState<'_> {
         match self {
             Self::Cells(cells) => MethodState::Cells(cells.state()),
+            Self::Contest(contest) => MethodState::Contest(contest.state()),
             Self::Networks(march) => MethodState::Networks(march.state()),
         }
     }
@@ -102,6 +113,7 @@ impl<'a> Method<'a> {
     pub(crate) fn unsaved_steps(&self) -> usize {
         match self {
             Self::Cells(_) => 0,
+            Self::Contest(contest) => contest.unsaved_steps(),
             Self::Networks(march) => march.unsaved_steps(),
         }
     }
@@ -110,6 +122,7 @@ impl<'a> Method<'a> {
     pub(crate) fn step(&mut self, time: Time, is_halted: IsHalted) -> Result<Event, Error> {
         match self {
             Self::Cells(cells) => cells.step(is_halted),
+            Self::Contest(contest) => contest.step(time, is_halted),
             Self::Networks(march) => march.step(time),
         }
     }
@@ -121,6 +134,10 @@ impl<'a> Method<'a> {
                 cells.halt(reason);
                 Ok(None)
             }
+            Self::Contest(contest) => {
+                contest.halt(reason);
+                Ok(None)
+            }
             Self::Networks(march) => march.halt(reason),
         }
     }
@@ -129,6 +146,7 @@ impl<'a> Method<'a> {
     pub(crate) fn stop(&self) -> Option<Stop> {
         match self {
             Self::Cells(cells) => cells.stop(),
+            Self::Contest(contest) => contest.stop(),
             Self::Networks(march) => march.stop(),
         }
     }
@@ -137,6 +155,7 @@ impl<'a> Method<'a> {
     pub(crate) fn model(&self) -> Model {
         match self {
             Self::Cells(cells) => cells.model(),
+            Self::Contest(contest) => contest.model(),
             Self::Networks(march) => Model::Networks(march.model()),
         }
     }
@@ -145,6 +164,7 @@ impl<'a> Method<'a> {
     pub(crate) fn notes(&self, problem: &Problem) -> Vec<String> {
         match self {
             Self::Cells(_) => Vec::from_iter(unread_settings(problem)),
+            Self::Contest(contest) => Vec::from_iter(contest.note().or_else(|| unread_settings(problem))),
             Self::Networks(march) => march.notes().to_vec(),
         }
     }
@@ -152,7 +172,7 @@ impl<'a> Method<'a> {
     /// The number of steps in all, where that is known beforehand.
     pub(crate) fn planned_steps(&self) -> Option<usize> {
         match self {
-            Self::Cells(_) => None,
+            Self::Cells(_) | Self::Contest(_) => None,
             Self::Networks(march) => march.planned_steps(),
         }
     }
@@ -161,6 +181,7 @@ impl<'a> Method<'a> {
     pub(crate) fn fraction_done(&self) -> f64 {
         match self {
             Self::Cells(cells) => cells.fraction_done(),
+            Self::Contest(contest) => contest.fraction_done(),
             Self::Networks(march) => march.fraction_done(),
         }
     }

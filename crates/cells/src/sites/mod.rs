@@ -23,7 +23,7 @@ use seamline_sampling::Cloud;
 pub(crate) use times::TimeMoments;
 pub(crate) use walls::walls;
 
-use crate::dense::{flat_product, view};
+use crate::dense::{add_scaled, flat_product, view};
 use crate::misfits::{Misfits, Values};
 
 /// What a site asks for.
@@ -77,6 +77,8 @@ pub(crate) struct Site<'f> {
     pub(crate) weight: f64,
     /// The observed value, which is subtracted from the misfit.
     pub(crate) observed: f64,
+    /// By input of the misfits, what a model adds to it at the points. It is empty unless that model's error is sought.
+    pub(crate) background: Vec<Vec<f64>>,
     /// The misfits' data at the points.
     data: Vec<Vec<f64>>,
 }
@@ -95,8 +97,18 @@ impl<'f> Site<'f> {
         // A misfit with no derivative in time leaves the slab's first instant to the initial conditions.
         let time_moments = misfits.list.iter().map(|misfit| TimeMoments::of(times.len(), misfit.time_order.max(1)));
         let time_moments = time_moments.collect();
-        let mut site =
-            Self { kind, misfits, sides, rule, times, time_moments, weight: 1.0, observed: 0.0, data: Vec::new() };
+        let mut site = Self {
+            kind,
+            misfits,
+            sides,
+            rule,
+            times,
+            time_moments,
+            weight: 1.0,
+            observed: 0.0,
+            background: Vec::new(),
+            data: Vec::new(),
+        };
         if misfits.data_size() > 0 {
             site.data = misfits.data(&site.points());
         }
@@ -149,6 +161,7 @@ impl<'f> Site<'f> {
                 });
             }
         }
+        inputs.iter_mut().zip(&self.background).for_each(|(input, background)| add_scaled(input, 1.0, background));
         Values { points: self.len(), inputs, data: &self.data, unknowns }
     }
 

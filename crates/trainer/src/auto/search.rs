@@ -186,7 +186,13 @@ impl<'a> Search<'a> {
         Ok(measurement)
     }
 
-    fn work(&self) -> f64 {
+    /// The misfit of the best model.
+    pub(crate) fn misfit(&self) -> f64 {
+        self.state.best.misfit
+    }
+
+    /// The operations of the rounds that have ended.
+    pub(crate) fn work(&self) -> f64 {
         self.state.course.last().map_or(0.0, |milestone| milestone.work)
     }
 

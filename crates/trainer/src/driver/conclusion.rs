@@ -2,10 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use seamline_cells::Answer;
 use seamline_model::{History, Model, Solution, Summary};
 
 use super::Solver;
 use super::ranks::on_leader;
+use crate::contest::Judged;
 use crate::error::Error;
 use crate::method::Method;
 use crate::options::Observer;
@@ -53,6 +55,13 @@ impl Solver<'_> {
         };
         match &self.method {
             Method::Cells(cells) => finished.judge_cells(cells.answer()),
+            Method::Contest(contest) => match contest.winner() {
+                Some(Judged { estimate, is_sharp, .. }) => {
+                    let answer = Answer { estimate: estimate.clone(), ..contest.answer_of_cells() };
+                    Finished { largest_term: None, ..finished }.assess(answer, !is_sharp)
+                }
+                None => finished.judge_cells(contest.answer_of_cells()),
+            },
             Method::Networks(_) if !self.options.judges_networks => Ok(finished.unjudged()),
             Method::Networks(march) => {
                 let began = Instant::now();

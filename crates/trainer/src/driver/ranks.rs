@@ -3,10 +3,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use seamline_communicator::Ranks;
-use seamline_model::{History, Model, Solution};
+use seamline_model::{History, Model, Networks, Solution};
+use seamline_nets::Cells;
 use seamline_pde_zoo::Problem;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::options::Options;
@@ -55,7 +56,14 @@ pub(super) fn on_leader<T: Serialize + DeserializeOwned>(
     outcome
 }
 
-/// Solves on cells on the leader alone, and gives every rank the solution and whether it was halted. Collective.
+/// A model as the leader sends it.
+#[derive(Serialize, Deserialize)]
+enum Message {
+    Cells(Cells, Vec<f64>),
+    Networks(Networks),
+}
+
+/// Solves by the default method on the leader alone, and gives every rank the solution and whether it was halted. Collective.
 pub(crate) fn solve_on_leader(
     problem: &Problem,
     ranks: &Ranks,
@@ -64,11 +72,18 @@ pub(crate) fn solve_on_leader(
     if ranks.is_alone() {
         return solve();
     }
-    let (cells, unknowns, summary, history, has_halted) = on_leader(ranks, || {
+    let (model, summary, history, has_halted) = on_leader(ranks, || {
         let (Solution { model, summary, history }, has_halted) = solve()?;
-        let Model::Cells { cells, unknowns } = model else { unreachable!("networks are shared out") };
-        Ok((cells, unknowns, summary, history.to_csv(problem), has_halted))
+        let model = match model {
+            Model::Cells { cells, unknowns } => Message::Cells(cells, unknowns),
+            Model::Networks(networks) => Message::Networks(networks),
+        };
+        Ok((model, summary, history.to_csv(problem), has_halted))
     })?;
     let history = History::from_csv(history.as_bytes()).map_err(|cause| Error::Leader(cause.to_string()))?;
-    Ok((Solution { model: Model::Cells { cells, unknowns }, summary, history }, has_halted))
+    let model = match model {
+        Message::Cells(cells, unknowns) => Model::Cells { cells, unknowns },
+        Message::Networks(networks) => Model::Networks(networks),
+    };
+    Ok((Solution { model, summary, history }, has_halted))
 }

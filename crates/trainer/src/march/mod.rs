@@ -16,7 +16,7 @@ use self::plan::SlabPlan;
 use self::training::{Training, TrainingState};
 use crate::auto::{Allowance, Search, SearchSetUp};
 use crate::deviations::Deviations;
-use crate::discretisation::Discretisation;
+use crate::discretisation::{Discretisation, FEW_SUBDOMAINS};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::optimizers::steps_of;
@@ -177,6 +177,18 @@ impl<'a> March<'a> {
     /// The operations that training took, over the slabs that have ended.
     pub(crate) fn work(&self) -> f64 {
         self.kept.work
+    }
+
+    /// The operations of the search so far, with those of the slab in hand and of slabs that were given up.
+    pub(crate) fn all_work(&self) -> f64 {
+        // The search counts those of a few subdomains only.
+        let factor = (self.problem().subdomains.len() as f64 / FEW_SUBDOMAINS as f64).max(1.0);
+        factor * (self.plan.work.max(self.kept.work) + self.search().map_or(0.0, Search::work))
+    }
+
+    /// The least misfit of the search on the slab in hand, if that slab reaches the end of the time.
+    pub(crate) fn last_misfit(&self) -> Option<f64> {
+        self.search().filter(|_| self.discretisation.slab.is_last()).map(Search::misfit)
     }
 
     /// The steps of all phases in all slabs, where the problem names phases.

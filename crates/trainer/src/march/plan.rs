@@ -35,7 +35,7 @@ pub(super) struct SlabPlan {
     /// The first and last time of the slab in hand; `None` in a steady problem.
     pub(super) span: Option<[f64; 2]>,
     /// The operations so far, those of slabs that were given up included.
-    work: f64,
+    pub(super) work: f64,
     /// The misfit of a longer slab from the same start that was given up.
     given_up: Option<f64>,
     /// Whether a shorter slab has proved no easier, so that the difficulty lies in space.

@@ -2,13 +2,14 @@
 
 mod doubts;
 mod reasons;
+mod subject;
 
 pub use doubts::doubts_before_training;
-use seamline_cells::{Answer, Inferred, Judgement, Settings, TRUSTED};
+use seamline_cells::{Answer, Inferred, Judgement, Settings, Subject, TRUSTED};
 use seamline_model::{Estimate, Model, Stop, Verdict};
 use seamline_pde_zoo::Problem;
-use seamline_sampling::Cloud;
 
+pub(crate) use self::subject::with_subject;
 use crate::cells::usable_memory;
 use crate::error::Error;
 use crate::step::IsHalted;
@@ -40,16 +41,13 @@ pub(crate) struct Finished<'a> {
 }
 
 impl Finished<'_> {
-    /// Measures the error of networks whose training took `work` operations, by solving the problem on cells.
+    /// Measures the error of networks whose training took `work` operations.
     pub(crate) fn judge_networks(&self, work: f64, is_halted: IsHalted) -> Result<Assessment, Error> {
         let work = (JUDGING_SHARE * work).max(LEAST_JUDGING_WORK);
         let settings = Settings { usual_work: work, most_work: work, memory: usable_memory(), ..Settings::default() };
-        let samplers = Vec::from_iter((0..self.problem.subdomains.len()).map(|index| self.model.fields(index)));
-        let fields = |subdomain: usize, points: &Cloud| samplers[subdomain].at(points);
-        let Judgement { estimate, against } =
-            seamline_cells::judge(self.problem, &fields, &self.model.inferred(), settings, is_halted)?;
-        let is_yardstick_coarse = against.estimate.worst() > estimate.worst() / 2.0;
-        self.assess(Answer { estimate, ..against }, is_yardstick_coarse)
+        let judge = |subject: Subject| seamline_cells::judge(self.problem, subject, settings, is_halted);
+        let Judgement { estimate, is_sharp, against } = with_subject(self.model, judge)?;
+        self.assess(Answer { estimate, ..against }, !is_sharp)
     }
 
     /// The assessment of cells, which have measured their own error.
@@ -69,7 +67,7 @@ impl Finished<'_> {
     }
 
     /// The estimate of `answer` is that of the model.
-    fn assess(&self, answer: Answer, is_yardstick_coarse: bool) -> Result<Assessment, Error> {
+    pub(crate) fn assess(&self, answer: Answer, is_yardstick_coarse: bool) -> Result<Assessment, Error> {
         let Answer { estimate, unknowns, richer, .. } = answer;
         let mut verdict = doubts::of_statement(self.problem)?;
         verdict.doubts.extend(estimate.doubts.iter().map(ToString::to_string));

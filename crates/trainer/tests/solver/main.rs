@@ -2,6 +2,7 @@
 
 mod cases;
 mod inverse;
+mod judged;
 mod phases;
 mod ranks;
 mod resume;
