@@ -208,6 +208,10 @@ impl Conditioning {
         Ok(Self { weakening: coarse / mode.singular_value, mode, error })
     }
 
+    pub(crate) fn singular_value(&self) -> f64 {
+        self.mode.singular_value
+    }
+
     /// Whether the weakest mode is resolved. A null space shows as a mode that gets weaker with every refinement.
     pub(crate) fn is_settled(&self) -> bool {
         // A mode that changes the misfits by more than its own size is far from any null space.

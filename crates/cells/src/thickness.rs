@@ -19,8 +19,8 @@ pub(crate) fn thicknesses(mesh: &[Element], sites: &[Site]) -> Vec<[f64; 3]> {
         let below = depths(mesh, axis, pairs.iter().copied());
         pairs.sort_by(|a, b| mesh[b[1]].middle(axis).total_cmp(&mesh[a[1]].middle(axis)));
         let above = depths(mesh, axis, pairs.iter().map(|&[lower, upper]| [upper, lower]));
-        for (cell, element) in mesh.iter().enumerate() {
-            thicknesses[cell][axis] = below[cell] + element.width(axis) + above[cell];
+        for (cell, thickness) in thicknesses.iter_mut().enumerate() {
+            thickness[axis] = below[cell] + mesh[cell].width(axis) + above[cell];
         }
     }
     thicknesses

@@ -7,6 +7,7 @@ use super::growth::Growth;
 use super::span;
 use super::totals::{Addition, Totals};
 use crate::TRUSTED;
+use crate::answer::Doubt;
 use crate::budget::{Budget, Failure};
 use crate::dense::{largest, moved};
 use crate::formulation::Formulation;
@@ -22,6 +23,9 @@ const LOST: f64 = 0.5;
 
 /// A slab whose error is this many times too large is not worth advancing the richer solution for.
 const HOPELESS: f64 = 20.0;
+
+/// Into how many further spaces a weak mode is followed.
+const MOST_LOOKS: usize = 2;
 
 /// The model and the richer solution.
 pub(super) type Solutions = [Cells; 2];
@@ -124,8 +128,7 @@ impl Task<'_> {
         slab.apportion(Shape::all(&rich, &root.function, |_| &scales, &first.foci));
         let leftover = Leftover::new(&root, &loads, budget)?;
         if let Some(weakness) = weakness {
-            let conditioning = Conditioning::new(weakness.singular_value, &root, &balanced, budget)?;
-            totals.doubts.extend(conditioning.is_plainly_open().then(|| conditioning.doubt(&rich, &balanced)));
+            totals.doubts.extend(self.null_space(&newton, weakness.singular_value, &root, &balanced, MOST_LOOKS)?);
         }
         if leftover.violation() > TRUSTED.max(self.allowed) && totals.doubts.is_empty() {
             totals.doubts.push(leftover.contradiction(&rich));
@@ -147,6 +150,30 @@ impl Task<'_> {
         totals.blame(error * (to - from).sqrt(), || leftover.source(&rich, &slab.sources));
         slab.outcome = Some(([space.model(function), rich.model(root.function)], totals));
         Ok(slab)
+    }
+
+    /// The doubt that the slab has many solutions. `coarse` is the least singular value in the space before the root's.
+    ///
+    /// A solution that the first mesh holds exactly is never refined, so an unsettled mode is followed into richer spaces.
+    fn null_space(
+        &self,
+        newton: &Newton,
+        coarse: f64,
+        root: &Root,
+        scales: &[f64],
+        looks: usize,
+    ) -> Result<Option<Doubt>, Failure> {
+        let space = root.linearised.space;
+        let conditioning = Conditioning::new(coarse, root, scales, self.budget)?;
+        if conditioning.is_settled() {
+            return Ok(None);
+        }
+        if conditioning.is_plainly_open() || looks == 0 {
+            return Ok(Some(conditioning.doubt(space, scales)));
+        }
+        let richer = Space::new(self.formulation, mesh::enriched(&space.mesh), self.budget)?;
+        let root = newton.solve(&richer, richer.embed(space, &root.function), &self.loads(&richer, 0))?;
+        self.null_space(newton, conditioning.singular_value(), &root, scales, looks - 1)
     }
 
     /// The loads that continue the model (0) or the richer solution (1).

@@ -86,6 +86,9 @@ impl Known {
     }
 }
 
+/// Gives the loads in a space, for some values of the unknown constants.
+type LoadsIn<'a> = dyn Fn(&Space, &[f64]) -> Result<Loads, Failure> + 'a;
+
 impl Level {
     /// Measures a root, after fitting any unknown constants. `is_whole` is false on the way of a continuation.
     pub(super) fn measure(
@@ -93,7 +96,7 @@ impl Level {
         newton: &Newton,
         mut root: Root,
         mut loads: Loads,
-        loads_in: &dyn Fn(&Space, &[f64]) -> Result<Loads, Failure>,
+        loads_in: &LoadsIn,
         is_whole: bool,
     ) -> Result<Self, Failure> {
         let space = root.linearised.space;

@@ -37,9 +37,9 @@ boundary: [{where: y == 1, condition: []}, {condition: u = x}]
 
 #[test]
 fn a_fold_is_located() {
-    // Bratu's problem has solutions up to 3.5138.
+    // Bratu's problem has no solution past 3.5138. By shooting, the path `u_xx + 4 exp(u) = 4 (1 - s)` turns at s = 0.6978.
     let found = doubts(&format!("{ROD}equations: [u_xx + 4*exp(u) = 0]\nboundary: [{{condition: u = 0}}]"));
-    assert!(matches!(found[..], [Doubt::NoRoot(share)] if (0.8..1.0).contains(&share)), "{found:?}");
+    assert!(matches!(found[..], [Doubt::NoRoot(share)] if (share - 0.6978).abs() < 5e-3), "{found:?}");
 }
 
 #[test]
@@ -67,4 +67,15 @@ initial: [a = 1, b = 1, c = 1]
 ",
     );
     assert!(matches!(found[..], [Doubt::Sensitive(_)]), "{found:?}");
+}
+
+#[test]
+fn an_end_without_a_condition_is_found_through_time_too() {
+    let found = doubts(&format!(
+        "{ROD}time: {{t: [0, 0.3]}}
+equations: [u_t = u_xx]
+boundary: [{{where: x == 1, condition: []}}, {{condition: u = 2*t}}]
+initial: [u = x^2]"
+    ));
+    assert!(matches!(found[..], [Doubt::NotUnique { .. }]), "{found:?}");
 }

@@ -28,7 +28,7 @@ fn a_bad_request_writes_nothing() {
         ("--out rod.txt", "`--format`"),
         ("--out rod.pvd", "steady"),
         ("--out rod.npz --frames 3", "steady"),
-        ("--out rod.npz --expr u", "two columns would be named `u`"),
+        ("--out rod.npz --expr x", "two columns would be named `x`"),
         ("--out rod.vtu --expr v", "--expr:1:1"),
         ("--out rod.vtu --cells 4000000000", "expected at most 20000000"),
     ] {
