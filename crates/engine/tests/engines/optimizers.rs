@@ -71,11 +71,15 @@ fn gauss_newton_takes_the_same_steps() {
     assert!(spaces.iter().any(|space| *space != spaces[0]), "both normal matrices are to be tried");
 }
 
+/// Both algebras get the same residuals, because the native engine pads its own with rows of zeros.
 #[test]
-fn gauss_newton_counts_the_same_work() {
+fn gauss_newton_counts_the_same_work_on_the_device_and_on_the_host() {
     for (seed, objective, start) in small_objectives().take(8) {
-        let [found, expected] = [STAND_IN, ON_GRIDS].map(|backend| {
-            let (mut problem, mut solver) = gauss_newton(backend, &objective, Scaling::Identity);
+        let mut problem = STAND_IN.least_squares(&objective).unwrap();
+        let on_device = STAND_IN.algebra(&objective).unwrap().unwrap();
+        let on_host: Box<dyn Algebra<LeastSquares> + Send> = Box::new(Cholesky::new(problem.structure()).unwrap());
+        let [found, expected] = [on_device, on_host].map(|algebra| {
+            let mut solver = Solver::with_algebra(problem.structure(), Default::default(), algebra).unwrap();
             assert_eq!(solver.step(&mut start.clone(), &mut *problem).unwrap(), None);
             solver.operations() as f64
         });

@@ -2,7 +2,7 @@
 
 mod adaptive;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use adaptive::{Integrand, Totals};
 use seamline_expr::{Expr, Scope};
@@ -92,8 +92,15 @@ pub(crate) fn may_jump(formulas: &[Option<Expr>]) -> bool {
 pub(crate) fn checked_total(shares: &[(Piece, Totals)], supports: &[Support], columns: usize) -> Totals {
     let mut total = Totals::sum(columns, shares.iter().map(|share| &share.1));
     // The geometry knows each measure. Whatever is missing of it counts as an error, at thrice the mean size.
-    let measure: f64 = supports.iter().map(Support::measure).sum();
-    let missed = (total.whole - measure).abs();
+    // A face on which a test holds nowhere has no part in that.
+    let mut is_selected = BTreeMap::new();
+    for (piece, share) in shares {
+        *is_selected.entry(std::ptr::from_ref(piece.support)).or_insert(false) |= share.measure > 0.0;
+    }
+    let counts = |support: &Support| is_selected.get(&std::ptr::from_ref(support)) != Some(&false);
+    let measure: f64 = supports.iter().filter(|support| counts(support)).map(Support::measure).sum();
+    let covered: f64 = shares.iter().filter(|(piece, _)| counts(piece.support)).map(|share| share.1.whole).sum();
+    let missed = (covered - measure).abs();
     // A test is only as sharp as the tolerance of the geometry.
     let tested = supports.iter().filter(|support| support.face.as_ref().is_some_and(|face| face.test.is_some()));
     let blur: f64 = tested
