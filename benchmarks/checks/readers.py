@@ -93,7 +93,9 @@ def check_weights(folder: Path) -> None:
     if "cells" in manifest:
         cells = manifest["cells"]["cells"]
         modes = [math.comb(cell["degree"] + len(cell["space"]), cell["degree"]) for cell in cells]
-        size = manifest["cells"]["fields"] * sum(n * (cell["time_degree"] + 1) for n, cell in zip(modes, cells))
+        size = manifest["cells"]["fields"] * sum(
+            n * (cell["time_degree"] + 1) for n, cell in zip(modes, cells, strict=True)
+        )
         tensor = tensors["coefficients"]
         assert (tensor.dtype, tensor.shape) == (np.float64, (size,)) and np.isfinite(tensor).all()
         return
