@@ -24,7 +24,7 @@ const LOST: f64 = 0.5;
 /// A slab whose error is this many times too large is not worth advancing the richer solution for.
 const HOPELESS: f64 = 20.0;
 
-/// Into how many further spaces a weak mode is followed.
+/// How often the degrees are raised to see whether the least singular value stops falling.
 const MOST_LOOKS: usize = 2;
 
 /// The model and the richer solution.
@@ -154,7 +154,8 @@ impl Task<'_> {
 
     /// The doubt that the slab has many solutions. `coarse` is the least singular value in the space before the root's.
     ///
-    /// A solution that the first mesh holds exactly is never refined, so an unsettled mode is followed into richer spaces.
+    /// With many solutions, that value falls whenever the degrees rise. Refinement would show that, but a solution that is
+    /// exact on the first mesh is never refined. So the degrees are raised here, at most `looks` times.
     fn null_space(
         &self,
         newton: &Newton,

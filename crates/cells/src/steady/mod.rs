@@ -105,7 +105,7 @@ impl Steady {
     /// Keeps a level of the whole problem if it is the best so far, and decides how to go on.
     fn conclude(&mut self, context: &Context, level: Level, tolerance: f64) -> Option<Stop> {
         let estimate = &level.answer.estimate;
-        // Stiff cells can lock, so that two coarse solutions agree and are both wrong. A finer mesh then refutes them.
+        // A finer mesh should have the smaller error. If its error is too large to trust, the earlier estimates were wrong.
         let is_trusted = |best: &Answer| best.estimate.worst() <= TRUSTED;
         if estimate.errors.is_some() && level.error > TRUSTED && self.best.as_ref().is_some_and(is_trusted) {
             self.best = None;

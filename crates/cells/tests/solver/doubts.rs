@@ -80,7 +80,9 @@ initial: [u = x^2]"
     assert!(matches!(found[..], [Doubt::NotUnique { .. }]), "{found:?}");
 }
 
-/// Its coarsest cells lock, and agree with their richer solution while both are far too stiff.
+/// On this tube a coarse mesh agrees with its richer solution, and both are wrong.
+///
+/// The test covers only a small budget of work. With the default budget, the estimate is again far too small.
 #[test]
 fn a_finer_mesh_refutes_the_trust_in_a_coarser_one() {
     let problem = load(include_str!("locking-tube.yaml"));
