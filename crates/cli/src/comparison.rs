@@ -100,7 +100,7 @@ impl<'a> Row<'a> {
                 continue;
             };
             row.converged += usize::from(run.solution.summary.verdict.is_converged());
-            row.runs.push(summary::json(&run.solution, &store.folder(job)));
+            row.runs.push(summary::json(&run.solution, Some(&store.folder(job))));
             row.measures.extend(measures(&run.solution));
         }
         row

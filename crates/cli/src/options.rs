@@ -56,9 +56,14 @@ impl Machine {
 
     pub(crate) fn pool(&self, ranks: &Ranks) -> Result<ThreadPool, Failure> {
         let threads = self.threads.map_or(if ranks.is_alone() { 0 } else { 1 }, usize::from);
-        let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-        builder.build().map_err(|error| Failure::Other(format!("cannot start the worker threads: {error}")))
+        thread_pool(threads).map_err(Failure::Other)
     }
+}
+
+/// Starts so many worker threads, or for 0 one a core. The error is a message.
+pub fn thread_pool(threads: usize) -> Result<ThreadPool, String> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    builder.build().map_err(|error| format!("cannot start the worker threads: {error}"))
 }
 
 /// A problem, with changes.

@@ -13,8 +13,10 @@ const BETWEEN_LINES: Duration = Duration::from_secs(5);
 const RESOLUTION: u64 = 1000;
 
 /// Shows progress until it is dropped.
-pub(crate) struct Meter {
+pub struct Meter {
     bar: ProgressBar,
+    /// What is given the lines where there is no bar.
+    print: Box<dyn Fn(String) + Send>,
     time_limit: Option<Duration>,
     started: Instant,
     interval: Duration,
@@ -32,7 +34,8 @@ struct Phase {
 }
 
 impl Meter {
-    pub(crate) fn new(time_limit: Option<Duration>) -> Self {
+    /// Shows progress on standard error.
+    pub fn new(time_limit: Option<Duration>) -> Self {
         let bar = ProgressBar::no_length().with_style(style("{spinner} {elapsed} {wide_msg}")).with_message("starting");
         let interval = if bar.is_hidden() {
             BETWEEN_LINES
@@ -41,9 +44,23 @@ impl Meter {
             bar.enable_steady_tick(BETWEEN_FRAMES);
             BETWEEN_FRAMES
         };
+        Self::start(bar, Box::new(output::note), time_limit, interval)
+    }
+
+    /// Gives a line to `print` as often as a bar would be drawn, and shows nothing itself.
+    pub fn printing_with(time_limit: Option<Duration>, print: impl Fn(String) + Send + 'static) -> Self {
+        Self::start(ProgressBar::hidden(), Box::new(print), time_limit, BETWEEN_FRAMES)
+    }
+
+    fn start(
+        bar: ProgressBar,
+        print: Box<dyn Fn(String) + Send>,
+        time_limit: Option<Duration>,
+        interval: Duration,
+    ) -> Self {
         let now = Instant::now();
         let phase = Phase { name: String::new(), step: 0, done: 0.0, time: now };
-        Self { bar, time_limit, started: now, interval, shown: now, phase }
+        Self { bar, print, time_limit, started: now, interval, shown: now, phase }
     }
 
     fn show(&self, Progress { phase, step, steps, done, loss, history }: Progress, now: Instant) {
@@ -58,7 +75,7 @@ impl Meter {
             _ => format!("{phase}: step {step}{of}, loss {loss:.2e}{ending}{}", by_kind(history)),
         };
         if self.bar.is_hidden() {
-            return output::note(format_args!("[{} s] {line}", elapsed.as_secs()));
+            return (self.print)(format!("[{} s] {line}", elapsed.as_secs()));
         }
         if let Some(left) = left {
             if self.bar.length().is_none() {

@@ -11,7 +11,7 @@ use crate::output;
 const LISTED: usize = 8;
 
 /// The object that `solve --json` prints.
-pub(crate) fn json(Solution { model, summary, .. }: &Solution, folder: &Path) -> Value {
+pub fn json(Solution { model, summary, .. }: &Solution, folder: Option<&Path>) -> Value {
     let by_unknown = |number: fn(&Estimate) -> Option<f64>| {
         Value::from_iter(summary.unknowns.iter().map(|unknown| (unknown.name.clone(), number(unknown))))
     };
@@ -35,7 +35,7 @@ pub(crate) fn json(Solution { model, summary, .. }: &Solution, folder: &Path) ->
         "doubts": summary.verdict.doubts,
         "notes": summary.verdict.notes,
         "checks": summary.verdict.checks,
-        "run": folder.to_string_lossy(),
+        "run": folder.map(Path::to_string_lossy),
     });
     if let Some(scores) = &summary.scores {
         object["relative_l2"] = scores.relative_l2.iter().cloned().collect();
@@ -45,7 +45,7 @@ pub(crate) fn json(Solution { model, summary, .. }: &Solution, folder: &Path) ->
 }
 
 /// A few lines: the verdict, why solving ended, the numbers found, the errors, the balances and where the run is.
-pub(crate) fn text(summary: &Summary, folder: &Path) -> String {
+pub fn text(summary: &Summary, folder: Option<&Path>) -> String {
     let Summary { verdict, stop_reason, steps, seconds, scores, .. } = summary;
     let mut lines =
         vec![format!("verdict: {}", verdict.name()), format!("stopped: {stop_reason} ({steps} steps, {seconds:.1} s)")];
@@ -63,7 +63,7 @@ pub(crate) fn text(summary: &Summary, folder: &Path) -> String {
     }
     lines.extend(summary.balances.iter().map(balance_line));
     lines.extend(section("failing checks", verdict.failing_misfits().map(ToString::to_string).collect()));
-    lines.push(format!("run: {}", folder.display()));
+    lines.extend(folder.map(|folder| format!("run: {}", folder.display())));
     lines.join("\n")
 }
 

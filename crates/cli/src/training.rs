@@ -43,9 +43,9 @@ impl TrainingArgs {
         let summary = &run.solution.summary;
         let path = folder.path();
         if self.json {
-            output::print(summary::json(&run.solution, path))?;
+            output::print(summary::json(&run.solution, Some(path)))?;
         } else {
-            output::print(summary::text(summary, path))?;
+            output::print(summary::text(summary, Some(path)))?;
         }
         if let Some(page) = report::write_beside(&run, path).filter(|_| !self.json) {
             output::print(format!("report: {}", page.display()))?;

@@ -44,8 +44,7 @@ impl Problem {
 
 impl From<Specification> for Loader {
     fn from(specification: Specification) -> Self {
-        let origin = Origin::Keys(specification.write());
-        Self { resources: specification.resources, ..Self::new(origin) }
+        Self::from_keys(specification.write(), specification.resources)
     }
 }
 
@@ -62,6 +61,12 @@ impl Loader {
     /// A problem held in memory. Diagnostics call it `label`; its paths are relative to `base_dir`.
     pub fn from_text(label: &str, text: &str, base_dir: impl AsRef<Path>) -> Self {
         Self::new(Origin::Text(document(label, text.as_bytes(), base_dir.as_ref())))
+    }
+
+    /// A problem as a tree with the keys of a file, such as a Python dict. Its paths are relative to the working
+    /// directory. Unlike a [`Specification`], it can hold a `null` that removes a key of what it `extends`.
+    pub fn from_keys(keys: serde_yaml::Value, resources: Resources) -> Self {
+        Self { resources, ..Self::new(Origin::Keys(keys)) }
     }
 
     /// With the built-in problems that [`Loader::open`] and `extends` may name. By default there are none.

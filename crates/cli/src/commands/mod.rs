@@ -12,6 +12,8 @@ mod solve;
 mod sweep;
 mod zoo;
 
+use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Subcommand;
@@ -51,7 +53,12 @@ impl Command {
         matches!(self, Self::Solve(_) | Self::Resume(_) | Self::Bench(_))
     }
 
-    pub(crate) fn run(self, backend: Backend, ranks: &Ranks) -> Result<ExitCode, Failure> {
+    pub(crate) fn run(
+        self,
+        backend: Backend,
+        program: io::Result<PathBuf>,
+        ranks: &Ranks,
+    ) -> Result<ExitCode, Failure> {
         if self.shares_subdomains() || matches!(self, Self::Sweep(sweep::Sweep { merge: false, .. })) {
             backend.check().map_err(seamline_trainer::Error::from)?;
         }
@@ -62,7 +69,7 @@ impl Command {
             Self::Eval(eval) => eval.run()?,
             Self::Export(export) => export.run()?,
             Self::Report(report) => report.run()?,
-            Self::Sweep(sweep) => sweep.run(backend)?,
+            Self::Sweep(sweep) => sweep.run(backend, program)?,
             Self::Bench(bench) => bench.run(backend, ranks)?,
             Self::Zoo(zoo) => zoo.run()?,
             Self::Schema => schema::run()?,

@@ -40,7 +40,7 @@ impl Report {
 }
 
 /// Writes the report of a run that is saved in `folder`. The run stands without it, so any failure is only a warning.
-pub(crate) fn write_beside(run: &Run, folder: &Path) -> Option<PathBuf> {
+pub fn write_beside(run: &Run, folder: &Path) -> Option<PathBuf> {
     let path = folder.join(REPORT);
     let cause = match catch_unwind(AssertUnwindSafe(|| seamline_report::report(run).save(&path, false))) {
         Ok(Ok(())) => return Some(path),
@@ -52,7 +52,7 @@ pub(crate) fn write_beside(run: &Run, folder: &Path) -> Option<PathBuf> {
 }
 
 /// Removes the report of a run that is about to be replaced.
-pub(crate) fn remove_beside(folder: &Path) {
+pub fn remove_beside(folder: &Path) {
     if let Err(error) = seamline_report::Document::remove(&folder.join(REPORT)) {
         output::note(format!("warning: the earlier run's report cannot be removed: {error}"));
     }

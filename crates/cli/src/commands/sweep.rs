@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::time::Duration;
-use std::{env, fs};
+use std::{fs, io};
 
 use clap::{ArgGroup, Args};
 use seamline_pde_zoo::Problem;
@@ -58,7 +58,7 @@ pub(crate) struct Sweep {
 }
 
 impl Sweep {
-    pub(crate) fn run(self, backend: Backend) -> Result<(), Failure> {
+    pub(crate) fn run(self, backend: Backend, program: io::Result<PathBuf>) -> Result<(), Failure> {
         let plan = self.plan()?;
         let problems = plan.problems()?;
         let options = |&seed| Options {
@@ -72,7 +72,7 @@ impl Sweep {
         let rows = plan.rows.iter().zip(&problems).map(|(row, problem)| jobs(&row.label, problem, &options));
         let rows = Vec::from_iter(rows);
 
-        let store = Store::new(self.out.join(build_name()?));
+        let store = Store::new(self.out.join(build_name(program)?));
         let failures = if self.merge { Vec::new() } else { self.train(&store, &rows.concat())? };
         let comparison = Comparison::gather(&store, &rows);
         match (self.json, self.csv) {
@@ -127,7 +127,7 @@ fn variation(text: &str) -> Result<(String, Vec<Value>), String> {
 }
 
 /// A name that changes with this program, so that one build never shows another's runs as its own.
-fn build_name() -> Result<String, Failure> {
-    let program = env::current_exe().and_then(fs::read);
+fn build_name(program: io::Result<PathBuf>) -> Result<String, Failure> {
+    let program = program.and_then(fs::read);
     Ok(fingerprint(program.map_err(|error| Failure::Other(format!("cannot read this program's file: {error}")))?))
 }

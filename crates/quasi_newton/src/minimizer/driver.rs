@@ -177,6 +177,11 @@ impl Minimizer {
         self.current.loss
     }
 
+    /// The gradient where the latest step left `x`. It is zero before the first.
+    pub fn gradient(&self) -> &[f64] {
+        &self.current.gradient
+    }
+
     /// The number of line searches so far.
     pub fn iterations(&self) -> usize {
         self.iterations

@@ -13,8 +13,10 @@ use crate::method::Method;
 use crate::options::Observer;
 use crate::verdict::{Assessment, Finished};
 
-/// How long measuring the error of networks may go on after a time limit or an interruption.
+/// How long measuring the error of networks may go on after a time limit.
 const GRACE: Duration = Duration::from_secs(2);
+/// How long it may go on after an interruption, when someone is waiting for the run to stop.
+const GRACE_IF_INTERRUPTED: Duration = Duration::from_millis(400);
 
 impl Solver<'_> {
     /// Judges and scores the model of a method that has stopped. Collective.
@@ -67,7 +69,9 @@ impl Solver<'_> {
                 let began = Instant::now();
                 let has_halted = self.has_halted;
                 let is_halted = self.clock.halting(self.options.time_limit.map(|limit| limit.as_secs_f64()), observer);
-                finished.judge_networks(march.work(), &|| (has_halted || is_halted()) && began.elapsed() > GRACE)
+                let is_interrupted = self.clock.halting(None, observer);
+                let grace = || if is_interrupted() { GRACE_IF_INTERRUPTED } else { GRACE };
+                finished.judge_networks(march.work(), &|| (has_halted || is_halted()) && began.elapsed() > grace())
             }
         }
     }

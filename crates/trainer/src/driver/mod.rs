@@ -82,6 +82,11 @@ impl<'a> Solver<'a> {
         Self::start(problem, None, options, &Ranks::default())
     }
 
+    /// The same as [`new`](Self::new), but it starts from the fields and unknowns of an earlier run.
+    pub fn starting_from(problem: &'a Problem, earlier: &Run, options: &Options) -> Result<Self, Error> {
+        Self::start(problem, Some(earlier), options, &Ranks::default())
+    }
+
     /// A solve on several ranks. With `from`, it starts from what that run found.
     pub(crate) fn start(
         problem: &'a Problem,
