@@ -75,7 +75,8 @@ impl<'a> Bench<'a> {
     /// Does every build and download, so that none runs beside a timing.
     fn prepare(shell: &'a Shell, workloads: &[&Workload], rounds: usize) -> Result<Self> {
         let folder = workspace::target(shell)?.join("bench");
-        let (mut binaries, mut interpreters) = (BTreeMap::new(), BTreeMap::new());
+        let mut binaries = BTreeMap::new();
+        let mut interpreters = BTreeMap::new();
         for &Workload { engine, peer, .. } in workloads {
             // The native rows use a plain build, whose memory does not include libtorch's.
             if !binaries.contains_key(engine) {
@@ -129,12 +130,14 @@ impl<'a> Bench<'a> {
     }
 
     fn time_ours(&self, workload: &Workload, steps: u64, flag: Option<&str>) -> Result<Ours> {
-        let (binary, arguments) = (&self.binaries[&workload.engine], workload.our_arguments(steps));
+        let binary = &self.binaries[&workload.engine];
+        let arguments = workload.our_arguments(steps);
         read_json(cmd!(self.shell, "{binary} bench {arguments...} {flag...} --json"))
     }
 
     fn time_theirs(&self, workload: &Workload, peer: &workload::Peer) -> Result<Theirs> {
-        let (python, arguments) = (&self.interpreters[&workload.engine], workload.peer_arguments(peer));
+        let python = &self.interpreters[&workload.engine];
+        let arguments = workload.peer_arguments(peer);
         // A fresh environment, so that PyTorch loads its own libraries and not our pruned ones.
         let shell = Shell::new()?;
         shell.change_dir(workspace::root().join("benchmarks"));
@@ -147,6 +150,7 @@ impl<'a> Bench<'a> {
 }
 
 fn describe_conditions(shell: &Shell, peak: &Peak, rounds: usize) -> Result<String> {
-    let (machine, Peak { f32_gflops, f64_gflops }) = (results::describe_machine(shell)?, peak);
+    let machine = results::describe_machine(shell)?;
+    let Peak { f32_gflops, f64_gflops } = peak;
     Ok(format!("{machine}; peak {f32_gflops:.0} GFLOP/s in f32 and {f64_gflops:.0} in f64; median of {rounds}."))
 }

@@ -51,7 +51,13 @@ impl<'a> Comparison<'a> {
         let names = self.names.iter().flat_map(|name| [format!("mean {name}"), format!("deviation {name}")]);
         let record = |row: &Row| {
             let numbers = self.names.iter().flat_map(|name| row.statistics(name));
-            self.cells(row, numbers.map(|number| number.map_or(String::new(), |number| format!("{number:?}"))))
+            let mut cells =
+                self.cells(row, numbers.map(|number| number.map_or(String::new(), |number| format!("{number:?}"))));
+            // A spreadsheet would run a label that starts like a formula. After an apostrophe it is text.
+            if row.label.starts_with(['=', '+', '-', '@']) {
+                cells[0].insert(0, '\'');
+            }
+            cells
         };
         let mut writer = csv::Writer::from_writer(Vec::new());
         for record in [self.header(names)].into_iter().chain(self.rows.iter().map(record)) {

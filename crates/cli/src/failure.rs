@@ -12,7 +12,7 @@ use crate::output;
 
 const OVERWRITE: &str = "choose another `--out`, or replace it with `--force`";
 const BAD_INPUT: u8 = 2;
-/// The exit status of a run that is trained and saved, but fails a check.
+/// The exit status of a run that is solved and saved, but cannot be trusted.
 pub(crate) const UNTRUSTED: u8 = 3;
 
 #[derive(Debug, thiserror::Error)]

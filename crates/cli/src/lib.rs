@@ -27,10 +27,10 @@ pub use crate::options::thread_pool;
 pub use crate::progress::Meter;
 pub use crate::summary::{json as summary_json, text as summary_text};
 
-/// Solves partial differential equations with domain-decomposed physics-informed networks.
+/// Solves partial differential equations on adaptive cells or with physics-informed networks, and measures the error.
 #[derive(Parser)]
 #[command(name = "seamline", version)]
-#[command(after_help = "Exit status: 0 done; 2 bad input; 3 trained and saved, but untrusted; 1 anything else.")]
+#[command(after_help = "Exit status: 0 done; 2 bad input; 3 solved and saved, but untrusted; 1 anything else.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -34,6 +34,7 @@ pub fn configured_sites(slab: &Slab, seed: u64) -> Result<Vec<Site>, Error> {
         let counts = if on_grid {
             Counts::grids(axes, if axes > 3 { 24 } else { 64 })
         } else {
+            // 512 points on a line, and four times as many for each further axis up to three.
             Counts::scattered(axes, 128 << (2 * axes.min(3)))
         };
         counts.overridden_by(&subdomain.sampling)

@@ -21,8 +21,9 @@ pub(super) fn sites(slab: &Slab, index: usize, counts: &Counts, rng: &mut impl R
     for point in &subdomain.points {
         let cloud = through_time(slab, point, counts, rng);
         let misfits = misfits(Role::Condition, &point.conditions);
-        let is_twin = |site: &&mut Site| site.misfits.iter().map(|m| &m.formula).eq(misfits.iter().map(|m| &m.formula));
-        match sites.last_mut().filter(is_twin) {
+        let has_same_misfits =
+            |site: &&mut Site| site.misfits.iter().map(|m| &m.formula).eq(misfits.iter().map(|m| &m.formula));
+        match sites.last_mut().filter(has_same_misfits) {
             Some(Site { points: Points::Scattered(earlier), .. }) => earlier.append(cloud),
             _ => sites.push(Site::new(Term::Boundary(index), Points::Scattered(cloud), misfits)),
         }
@@ -58,7 +59,8 @@ fn through_time(slab: &Slab, point: &PointCondition, counts: &Counts, rng: &mut 
 
 /// Points all over a subdomain at one time, as many as on one side of its boundary.
 fn at_instant(slab: &Slab, index: usize, time: f64, counts: &Counts, rng: &mut impl Rng) -> Result<Points, Error> {
-    let (region, span) = (&slab.problem.geometry.regions()[index], Some([time; 2]));
+    let region = &slab.problem.geometry.regions()[index];
+    let span = Some([time; 2]);
     let count = match (counts.boundary, region.as_box()) {
         (SurfaceSampling::Grid(count), Some(bounds)) => return Ok(Points::Grid(even_grid(&bounds, span, count))),
         (SurfaceSampling::Grid(count), None) => count.pow(slab.dimension() as u32),

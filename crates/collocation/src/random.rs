@@ -12,7 +12,7 @@ pub enum Stream {
     Points,
     /// Adam's batches, and the order of gradient surgery.
     Batches,
-    /// The points on which a trained model is examined.
+    /// Fresh points on which a trained model is measured.
     Verdict,
 }
 

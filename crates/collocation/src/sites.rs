@@ -28,8 +28,10 @@ pub struct Counts {
 impl Counts {
     /// About `interior` scattered points in `dimension` axes of space and time, and as many on surfaces as suits that.
     pub fn scattered(dimension: usize, interior: usize) -> Self {
-        let across = (interior as f64).powf(1.0 - 1.0 / dimension as f64);
-        let on_surfaces = SurfaceSampling::Scattered((across * [12.0, 12.0, 8.0, 5.0][dimension - 1]) as usize);
+        /// By the number of axes, the points on all surfaces as a multiple of those in one section of the interior.
+        const SECTIONS: [f64; 4] = [12.0, 12.0, 8.0, 5.0];
+        let in_a_section = (interior as f64).powf(1.0 - 1.0 / dimension as f64);
+        let on_surfaces = SurfaceSampling::Scattered((in_a_section * SECTIONS[dimension - 1]) as usize);
         Self {
             interior: InteriorSampling::Scattered(interior),
             boundary: on_surfaces,
@@ -140,15 +142,20 @@ pub(super) fn interior(slab: &Slab, index: usize, counts: &Counts, rng: &mut imp
         InteriorSampling::Grid(settings) => settings,
     };
     let mut sites = Vec::new();
-    let points = settings.points.split_at(slab.dimension());
-    let parts = settings.blocks.split_at(slab.dimension());
-    let spans = blocks(Bounds::from_intervals(slab.span.as_slice()), parts.1);
-    for (block, span) in blocks(region.bounds(), parts.0).iter().flat_map(|b| spans.iter().map(move |span| (b, span))) {
+    let (points_in_space, points_in_time) = settings.points.split_at(slab.dimension());
+    let (blocks_in_space, blocks_in_time) = settings.blocks.split_at(slab.dimension());
+    let spans = blocks(Bounds::from_intervals(slab.span.as_slice()), blocks_in_time);
+    for (block, span) in
+        blocks(region.bounds(), blocks_in_space).iter().flat_map(|b| spans.iter().map(move |span| (b, span)))
+    {
         let mut pool = |bounds: &Bounds, points: &[usize]| match settings.pool {
             Some(pool) => Grid::staggered(bounds, points, pool, rng),
             None => vec![Grid::even(bounds, points)],
         };
-        let grids = pool(block, points.0).into_iter().zip(pool(span, points.1)).map(|(space, time)| space.times(&time));
+        let grids = pool(block, points_in_space)
+            .into_iter()
+            .zip(pool(span, points_in_time))
+            .map(|(space, time)| space.times(&time));
         let batch = settings.batch.map(|batch| batch * settings.blocks.iter().product::<usize>());
         sites.extend(grids.map(|grid| Site { batch, ..site(Points::Grid(grid)) }));
     }

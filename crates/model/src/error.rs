@@ -33,7 +33,7 @@ pub enum RunError {
         /// Why it must stay.
         reason: &'static str,
     },
-    /// The run was killed, or is still training.
+    /// The run was killed, or is still being solved.
     #[error("the run in {} is unfinished; if it is not still training, `seamline resume` goes on with it", path.display())]
     Unfinished {
         /// The folder.

@@ -4,23 +4,23 @@ use seamline_problem::Problem;
 
 use crate::error::Cause;
 
-/// Records at intervals through training.
+/// Records at intervals through a solve.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct History {
-    /// The names of the loss terms.
+    /// The names of the loss terms. Cells have one for each field, such as `error u`, which is its estimated error.
     pub terms: Vec<String>,
     /// The records, in order of step.
     pub records: Vec<Record>,
 }
 
-/// The state of training after one step.
+/// The state of a solve after one step.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     /// Steps so far, in all phases.
     pub step: usize,
     /// The time since the start.
     pub seconds: f64,
-    /// The optimizer at work.
+    /// The optimizer at work, or `cells`.
     pub phase: String,
     /// The value of each term, weight included.
     pub losses: Vec<f64>,

@@ -14,7 +14,8 @@ use crate::scale::{FieldScale, UnknownScale};
 pub struct Networks {
     /// One network a subdomain, for each slab in turn.
     pub networks: Vec<Network>,
-    /// The parameters of each network in turn, and then two for each unknown constant.
+    /// The parameters of each network in turn, and then those of [`Network::constants`], which stands for the unknown
+    /// constants. Its last parameters are the ones that count.
     #[serde(default)]
     pub parameters: Vec<f64>,
     /// One scale a field, for each slab in turn.

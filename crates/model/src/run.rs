@@ -62,10 +62,14 @@ impl Run {
 
     /// Writes the run into an existing folder, in place of any earlier run. It replaces no other file.
     pub fn save(&self, folder: &Path) -> Result<(), RunError> {
-        self.save_with(&FolderWriter::lock(folder)?)
+        let writer = FolderWriter::lock(folder)?;
+        let replaces_other_problem = writer.holds_other_problem(&self.problem);
+        self.save_with(&writer)?;
+        // Resuming from that problem's checkpoint would put its run in place of this one.
+        if replaces_other_problem { writer.remove_checkpoint() } else { Ok(()) }
     }
 
-    /// The same as [`save`](Self::save), into a folder that is already locked.
+    /// The same as [`save`](Self::save), into a folder that is already locked. Any checkpoint stays.
     pub fn save_with(&self, writer: &FolderWriter) -> Result<(), RunError> {
         writer.put_run(&self.problem, || self.contents())
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::outputs::{Balance, OutputValue};
+use crate::outputs::{Balance, OutputValue, number_or_nan};
 use crate::verdict::Verdict;
 
 /// How solving ended, and how good the model is.
@@ -14,7 +14,7 @@ pub struct Summary {
     pub seed: u64,
     /// Why solving ended.
     pub stop_reason: Stop,
-    /// The time spent on solving and on the verdict, over all the sittings of a resumed run.
+    /// The time spent on solving and on the verdict, before any interruption too.
     pub seconds: f64,
     /// The steps of all phases.
     pub steps: usize,
@@ -85,6 +85,7 @@ pub struct Estimate {
     /// The constant's name in the problem.
     pub name: String,
     /// The value that fits best.
+    #[serde(deserialize_with = "number_or_nan")]
     pub value: f64,
     /// The standard error, from the scatter of the observations about the model. They are taken as independent, and of
     /// one size relative to their fields. `None` without more observations than unknowns.

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::outputs::number_or_nan;
+
 /// What a [`Check`] measures. All but [`Error`](Self::Error) are found only in runs of formats 1 and 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Quantity {
@@ -48,8 +50,10 @@ pub struct Check {
     /// The equation or condition from which most of the model's error comes. For networks, the largest loss term.
     pub term: String,
     /// The same as the effect. For a misfit, its root mean square over that of its formula's terms.
+    #[serde(deserialize_with = "number_or_nan")]
     pub relative_size: f64,
     /// The estimated error, relative to the variation of the field.
+    #[serde(deserialize_with = "number_or_nan")]
     pub effect: f64,
     /// The largest effect that passes.
     #[serde(default = "limit_of_old_runs")]

@@ -81,7 +81,9 @@ impl Claim {
         let subject = if self.deviation { "The deviation of the" } else { "The" };
         let place = self.part.map_or(String::new(), |part| format!(" in Ω{part}"));
         let factor = self.factor.map_or(String::new(), |factor| format!(", times {factor},"));
-        let (measure, lower, than) = (self.measure.name(), side(&self.lower), side(&self.than));
+        let measure = self.measure.name();
+        let lower = side(&self.lower);
+        let than = side(&self.than);
         format!("{subject} {measure}{place} of {lower}{factor} should be below {than}.")
     }
 

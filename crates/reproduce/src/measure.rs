@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use seamline_collocation::{Counts, Couplings, Role, Slab, Stream};
 use seamline_plot::statistics::mean;
 use seamline_sampling::Grid;
-use seamline_trainer::{Oracle, Run, Stop, Term};
+use seamline_trainer::{Oracle, Run, Solution, Stop, Term};
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Experiment;
@@ -59,7 +59,8 @@ pub(crate) struct Record {
 }
 
 pub(crate) fn record(experiment: &Experiment, label: &str, run: &Run) -> Result<Record> {
-    let (summary, mut measures) = (&run.solution.summary, BTreeMap::new());
+    let summary = &run.solution.summary;
+    let mut measures = BTreeMap::new();
     for measure in experiment.measures().filter(|&measure| measure != Measure::Time) {
         let values = measure.of(run).filter(|values| values.iter().all(|value| value.is_finite()));
         let values = values.with_context(|| format!("`{label}`, seed {}, has no {}", summary.seed, measure.name()))?;
@@ -80,8 +81,9 @@ impl Measure {
     }
 
     fn of(self, run: &Run) -> Option<Vec<f64>> {
-        let (problem, summary, history) = (&run.problem, &run.solution.summary, &run.solution.history);
-        let (subdomains, weights) = (0..problem.subdomains.len(), problem.training.weights);
+        let Run { problem, solution: Solution { summary, history, .. } } = run;
+        let subdomains = 0..problem.subdomains.len();
+        let weights = problem.training.weights;
         let scores = |scores: &[(String, Option<f64>)]| scores.iter().map(|&(_, score)| score).collect();
         let losses = |term: fn(usize) -> Term, weight: Option<f64>| {
             let index = |subdomain| history.terms.iter().position(|name| *name == term(subdomain).name(problem));

@@ -31,7 +31,8 @@ fn records_file(name: &str) -> String {
 
 impl Results {
     pub(crate) fn committed(experiments: &[Experiment]) -> Result<Self> {
-        let (mut results, exists) = (Self::default(), |path: &str| crate::root().join(path).exists());
+        let exists = |path: &str| crate::root().join(path).exists();
+        let mut results = Self::default();
         if exists(TIMES) {
             results.times = serde_json::from_str(&crate::read(TIMES)?).context(TIMES)?;
         }

@@ -29,7 +29,8 @@ pub(crate) fn measure(experiment: &Experiment, backend: Backend) -> Result<Optio
         return Ok(None);
     }
     eprintln!("Timing the steps of {}", experiment.name);
-    let (options, pool) = (Options { backend, ..Options::default() }, rayon::ThreadPoolBuilder::new().build()?);
+    let options = Options { backend, ..Options::default() };
+    let pool = rayon::ThreadPoolBuilder::new().build()?;
     let mut ms_per_step = BTreeMap::new();
     for (row, problem) in experiment.plan.rows.iter().zip(experiment.unscored().problems()?) {
         // Work handed to a pool from outside it would wake a worker, and sleep, at every step.

@@ -12,7 +12,7 @@ use seamline_trainer::{Backend, Options, Run};
 use crate::experiment::Experiment;
 
 /// The crates that cannot change the result of a run.
-const BYSTANDERS: [&str; 3] = ["cli", "plot", "reproduce"];
+const CRATES_WITHOUT_EFFECT: [&str; 3] = ["cli", "plot", "reproduce"];
 
 pub(crate) struct Training<'a> {
     store: Store,
@@ -68,7 +68,7 @@ pub(crate) fn folder_for_sources() -> Result<PathBuf> {
     let mut files = BTreeMap::from([(PathBuf::new(), crate::read("Cargo.lock")?.into_bytes())]);
     for entry in fs::read_dir(crate::root().join("crates"))? {
         let folder = entry?.path();
-        if folder.is_dir() && !BYSTANDERS.iter().any(|name| folder.ends_with(name)) {
+        if folder.is_dir() && !CRATES_WITHOUT_EFFECT.iter().any(|name| folder.ends_with(name)) {
             read_tree(&folder.join("src"), &mut files)?;
         }
     }

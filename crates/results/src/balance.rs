@@ -22,11 +22,12 @@ pub fn balances(problem: &Problem, model: &Model) -> Vec<Balance> {
     let in_all = |equation: usize| laws.iter().map(|own| own.get(equation)?.clone()).collect::<Option<Vec<_>>>();
     let conserved = Vec::from_iter((0..laws[0].len()).filter_map(|equation| Some((equation, in_all(equation)?))));
     let Some(bodies) = Body::all(problem, None).ok().filter(|_| !conserved.is_empty()) else { return Vec::new() };
-    let ledger = Ledger { problem, model, scales: Scales::new(problem, model, &bodies), bodies };
-    conserved.iter().map(|(equation, laws)| ledger.balance(*equation, laws)).collect()
+    let balances = Balances { problem, model, scales: Scales::new(problem, model, &bodies), bodies };
+    conserved.iter().map(|(equation, laws)| balances.balance(*equation, laws)).collect()
 }
 
-struct Ledger<'a> {
+/// What the balances of all of a model's equations share.
+struct Balances<'a> {
     problem: &'a Problem,
     model: &'a Model,
     bodies: Vec<Body>,
@@ -41,7 +42,7 @@ struct Terms {
     storage: Expr,
 }
 
-impl Ledger<'_> {
+impl Balances<'_> {
     /// `laws` has one for each subdomain.
     fn balance(&self, equation: usize, laws: &[ConservationLaw]) -> Balance {
         let terms =
@@ -61,11 +62,13 @@ impl Ledger<'_> {
         let through = self.integrate(&walls, &terms, flux_and_response);
         let across = self.integrate(&seams, &terms, flux_and_response);
 
+        // The integrals of the flux and of its magnitude give its negative and its positive part.
         let inflow = (through.sizes[0] - through.values[0]) / 2.0;
         let outflow = (through.sizes[0] + through.values[0]) / 2.0;
         let sources = inside.values[0];
         let storage = inside.values[1];
         // What flows out of both sides into an interface is consumed there.
+        // Subtracting from zero avoids a result of -0.
         let jumps = 0.0 - across.values[0];
         let sizes = [inflow, outflow, inside.sizes[0], inside.sizes[1], jumps.abs(), NOISE * through.sizes[1]];
         let size = sizes.into_iter().fold(f64::MIN_POSITIVE, f64::max);

@@ -2,7 +2,7 @@
 
 use seamline_geometry::{Decomposition, Interface, Point, Region, Surface};
 
-/// A subdomain, and the earlier ones that overlap it. What they leave of it is where its network applies.
+/// A subdomain, and the earlier ones that overlap it. What they leave of it is where its fields apply.
 pub(crate) struct Part<'a> {
     pub(crate) region: &'a Region,
     pub(crate) shadows: Vec<&'a Region>,

@@ -6,7 +6,7 @@ use seamline_pde_zoo::{Problem, Subdomain};
 
 use crate::{Error, Located, Role};
 
-/// Named formulas, each with the network and the parameters of whichever subdomain holds a point.
+/// Named formulas, each with the fields and the parameters of whichever subdomain holds a point.
 pub struct Quantities<'a> {
     names: Vec<String>,
     /// By subdomain.

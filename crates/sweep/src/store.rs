@@ -49,8 +49,8 @@ impl Store {
     pub fn folder(&self, Job { problem, options, .. }: &Job) -> PathBuf {
         let mut text: serde_json::Value = serde_yaml::from_str(&problem.text).expect("a problem's text is YAML");
         text.sort_all_objects();
-        // The one order of keys that matters.
-        let order = Vec::from_iter(problem.subdomains.iter().map(|subdomain| &subdomain.name));
+        // The order of keys matters for the subdomains and the fields alone.
+        let order = Vec::from_iter(problem.subdomains.iter().map(|subdomain| &subdomain.name).chain(&problem.fields));
         // Shards on different GPUs fill one table.
         let backend = match options.backend {
             Backend::Torch(Device::CudaIndex(_)) => Backend::Torch(Device::Cuda),

@@ -8,6 +8,7 @@ use seamline_pde_zoo::Problem;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
+use crate::machine::usable_memory;
 use crate::options::Options;
 use crate::step::{Event, IsHalted, Measurement};
 use crate::verdict::with_subject;
@@ -15,9 +16,6 @@ use crate::warm;
 
 /// What the history and the progress call this method.
 const PHASE: &str = "cells";
-
-/// The share of the free memory that the cells' matrices may take. The rest is for all that they do not count.
-const MEMORY_SHARE: f64 = 0.7;
 
 /// A solve on cells, under way.
 pub(crate) struct Refinement<'a> {
@@ -169,9 +167,4 @@ fn settings(problem: &Problem, options: &Options) -> Settings {
         settings.most_work = f64::INFINITY;
     }
     settings
-}
-
-/// The bytes that cells may take from now on.
-pub(crate) fn usable_memory() -> f64 {
-    seamline_quasi_newton::memory::available().map_or(f64::INFINITY, |bytes| MEMORY_SHARE * bytes as f64)
 }

@@ -1,8 +1,8 @@
-//! Why training cannot start or go on. A failure to converge is not among these: it is a stop reason and a verdict.
+//! Why solving cannot start or go on. A failure to converge is not among these: it is a stop reason and a verdict.
 
 use seamline_model::RunError;
 
-/// Why training cannot start or go on.
+/// Why solving cannot start or go on.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A formula of the problem has no finite value at a collocation point.
@@ -95,7 +95,11 @@ impl Error {
     /// Whether the problem or the options are at fault, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
         use seamline_engine::Error::{Device, NoCuda, NoTorch, UnusableCuda};
-        let is_machine = matches!(self, Self::Engine(_) | Self::Folder(RunError::Write { .. }));
-        matches!(self, Self::Engine(NoTorch | NoCuda | UnusableCuda(_) | Device(..))) || !is_machine
+        match self {
+            // The options ask for an engine or a device that is not there.
+            Self::Engine(NoTorch | NoCuda | UnusableCuda(_) | Device(..)) => true,
+            Self::Engine(_) | Self::Folder(RunError::Write { .. }) => false,
+            _ => true,
+        }
     }
 }

@@ -1,7 +1,15 @@
-//! Where the arithmetic is done.
+//! Where the arithmetic is done, and how much memory it may take.
 
 use seamline_communicator::Ranks;
 use seamline_engine::Backend;
+
+/// The share of the free memory that the cells' matrices may take. The rest is for all that they do not count.
+const MEMORY_SHARE: f64 = 0.7;
+
+/// The bytes that cells may take from now on.
+pub(crate) fn usable_memory() -> f64 {
+    seamline_quasi_newton::memory::available().map_or(f64::INFINITY, |bytes| MEMORY_SHARE * bytes as f64)
+}
 
 /// The engine and the processes that a problem is solved on.
 #[derive(Clone, Debug)]

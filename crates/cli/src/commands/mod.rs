@@ -23,11 +23,11 @@ use crate::failure::Failure;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Trains networks on a problem, judges them and saves the run
+    /// Solves a problem, measures the error and saves the run
     Solve(solve::Solve),
     /// Goes on with a run that was killed, interrupted or out of time
     Resume(resume::Resume),
-    /// Validates a problem without training, and lists what it was understood to say
+    /// Validates a problem without solving it, and lists what it was understood to say
     Check(check::Check),
     /// Evaluates a run at the points of a table, or integrates formulas, and prints CSV
     Eval(eval::Eval),
@@ -35,7 +35,7 @@ pub(crate) enum Command {
     Export(export::Export),
     /// Draws a run, or compares several, as one HTML page
     Report(report::Report),
-    /// Trains a grid of settings and seeds, and prints a table of the errors
+    /// Solves a grid of settings and seeds, and prints a table of the errors
     Sweep(sweep::Sweep),
     /// Times the training steps of one phase
     Bench(bench::Bench),

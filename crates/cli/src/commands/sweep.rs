@@ -34,16 +34,16 @@ pub(crate) struct Sweep {
     /// The folder that keeps the runs, in a subfolder for each build of seamline
     #[arg(long, value_name = "FOLDER", default_value = "runs/sweep")]
     out: PathBuf,
-    /// Ends each run's training after this long
+    /// Ends each run after this long
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds, allow_negative_numbers = true)]
     time_limit: Option<Duration>,
     /// The relative L2 error to reach in every field; overrides the problem's training.tolerance
     #[arg(long, value_name = "X", value_parser = options::tolerance, allow_negative_numbers = true)]
     tolerance: Option<f64>,
-    /// Trains only the Ith of N shares of the runs, counted from 1
+    /// Solves only the Ith of N shares of the runs, counted from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// Trains nothing, and fails if a run is missing from the table
+    /// Solves nothing, and fails if a run is missing from the table
     #[arg(long, conflicts_with = "shard")]
     pub(super) merge: bool,
     /// Prints the table, and every run, as one JSON object

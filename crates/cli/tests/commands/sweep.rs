@@ -131,3 +131,10 @@ fn a_faulty_plan_is_refused_before_any_training() {
     }
     assert_eq!(desk.list("."), ["plan.yaml", "rod.yaml"]);
 }
+
+#[test]
+fn a_label_stays_text_in_a_spreadsheet() {
+    let desk = Desk::new();
+    desk.write("plan.yaml", "problem: rod.yaml\nrows: [{label: '=1+1'}]");
+    assert_mentions(stdout(&desk.run("sweep --file plan.yaml --csv --quiet").success()), &["\n'=1+1,"]);
+}

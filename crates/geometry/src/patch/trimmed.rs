@@ -54,11 +54,13 @@ impl Cell {
 impl Trimmed {
     /// One piece for each cell of the face.
     pub(crate) fn cells(slicer: Slicer) -> Vec<Self> {
-        let (heights, mut cells) = (slicer.critical_heights(), BTreeMap::new());
+        let heights = slicer.critical_heights();
+        let mut cells = BTreeMap::new();
         let panels = if slicer.is_simple() { PANELS } else { (MOST_PANELS / heights.len()).clamp(2, PANELS) };
         for band in intervals(&heights) {
             for (height, strip) in strips(band, panels) {
-                let (slice, thickness) = (slicer.carrier.slice(height), strip[1] - strip[0]);
+                let slice = slicer.carrier.slice(height);
+                let thickness = width(strip);
                 for span in slicer.spans(&slice) {
                     let cell = cells.entry(span.holders).or_insert_with_key(|holders| Cell {
                         holders: holders.clone(),
@@ -81,7 +83,8 @@ impl Trimmed {
             }
         }
         cells.retain(|_, cell| !cell.is_sliver(slicer.tolerance));
-        let (slicer, cell_count) = (Arc::new(slicer), cells.len());
+        let slicer = Arc::new(slicer);
+        let cell_count = cells.len();
         let piece = |cell| Self { slicer: slicer.clone(), cells: vec![Arc::new(cell)], cell_count };
         cells.into_values().map(piece).collect()
     }

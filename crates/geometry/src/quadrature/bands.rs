@@ -46,7 +46,7 @@ pub(super) fn most_bands(count: usize, multiple: usize) -> usize {
     (multiple * count / FEWEST_NODES).max(FEWEST_BANDS)
 }
 
-/// Shares go by the root of the width, since a narrow band at the end of a box is where polynomials vary most.
+/// A rule in which the bands share a budget of nodes. Shares go by the root of the width, since a narrow band at the end of a box is where polynomials vary most.
 fn share(bands: &[Band], branch_points: &[f64], budget: usize, most_nodes: usize) -> Vec<Node> {
     let total: f64 = bands.iter().map(|&band| width(band).sqrt()).sum();
     let nodes = |band| ((budget as f64 * width(band).sqrt() / total) as usize).max(FEWEST_NODES).min(most_nodes);
@@ -139,6 +139,7 @@ pub(super) fn refine(
     assessed.iter().flat_map(|assessed| band_rule(assessed.band, branch_points, count)).collect()
 }
 
+/// A band, with the integral over it and the error of its rule.
 struct Assessed {
     band: Band,
     size: f64,

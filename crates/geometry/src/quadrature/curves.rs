@@ -17,6 +17,7 @@ use crate::{Bounds, Point};
 /// The most points on a curve with many pieces, as a multiple of those on one piece.
 const MULTIPLE: usize = 4;
 
+/// The rule on the part of an arc that lies in a box.
 pub(super) fn arc_rule(curve: &Arc<Polar>, angles: [f64; 2], window: &Window, count: usize) -> Quadrature {
     let mut rule = Quadrature::default();
     if !curve.bounds.meets(&window.bounds.grown(window.tolerance)) {
@@ -92,6 +93,7 @@ pub(super) fn chain_rule(patches: &[&Patch], window: &Window, count: usize) -> Q
     rule
 }
 
+/// The points that [`Surface::corners`](crate::Surface::corners) gives.
 pub(super) fn corners(patch: &Patch, tolerance: f64) -> Vec<Point> {
     match patch {
         _ if patch.dimension() != 2 => Vec::new(),

@@ -12,6 +12,7 @@ use crate::{Bounds, Point, Region};
 /// Fractions of the way across a box to a point that is unlikely to lie on a seam or a point of contact.
 pub(super) const PROBE: [f64; 3] = [0.47, 0.53, 0.41];
 
+/// A box, with the parts of a region's outline that pass through it.
 pub(super) struct Cut<'a> {
     pub region: &'a Region,
     /// The box, cut down to the region's bounds.
@@ -36,6 +37,7 @@ impl<'a> Cut<'a> {
         if cell.open_axes().any(|axis| window.bounds.extent(axis) <= whole.margin(axis)) {
             return None;
         }
+        // The outline is clipped to `place`, and cuts the box only if it reaches `core`.
         let (place, core) = match window.flat_axis() {
             Some(axis) => (window.widened(axis), window.widened(axis)),
             None => (window.bounds, window.core()),
@@ -89,7 +91,7 @@ impl<'a> Cut<'a> {
         [-clearance, clearance].iter().all(|&step| self.region.holds(&(point + Point::ith(axis, step)), clearance))
     }
 
-    /// The region's extremes lie on its outline or at corners of the box.
+    /// The tight box around the region's part in the box. The region's extremes lie on its outline or at corners of the box.
     pub(super) fn clip(&self) -> Option<Clip> {
         let cell = self.window.bounds;
         if self.is_uncut() {

@@ -20,6 +20,7 @@ const MOST_EXACT: usize = 32;
 /// Fewer nodes than this along an axis cannot follow a curved edge.
 const FEWEST_ON_TRIMMED: usize = 4;
 
+/// The rule on the parts of some faces that lie in a box.
 pub(super) fn rule(patches: &[&Patch], window: &Window, count: usize) -> Quadrature {
     let mut rule = Quadrature::default();
     let mut facets = Vec::new();
@@ -107,6 +108,7 @@ fn add_trimmed(rule: &mut Quadrature, face: &TrimmedFace, tolerance: f64, count:
     );
 }
 
+/// A face as seen along the rays, which run along the axis `inner`.
 struct Graph<'a> {
     face: &'a TrimmedFace<'a>,
     inner: usize,

@@ -17,6 +17,7 @@ const JUNCTION_STEPS: usize = 48;
 /// The steps in which a curved wire is scanned for crossings with a shell.
 const WIRE_STEPS: usize = 12;
 
+/// The whole plane, sphere or tube that a face is a part of.
 #[derive(Clone, Copy)]
 pub(super) enum Shell {
     Plane(Plane),

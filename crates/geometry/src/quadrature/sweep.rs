@@ -24,6 +24,7 @@ pub(super) trait Layer {
     fn is_occupied(&self, foot: &Point) -> bool;
 }
 
+/// A box that is cut into layers across its `outer` axis, and each layer into rays side by side along the `middle` axis.
 pub(super) struct Sweep {
     window: Window,
     pub outer: usize,

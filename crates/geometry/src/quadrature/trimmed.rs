@@ -11,6 +11,7 @@ use crate::{Bounds, Point};
 /// The steps across a wire, in tolerances, at which to look for the face. The long ones get clear of a grazing cutter.
 const SIDE_STEPS: [f64; 7] = [0.0, -2.0, 2.0, -200.0, 200.0, -2e4, 2e4];
 
+/// The part of a [`Trimmed`] face that lies in a box.
 pub(super) struct TrimmedFace<'a> {
     trimmed: &'a Trimmed,
     pub shell: Shell,

@@ -128,7 +128,7 @@ impl Cut<'_> {
         let slack = self.window.flat_axis().map_or(0.0, |_| self.clearance / 2.0);
         let layer_at = |height| {
             let section = |facet: &Facet| facet.section(sweep.outer, height, slack);
-            Slab { cut: self, sweep: &sweep, segments: self.facets.iter().filter_map(section).collect() }
+            SolidLayer { cut: self, sweep: &sweep, segments: self.facets.iter().filter_map(section).collect() }
         };
         sweep.run(count, layer_at, |layer, foot, weight| add_ray(rule, foot, inner, &layer.spans(foot), weight, count));
     }
@@ -143,14 +143,14 @@ struct Plan {
 }
 
 /// One layer of a box in space.
-struct Slab<'a> {
+struct SolidLayer<'a> {
     cut: &'a Cut<'a>,
     sweep: &'a Sweep,
     /// The sections of the facets.
     segments: Vec<Wire>,
 }
 
-impl Slab<'_> {
+impl SolidLayer<'_> {
     fn spans(&self, foot: &Point) -> Vec<Band> {
         let Sweep { middle, inner, .. } = *self.sweep;
         let ray = Line { origin: *foot, direction: Point::ith(inner, 1.0) };
@@ -160,7 +160,7 @@ impl Slab<'_> {
     }
 }
 
-impl Layer for Slab<'_> {
+impl Layer for SolidLayer<'_> {
     fn is_occupied(&self, foot: &Point) -> bool {
         !self.spans(foot).is_empty()
     }

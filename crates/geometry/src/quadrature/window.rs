@@ -10,6 +10,7 @@ const LARGEST_GAP: f64 = 1e-6;
 /// A length is negligible below this fraction of a box's width, if it is also within the tolerance.
 const NEGLIGIBLE: f64 = 1e-4;
 
+/// The box to integrate in, with the geometry's tolerance.
 #[derive(Clone, Copy)]
 pub(super) struct Window {
     pub bounds: Bounds,

@@ -12,7 +12,7 @@ use seamline_problem::Problem;
 
 use self::lock::Lock;
 use crate::error::RunError;
-use crate::format::{CHECKPOINT, PROBLEM, RUN_FILES, STAGING};
+use crate::format::{CHECKPOINT, MANIFEST, PROBLEM, RUN_FILES, STAGING};
 
 /// A folder that no other process may write a run to while this value lives.
 #[derive(Debug)]
@@ -64,8 +64,15 @@ impl FolderWriter {
                 staging.add(name, |path| fs::write(path, bytes))?;
             }
             (self.before_replacing)(&self.path);
+            // A kill among the moves must not leave the earlier run's verdict beside this run's problem or weights.
+            remove(&self.path.join(MANIFEST))?;
             staging.commit()
         })
+    }
+
+    /// Whether the folder holds a run of some other problem.
+    pub(crate) fn holds_other_problem(&self, problem: &Problem) -> bool {
+        fs::read(self.path.join(PROBLEM)).is_ok_and(|earlier| earlier != problem.text.as_bytes())
     }
 
     /// Writes a run's first checkpoint, with its problem, in place of any earlier run.

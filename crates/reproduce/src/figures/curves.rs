@@ -17,10 +17,12 @@ const REFERENCE_COLOUR: usize = 6;
 
 /// Each subdomain's network, where it applies, along a line that is plotted by the coordinate that changes most.
 pub(super) fn profiles(rows: &[Row], from: &[f64], to: &[f64]) -> Result<Figure> {
-    let (first, change) = (rows[0].runs[0], |axis: usize| (to[axis] - from[axis]).abs());
+    let first = rows[0].runs[0];
+    let change = |axis: usize| (to[axis] - from[axis]).abs();
     let axis = (0..from.len()).fold(0, |most, axis| if change(axis) > change(most) { axis } else { most });
     let located = Located::new(&first.problem, line(from, to, INTERVALS + 1));
-    let (exact, points) = (reference(first, &Oracle::new(&first.problem)?, &located), &located.points);
+    let exact = reference(first, &Oracle::new(&first.problem)?, &located);
+    let points = &located.points;
     let curve = |label: String, values: &[f64]| {
         Series::new(label, points.coordinates[axis].iter().zip(values).map(|(&x, &u)| [x, u]))
     };

@@ -69,10 +69,14 @@ impl Integrand<'_> {
         budget: usize,
         allowed: impl Fn(&Totals) -> f64,
     ) -> Vec<(Piece<'p>, Totals)> {
-        let judge_all = |pieces: &[Piece<'p>]| -> Vec<_> {
-            pieces.par_iter().map(|piece| (*piece, self.judge(piece))).filter(|share| share.1.whole > 0.0).collect()
+        let integrate_all = |pieces: &[Piece<'p>]| -> Vec<_> {
+            pieces
+                .par_iter()
+                .map(|piece| (*piece, self.with_error(piece)))
+                .filter(|share| share.1.whole > 0.0)
+                .collect()
         };
-        let mut shares = judge_all(pieces);
+        let mut shares = integrate_all(pieces);
         let mut spent = 0;
         while spent < budget {
             let total = Totals::sum(self.count, shares.iter().map(|share| &share.1));
@@ -91,12 +95,13 @@ impl Integrand<'_> {
                 }
                 !is_halved
             });
-            shares.extend(judge_all(&halves));
+            shares.extend(integrate_all(&halves));
         }
         shares
     }
 
-    fn judge(&self, piece: &Piece) -> Totals {
+    /// The totals of a piece by the finer rule, with an error from its difference to the coarser one.
+    fn with_error(&self, piece: &Piece) -> Totals {
         let count = piece.degree + 2;
         let (coarse, _) = self.apply(piece, &piece.nodes(count));
         let (mut fine, first_column) = self.apply(piece, &piece.nodes(count + FINER_BY));

@@ -116,8 +116,11 @@ pub(crate) fn checked_total(shares: &[(Piece, Totals)], supports: &[Support], co
 /// The part of a convergent integral within a distance `h` of a singular point falls as a power of `h`. That power is
 /// 1/2 for the flux at the tip of a crack, and 0 for the flux beside a step in the boundary values, which diverges.
 pub(crate) fn diverges(shares: &[(Piece, Totals)], total: &Totals, uncertainty: impl Fn(&Totals) -> f64) -> bool {
+    /// The least power that is taken for convergence.
     const LEAST_POWER: f64 = 0.3;
+    /// A piece is not resolved if its uncertainty is above this share of its integral.
     const UNRESOLVED: f64 = 0.02;
+    /// A piece is tiny below this share of its subdomain's width.
     const TINY: f64 = 0.05;
     shares.iter().any(|(piece, share)| {
         let domain = piece.support.region.bounds();
@@ -132,7 +135,7 @@ pub(crate) fn diverges(shares: &[(Piece, Totals)], total: &Totals, uncertainty: 
     })
 }
 
-/// The order of the measure of the edges of the problem's faces.
+/// Roughly the measure of the edges of the problem's faces: none on a line, a point in the plane and a length in space.
 fn rim(problem: &Problem) -> f64 {
     [0.0, 1.0, problem.geometry.bounds().diagonal()][problem.coordinates.len() - 1]
 }

@@ -52,14 +52,14 @@ pub(super) fn highest<'a>(pieces: &[Piece<'a>], heights: Heights) -> Option<Peak
     }
     let sizes = candidates.iter().flat_map(|candidate| [candidate.height.abs(), candidate.floor.abs()]);
     let size = sizes.filter(|size| size.is_finite()).fold(0.0, f64::max);
-    let mut room = MOST_CANDIDATES;
+    let mut most_kept = MOST_CANDIDATES;
     while candidates.iter().any(|candidate| !candidate.is_done) {
         candidates.sort_by(|a, b| b.height.total_cmp(&a.height));
         let best = candidates[0].height;
-        candidates.retain(|candidate| candidate.hope() >= best);
-        candidates.truncate(room);
+        candidates.retain(|candidate| candidate.bound() >= best);
+        candidates.truncate(most_kept);
         candidates.par_iter_mut().for_each(|candidate| candidate.zoom(heights));
-        room = (room / 2).max(FEWEST_CANDIDATES);
+        most_kept = (most_kept / 2).max(FEWEST_CANDIDATES);
     }
     let best = candidates.into_iter().max_by(|a, b| a.height.total_cmp(&b.height))?;
     Some(best.finish(heights, size))
@@ -83,7 +83,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// A generous bound on the height in the window.
-    fn hope(&self) -> f64 {
+    fn bound(&self) -> f64 {
         if self.height.is_finite() { self.height + (self.height - self.floor).max(0.0) } else { self.height }
     }
 

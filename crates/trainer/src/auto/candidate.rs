@@ -25,6 +25,18 @@ const POINT_COST: f64 = 3e6;
 const FIRST_DENSITY: f64 = 2.5;
 const MOST_DENSITY: f64 = 12.0;
 
+/// A model is overfitted if its misfit at fresh points is this many times that at the points it was trained on.
+/// Its next points are then denser by the second factor.
+const OVERFITTING: f64 = 2.0;
+const DENSITY_GROWTH: f64 = 1.25;
+
+/// A model grows only if this many of its rounds are still affordable. A wider model's rounds cost about six times as
+/// much, and it needs several to pay off.
+const ROUNDS_TO_GROW: f64 = 30.0;
+
+/// A subdomain's network grows if its loss is at least this share of the largest.
+const GROWING_SHARE: f64 = 0.2;
+
 /// Stands for a misfit that is not finite, or not known, which JSON could not hold.
 const NO_MISFIT: f64 = f64::MAX;
 
@@ -181,11 +193,10 @@ impl Candidate {
         self.draw_fresh_points(discretisation, rng)?;
         self.recent.push(self.misfit);
 
-        let is_overfitted = self.misfit > 2.0 * optimizer.loss().sqrt();
-        // A wider model's rounds cost about six times as much, and it needs several to pay off.
-        let can_afford_growth = work_left > 30.0 * work;
+        let is_overfitted = self.misfit > OVERFITTING * optimizer.loss().sqrt();
+        let can_afford_growth = work_left > ROUNDS_TO_GROW * work;
         if is_overfitted && self.density < MOST_DENSITY {
-            self.density *= 1.25;
+            self.density *= DENSITY_GROWTH;
         } else if self.has_not_gained(ROUNDS_TO_HALVE, 2.0) && can_afford_growth && self.grow(discretisation, rng)? {
             self.recent.clear();
             self.draw_fresh_points(discretisation, rng)?;
@@ -213,7 +224,9 @@ impl Candidate {
         for (subdomain, level) in levels.iter_mut().enumerate() {
             let old = &self.model.networks[subdomain];
             let mut own_parameters = self.model.parameters[ranges[subdomain].clone()].to_vec();
-            if losses[subdomain] >= 0.2 * largest && Family::can_grow(discretisation.problem(), subdomain, *level) {
+            if losses[subdomain] >= GROWING_SHARE * largest
+                && Family::can_grow(discretisation.problem(), subdomain, *level)
+            {
                 let (mut network, mut parameters) = family.build(discretisation, subdomain, *level + 1, rng);
                 if network.follow(old) {
                     network.imitate(&mut parameters, old, &own_parameters);

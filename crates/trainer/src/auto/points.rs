@@ -2,7 +2,7 @@
 
 use rand::{Rng, RngExt};
 use rayon::prelude::*;
-use seamline_collocation::{self as collocation, Counts, Couplings, Site};
+use seamline_collocation::{self as collocation, Counts, Couplings};
 use seamline_engine::{Patch, Points};
 use seamline_model::{Networks, Term};
 use seamline_nets::Network;
@@ -54,13 +54,17 @@ pub(super) fn draw(
     }
     let mut loss = discretisation.loss(&sites, model);
     // Each rank draws for every site, so that two thin their interface alike.
-    let mut level = |site: &Site| if let Points::Weighted(..) = site.points { rng.random() } else { 0.0 };
-    let levels = sites.iter().map(|site| (site.term, level(site))).filter(|&(term, _)| loss.share.holds(term));
-    let levels = Vec::from_iter(levels.map(|(_, level)| level));
+    let mut starts = Vec::new();
+    for site in &sites {
+        let start = if let Points::Weighted(..) = site.points { rng.random() } else { 0.0 };
+        if loss.share.holds(site.term) {
+            starts.push(start);
+        }
+    }
     let mut patches = std::mem::take(&mut loss.objective.patches);
     let mut terms = vec![0.0; loss.terms.len()];
     let values: Vec<_> =
-        patches.par_iter_mut().zip(levels).map(|(patch, level)| thin(patch, &loss, model, pool, level)).collect();
+        patches.par_iter_mut().zip(starts).map(|(patch, start)| thin(patch, &loss, model, pool, start)).collect();
     for (patch, value) in patches.iter().zip(values).filter(|(patch, _)| loss.share.counts(loss.terms[patch.term])) {
         terms[patch.term] += value;
     }
@@ -69,9 +73,9 @@ pub(super) fn draw(
     Ok((loss, terms))
 }
 
-/// Gives a patch's value on the pool, and keeps about one point in `pool`, chosen from a random `level` below one.
+/// Gives a patch's value on the pool, and keeps about one point in `pool`, by systematic sampling from a random `start` below one.
 /// The weights make up for the uneven choice, so the loss that is left estimates the same integral.
-fn thin(patch: &mut Patch, loss: &Loss, model: &Networks, pool: usize, mut level: f64) -> f64 {
+fn thin(patch: &mut Patch, loss: &Loss, model: &Networks, pool: usize, start: f64) -> f64 {
     let squares = squares(patch, loss, model);
     let value = patch.weight * squares.iter().sum::<f64>() / squares.len() as f64;
     // A grid that the problem asks for is used whole, and so scores itself.
@@ -82,10 +86,11 @@ fn thin(patch: &mut Patch, loss: &Loss, model: &Networks, pool: usize, mut level
     let chances = chances(&squares, (cloud.len() / pool).max(FEW));
     // Systematic sampling along a space-filling curve spreads the choice evenly.
     let mut chosen = cloud.z_order(model.networks[0].frames.len());
+    let mut running_chance = start;
     chosen.retain(|&point| {
-        level += chances[point];
-        let is_chosen = level >= 1.0;
-        level -= f64::from(is_chosen);
+        running_chance += chances[point];
+        let is_chosen = running_chance >= 1.0;
+        running_chance -= f64::from(is_chosen);
         is_chosen
     });
     let share = chosen.len() as f64 / cloud.len() as f64;

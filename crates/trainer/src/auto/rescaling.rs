@@ -10,6 +10,7 @@ use crate::discretisation::Discretisation;
 use crate::error::Error;
 use crate::scales::mean_and_deviation;
 
+/// The most times that the search on one slab begins again with untrained networks.
 const MOST_RESTARTS: usize = 5;
 
 /// An unknown's parameter moves this far, a factor of ten, before the units of the misfits are found again.
@@ -36,6 +37,14 @@ pub(super) struct Rescaling {
 pub(super) struct Restart<'a> {
     pub(super) discretisation: Discretisation<'a>,
     pub(super) candidates: Vec<Candidate>,
+}
+
+/// What the search goes on with once a scale has been corrected.
+#[derive(Clone, Copy, PartialEq)]
+enum GoesOn {
+    UntrainedCandidates,
+    LatestModel,
+    Both,
 }
 
 impl Rescaling {
@@ -70,23 +79,24 @@ impl Rescaling {
         }
         let may_restart = self.restarts < MOST_RESTARTS;
         let mut model = latest.model.clone();
-        let (keeps_model, starts_afresh) = if may_restart && self.recentre(discretisation, latest)? {
-            (false, true)
+        let goes_on = if may_restart && self.recentre(discretisation, latest)? {
+            GoesOn::UntrainedCandidates
         } else if may_restart && self.follow_unknowns(&model) {
             let range = model.unknowns_range();
             model.parameters[range].fill(0.0);
             model.unknowns.clone_from(&self.unknowns);
-            (true, true)
+            GoesOn::Both
         } else if self.data_share > 2.0 * DISCOUNT.powi(2) && is_held_up_by_noise(discretisation, latest)? {
             self.data_share *= DISCOUNT;
-            (true, false)
+            GoesOn::LatestModel
         } else {
             return Ok(None);
         };
+        let starts_afresh = goes_on != GoesOn::LatestModel;
         self.restarts += usize::from(starts_afresh);
         let discretisation = self.apply(discretisation)?;
         let mut candidates = if starts_afresh { Candidate::all(&discretisation, rng)? } else { Vec::new() };
-        if keeps_model {
+        if goes_on != GoesOn::UntrainedCandidates {
             candidates.insert(0, Candidate::new(&discretisation, model, latest.family.clone(), rng)?);
         }
         Ok(Some(Restart { discretisation, candidates }))

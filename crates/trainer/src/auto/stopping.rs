@@ -82,7 +82,7 @@ impl Allowance {
     }
 }
 
-/// Whether `effort` times the work has failed to lower the misfit by the factor `gain`.
+/// Whether the misfit has fallen by less than the factor `gain` while the work grew by the factor `effort`.
 fn has_slowed(course: &[Milestone], effort: f64, gain: f64) -> bool {
     let latest = course[course.len() - 1];
     let earlier = course.iter().rfind(|earlier| earlier.work * effort <= latest.work);

@@ -195,6 +195,7 @@ fn change(a: &Values, b: &Values, scales: &Scales) -> f64 {
     each.fold(0.0, f64::max)
 }
 
+/// Whether a [`change`] over a tiny distance is large enough to be a jump in the data.
 fn is_jump(change: f64) -> bool {
     change > 3e-3
 }

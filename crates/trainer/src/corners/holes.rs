@@ -4,6 +4,9 @@ use seamline_geometry::Point;
 use seamline_nets::Corner;
 use seamline_pde_zoo::Problem;
 
+/// A hole is a network input like a corner, with its apex at the centre. Its disturbance falls as this power of the distance.
+const HOLE_EXPONENT: f64 = -1.0;
+
 /// The centres of the circles that a plane subdomain's sides bend around: holes, notches and inclusions.
 pub(super) fn holes(problem: &Problem, subdomain: usize) -> impl Iterator<Item = Corner> {
     let region = &problem.geometry.regions()[subdomain];
@@ -29,7 +32,7 @@ pub(super) fn holes(problem: &Problem, subdomain: usize) -> impl Iterator<Item =
                 apex: [centre[0], centre[1]],
                 inward: [radius, 0.0],
                 shortness: 0.0,
-                exponent: -1.0,
+                exponent: HOLE_EXPONENT,
                 ends: [None; 2],
             })
     })

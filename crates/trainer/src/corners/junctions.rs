@@ -69,6 +69,7 @@ fn at(problem: &Problem, scales: &Scales, arms: &[Arm], apex: Point, radius: f64
         let is_along = |arm: &&Arm| (arm.edge[0] - apex).norm() < radius && arm.tangent.dot(&direction(angle)) > 0.999;
         arms.iter().find(is_along).map(|arm| arm.values[0].is_some())
     };
+    // On the boundary, whether the value is given on the first and on the last side of the material.
     let mut ends = None;
     if let Some(outside) = sectors.iter().position(|sector| sector.subdomain.is_none()) {
         sectors.rotate_left(outside);
@@ -81,7 +82,9 @@ fn at(problem: &Problem, scales: &Scales, arms: &[Arm], apex: Point, radius: f64
     let exponent = least_root(|exponent| {
         let carry = |start| layers.iter().fold(start, |state, &layer| across(state, layer, exponent));
         match ends {
+            // `f` starts as the first side's condition allows, and must meet that of the last side.
             Some([first, last]) => carry(if first { [0.0, 1.0] } else { [1.0, 0.0] })[usize::from(!last)],
+            // `f` closes on itself if the transfer matrix of a full turn has the trace 2.
             None => carry([1.0, 0.0])[0] + carry([0.0, 1.0])[1] - 2.0,
         }
     })?;
@@ -102,6 +105,7 @@ fn across([value, flux]: [f64; 2], (width, conductivity): (f64, f64), exponent: 
 
 /// The sectors of a full turn, in order.
 fn sectors(owner: impl Fn(f64) -> Option<usize>) -> Vec<Sector> {
+    // The offset keeps the directions off the axes and the diagonals, along which interfaces tend to run.
     let angle = |index: usize| (index as f64 + 0.37) * TAU / DIRECTIONS as f64;
     let changes = (0..DIRECTIONS).filter(|&index| owner(angle(index)) != owner(angle(index + 1)));
     let borders = Vec::from_iter(changes.map(|i| bisect(angle(i), angle(i + 1), |a| owner(a) == owner(angle(i)))));

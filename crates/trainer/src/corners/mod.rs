@@ -69,7 +69,7 @@ impl Corners {
         corners
     }
 
-    /// The [tapers](Self::taper) of points to train on, some of which it first moves to where a layer is born.
+    /// Moves some points of a term towards where a layer starts, and gives the [taper](Self::taper) of every point.
     pub(crate) fn crowd(
         &self,
         slab: &Slab,
@@ -114,7 +114,7 @@ impl Corners {
             }
         }
         if let Some(Some(onset)) = self.onsets.get(subdomain) {
-            onset.taper(term, order, (cloud, bounds.dimension), &mut factors);
+            onset.taper(term, order, cloud, bounds.dimension, &mut factors);
         }
         factors
     }

@@ -24,10 +24,18 @@ const MISMATCH: f64 = 1e-3;
 const DRAWN: usize = 3;
 const CLOSEST: f64 = 1e-4;
 
+/// A point of a side at which a layer starts.
+#[derive(Clone, Copy)]
+struct Source {
+    point: Point,
+    normal: Point,
+    /// The distance within which the neighbouring probes lie.
+    spacing: f64,
+}
+
 /// The layers of one subdomain.
 pub(super) struct Onset {
-    /// Points at which a layer starts, with the normal and the distance within which the neighbouring probes lie.
-    sources: Vec<(Point, Point, f64)>,
+    sources: Vec<Source>,
     /// How fast an equation's residual may fade towards a source, lest heat could hide there. A wall that holds the
     /// value absorbs most of what is released beside it, and so allows more.
     power: f64,
@@ -68,7 +76,8 @@ pub(super) fn find(slab: &Slab, scales: &Scales) -> Result<Vec<Option<Onset>>, E
             let values = evaluate_data(&Program::new(&[formula]), &cloud);
             let unit = scales.unit(site, &misfit.formula);
             let mismatched = (0..cloud.len()).filter(|&point| values[0][point].abs() > MISMATCH * unit);
-            let sources = Vec::from_iter(mismatched.map(|point| (at(point), cloud.normal(point), spacing(point))));
+            let source = |point| Source { point: at(point), normal: cloud.normal(point), spacing: spacing(point) };
+            let sources = Vec::from_iter(mismatched.map(source));
             let gives_value = matches!(site.term, Term::Boundary(_))
                 && seamline_collocation::order([&misfit.formula], None, dimension) == 0;
             for &subdomain in site.term.subdomains().iter().filter(|_| !sources.is_empty()) {
@@ -112,7 +121,7 @@ fn at_start(slab: &Slab, site: &Site, formula: &Expr) -> Option<Expr> {
 impl Onset {
     /// The square of the distance to the side on which a layer starts, and the way there along its normal.
     fn nearest(&self, position: Point) -> (f64, Point) {
-        let from = |(source, normal, spacing): &(Point, Point, f64)| {
+        let from = |Source { point: source, normal, spacing }: &Source| {
             let all = (source - position).norm_squared();
             let across = (source - position).dot(normal);
             let aside = ((all - across * across).max(0.0).sqrt() - spacing).max(0.0);
@@ -141,7 +150,7 @@ impl Onset {
 
     /// Lowers the factors of a term's points near a layer's birth. Each kind of term gets the power with which the
     /// same blur of the layer leaves the same misfit.
-    pub(super) fn taper(&self, term: Term, order: usize, (cloud, dimension): (&Cloud, usize), factors: &mut [f64]) {
+    pub(super) fn taper(&self, term: Term, order: usize, cloud: &Cloud, dimension: usize, factors: &mut [f64]) {
         let power = match term {
             Term::Equation(_) => self.power,
             Term::Initial(_) => self.power - 0.5,

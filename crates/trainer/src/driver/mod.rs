@@ -253,7 +253,7 @@ impl<'a> Solver<'a> {
         self.steps - self.method.unsaved_steps()
     }
 
-    /// Collects the method's state from all ranks, and hands it to the leader's writer.
+    /// Collects the method's state from all ranks, and hands it to the leader's writer. Collective.
     fn write_checkpoint(
         &mut self,
         write: fn(&mut CheckpointWriter<'a>, &Problem, Checkpoint) -> Result<(), Error>,

@@ -110,7 +110,7 @@ fn first_part([first, last]: [f64; 2], count: f64) -> [f64; 2] {
     [first, if count > 1.0 { first + (last - first) / count } else { last }]
 }
 
-/// How many times longer the next slab is than one that ended so, after that many rounds of its best network.
+/// The factor by which the next slab is longer than the last, given how that ended and the rounds of its best network.
 fn growth(stop: Stop, rounds: usize) -> f64 {
     match (stop, rounds) {
         (Stop::Converged, ..=8) => 4.0,

@@ -13,6 +13,9 @@ use super::sample::{SAMPLE, held, rms, sample};
 use super::{LocalScales, Scales};
 use crate::error::Error;
 
+/// The most rounds of the iteration for the fields' sizes.
+const MOST_ROUNDS: usize = 12;
+
 /// The misfits of the conditions and observations if `are_given`, or else those of the equations, each with its site.
 pub(super) fn misfits<'a>(sites: &[&'a Site], are_given: bool) -> Vec<(&'a Site, &'a Expr)> {
     let all = sites.iter().flat_map(|&site| site.misfits.iter().map(move |misfit| (site, misfit)));
@@ -55,7 +58,7 @@ impl Scales {
         scales.estimate_wavenumbers_of_past(slab, &sites);
         scales.fields.iter_mut().zip(&slab.sizes).for_each(|(scale, &size)| scale.size = size);
         // A nonlinear misfit's slopes depend on the sizes, so these are found by damped iteration.
-        for round in 0..12 {
+        for round in 0..MOST_ROUNDS {
             let mut has_settled = true;
             for (index, size) in scales.sizes(&sites) {
                 let size = size.max(slab.sizes.get(index).copied().unwrap_or(0.0));
@@ -113,21 +116,27 @@ impl Scales {
                 let sensitivity = self.sensitivity(site, formula);
                 let data = rms(&sample(site, std::slice::from_ref(formula), |field| self.at_rest(field))[0]);
                 let size_of = |index| known.get(&index).copied().unwrap_or(0.0);
-                let is_open = (1..self.fields.len()).contains(&known.len());
-                let others =
-                    if is_open { driven.sensitivity(site, formula).response(0, size_of, wavenumbers) } else { 0.0 };
+                let are_some_known = (1..self.fields.len()).contains(&known.len());
+                let others = if are_some_known {
+                    driven.sensitivity(site, formula).response(0, size_of, wavenumbers)
+                } else {
+                    0.0
+                };
                 for index in 0..self.fields.len() {
                     let response = sensitivity.response(0, |other| f64::from(other == index), wavenumbers);
                     // Rounding noise in the data of a field that is constant on the boundary is no size.
                     let is_size = |size: &f64| size.is_finite() && *size > 1e-12 * self.fields[index].offset.abs();
-                    let is_led = !known.contains_key(&index) && others > 0.0;
-                    let Some(size) = Some(if is_led { data.max(others) } else { data } / response).filter(is_size)
+                    let balances_others = !known.contains_key(&index) && others > 0.0;
+                    let Some(size) =
+                        Some(if balances_others { data.max(others) } else { data } / response).filter(is_size)
                     else {
                         continue;
                     };
-                    let (all, pick): (_, fn(f64, f64) -> f64) =
-                        if is_led { (&mut balances, f64::min) } else { (&mut sizes, f64::max) };
-                    all.entry(index).and_modify(|old| *old = pick(*old, size)).or_insert(size);
+                    if balances_others {
+                        balances.entry(index).and_modify(|least| *least = least.min(size)).or_insert(size);
+                    } else {
+                        sizes.entry(index).and_modify(|largest| *largest = largest.max(size)).or_insert(size);
+                    }
                 }
             }
             for (index, size) in balances {
@@ -142,11 +151,11 @@ impl Scales {
     /// those drives it across the poorest.
     fn balance_materials(&mut self, problem: &Problem, sites: &[&Site]) {
         let mut own = vec![Vec::new(); self.subdomains.len()];
-        sites.iter().for_each(|&site| {
-            if let &[q] = site.term.subdomains() {
-                own[q].push(site)
+        for &site in sites {
+            if let &[subdomain] = site.term.subdomains() {
+                own[subdomain].push(site);
             }
-        });
+        }
         let conductivity = |q: usize| {
             let [equation] = &problem.subdomains[q].equations[..] else { return None };
             let sensitivity = self.sensitivity(own[q][0], equation.flux.as_ref()?.first()?);

@@ -8,7 +8,8 @@ use seamline_collocation::Site;
 use seamline_expr::{Expr, Field, Partial, Var};
 use seamline_model::{FieldScale, with_unknowns};
 
-pub(crate) use sample::{held, mean_and_deviation, rms, sample};
+pub(crate) use self::sample::{held, mean_and_deviation};
+use self::sample::{rms, sample};
 
 /// What is expected of the solution before it is known.
 #[derive(Clone, Debug)]

@@ -46,10 +46,12 @@ impl<T: Real + Pod> SharedEngine<T> {
             let patches = objective.patches.iter_mut().filter(|patch| is_borrowed(patch.term));
             patches.flat_map(|patch| &mut patch.networks).filter(|side| **side == common).for_each(|side| *side = copy);
             if gradients == Gradients::PerTerm {
-                let (own, mut all) = (objective.terms_by_network().swap_remove(common), vec![0.0; objective.terms]);
-                own.iter().for_each(|&term| all[term] = 1.0);
-                partition.ranks().sum(&mut all);
-                let all = Vec::from_iter((0..all.len()).filter(|&term| all[term] > 0.0));
+                // The terms that read the unknowns: on this rank, and on any.
+                let own = objective.terms_by_network().swap_remove(common);
+                let mut ranks_with_term = vec![0.0; objective.terms];
+                own.iter().for_each(|&term| ranks_with_term[term] = 1.0);
+                partition.ranks().sum(&mut ranks_with_term);
+                let all = Vec::from_iter((0..objective.terms).filter(|&term| ranks_with_term[term] > 0.0));
                 common_rows = own.iter().map(|term| all.partition_point(|other| other < term)).collect();
                 common_row_count = all.len();
             }

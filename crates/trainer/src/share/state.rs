@@ -33,7 +33,8 @@ impl Share {
     pub(crate) fn collector(&self) -> impl Fn(&[f64]) -> Vec<f64> {
         let indices = self.ranks().collect(self.own_entries().collect()).concat();
         move |own| {
-            let (mut whole, values) = (vec![0.0; indices.len()], self.ranks().collect(own.to_vec()).concat());
+            let values = self.ranks().collect(own.to_vec()).concat();
+            let mut whole = vec![0.0; indices.len()];
             indices.iter().zip(values).for_each(|(&index, value)| whole[index] = value);
             whole
         }

@@ -3,12 +3,13 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_collocation::{self as collocation, Counts, Couplings, Misfit, Site, Slab};
-use seamline_expr::{Field, Partial, Var};
+use seamline_engine::evaluate_data;
+use seamline_expr::{Field, Partial, Program, Var};
 use seamline_model::{Term, Verdict, with_unknowns};
 use seamline_pde_zoo::Problem;
 
 use crate::error::Error;
-use crate::scales::{held, sample};
+use crate::scales::held;
 
 /// The points inside a subdomain. They serve to find which conditions apply, and few would do.
 const POINTS: usize = 16;
@@ -59,9 +60,13 @@ fn is_solved_by_zero(problem: &Problem) -> Result<bool, Error> {
     }
     let vanishes = |site: &Site, misfit: &Misfit| {
         let rest = at_zero(misfit.formula.clone());
-        let is_tabulated = || rest.vars().iter().all(|var| matches!(var, Var::Column(_)));
-        let is_zero_in_table = || sample(site, std::slice::from_ref(&rest), |_| 0.0)[0].iter().all(|&x| x == 0.0);
-        rest.is_zero() || (is_tabulated() && is_zero_in_table())
+        // A site keeps the columns of a table as further coordinates of its points.
+        let is_column = |var: &Var| matches!(var, Var::Coordinate(axis) if *axis >= problem.variables().len());
+        let is_zero_in_table = || {
+            let values = evaluate_data(&Program::new(std::slice::from_ref(&rest)), &site.points.cloud());
+            values[0].iter().all(|&value| value == 0.0)
+        };
+        rest.is_zero() || (rest.vars().iter().all(is_column) && is_zero_in_table())
     };
     Ok(sites(problem)?.iter().all(|site| site.misfits.iter().all(|misfit| vanishes(site, misfit))))
 }

@@ -10,8 +10,8 @@ use seamline_model::{Estimate, Model, Stop, Verdict};
 use seamline_pde_zoo::Problem;
 
 pub(crate) use self::subject::with_subject;
-use crate::cells::usable_memory;
 use crate::error::Error;
+use crate::machine::usable_memory;
 use crate::step::IsHalted;
 
 /// Measuring the error of networks may take this share of the operations that training took, and at least so many.
@@ -66,8 +66,10 @@ impl Finished<'_> {
         }
     }
 
-    /// The estimate of `answer` is that of the model.
-    pub(crate) fn assess(&self, answer: Answer, is_yardstick_coarse: bool) -> Result<Assessment, Error> {
+    /// Turns the estimate in `answer`, which must be that of the model, into a verdict.
+    ///
+    /// `is_roughly_measured` says that the cells against which networks were measured are themselves inexact.
+    pub(crate) fn assess(&self, answer: Answer, is_roughly_measured: bool) -> Result<Assessment, Error> {
         let Answer { estimate, unknowns, richer, .. } = answer;
         let mut verdict = doubts::of_statement(self.problem)?;
         verdict.doubts.extend(estimate.doubts.iter().map(ToString::to_string));
@@ -79,7 +81,7 @@ impl Finished<'_> {
             let mut reason = self.shortfall(&verdict.checks, &estimate);
             // More work is no cure for any other doubt.
             if verdict.doubts.is_empty() {
-                reason = format!("{reason}; {}", self.advice(estimate.errors.is_none() || is_yardstick_coarse));
+                reason = format!("{reason}; {}", self.advice(estimate.errors.is_none() || is_roughly_measured));
             }
             verdict.doubts.push(reason);
         }

@@ -1,6 +1,6 @@
 //! An estimate in words: which field is too inexact, where that comes from, and what to try.
 
-use seamline_cells::{Estimate, Source};
+use seamline_cells::{Estimate, Source, TRUSTED};
 use seamline_model::{Check, Quantity, Stop};
 
 use super::Finished;
@@ -36,7 +36,9 @@ impl Finished<'_> {
         let Some(Check { field: Some(field), effect, term, worst_at, .. }) = checks.first() else {
             return "the error could not be measured".to_owned();
         };
-        let limit = self.tolerance.map_or("1%".to_owned(), |tolerance| format!("the tolerance of {tolerance:e}"));
+        let limit = self
+            .tolerance
+            .map_or(format!("{}%", 100.0 * TRUSTED), |tolerance| format!("the tolerance of {tolerance:e}"));
         let origin = match (&estimate.source, self.model.as_networks(), self.largest_term) {
             (None, ..) => String::new(),
             (_, None, _) => format!("; most of it comes from {term} near {worst_at}"),

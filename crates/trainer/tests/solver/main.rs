@@ -3,6 +3,7 @@
 mod cases;
 mod inverse;
 mod judged;
+mod layers;
 mod phases;
 mod ranks;
 mod resume;

@@ -214,21 +214,23 @@ fn a_start_from_either_kind_of_model_keeps_to_its_branch() {
     assert_middle(&solve(&bratu, Some(&networks)), upper, 1e-5);
 }
 
+/// Resumes a copy of some files of a stored run that a time limit stopped.
+fn finished(name: &str, files: &[&str]) -> Run {
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/runs").join(name);
+    let before = Run::open(&stored).unwrap().solution.summary;
+    let scratch = TempDir::new().unwrap();
+    fs::create_dir(scratch.path().join("files")).unwrap();
+    for file in files {
+        fs::copy(stored.join(file), scratch.path().join(file)).unwrap();
+    }
+    let run = resume(&RunFolder::lock(scratch.path()).unwrap(), &mut ()).unwrap();
+    assert!(before.stop_reason == Stop::TimeLimit && run.solution.history.records[0].step <= before.steps);
+    run
+}
+
 /// Both were stopped by a time limit: one in the search for networks, and one in the phases of its second slab.
 #[test]
 fn runs_of_format_2_open_and_resume() {
-    let finished = |name: &str, files: &[&str]| {
-        let (stored, scratch) =
-            (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/runs").join(name), TempDir::new().unwrap());
-        let before = Run::open(&stored).unwrap().solution.summary;
-        fs::create_dir(scratch.path().join("files")).unwrap();
-        for file in files {
-            fs::copy(stored.join(file), scratch.path().join(file)).unwrap();
-        }
-        let run = resume(&RunFolder::lock(scratch.path()).unwrap(), &mut ()).unwrap();
-        assert!(before.stop_reason == Stop::TimeLimit && run.solution.history.records[0].step <= before.steps);
-        run
-    };
     let decay = finished("format-2-race", &[RunFolder::CHECKPOINT, "files/0-u.csv"]);
     assert!((decay.solution.summary.unknowns[0].value - 1.0).abs() < 1e-4);
     let swing = finished("format-2-phase", &[RunFolder::CHECKPOINT]);
@@ -246,4 +248,40 @@ fn a_run_of_format_3_opens() {
     let summary = run.solution.summary;
     assert!(summary.verdict.is_converged() && summary.estimated_error[0].1.unwrap() < 1e-4);
     assert!((summary.outputs[0].value - (-1f64).exp()).abs() < 1e-4 && summary.balances.len() == 1);
+}
+
+/// Both are on cells, and were stopped by a time limit: a front in two subdomains, and a rod partway through its time.
+#[test]
+fn runs_of_format_3_resume_to_a_right_answer() {
+    let assert_right = |name: &str, point: &[f64], expected: f64| {
+        let run = finished(name, &[RunFolder::CHECKPOINT]);
+        let value = run.evaluate("u", &[point]).unwrap()[0].unwrap();
+        assert!((value - expected).abs() < 1e-5, "{name}: {value} for {expected}");
+        assert!(error(&run.solution) < 1e-5 && run.solution.summary.verdict.is_converged(), "{name}");
+    };
+    assert_right("format-3-steady", &[0.62], 0.4f64.tanh());
+    assert_right("format-3-time", &[0.5, 0.95], 2.85f64.cos());
+}
+
+#[test]
+fn a_saved_run_is_not_left_beside_the_checkpoint_of_another_problem() {
+    let (scratch, folder) = interrupted(&load(ROD), 1);
+    drop(folder);
+    let checkpoint = scratch.path().join(RunFolder::CHECKPOINT);
+    Run::open(scratch.path()).unwrap().save(scratch.path()).unwrap();
+    assert!(checkpoint.exists());
+
+    let problem = load(&ROD.replace("a: 3", "a: 2"));
+    Run { solution: solved(&problem), problem }.save(scratch.path()).unwrap();
+    assert!(!checkpoint.exists());
+}
+
+#[test]
+fn a_run_whose_error_is_not_finite_opens_and_stays_untrusted() {
+    let problem = load(ROD);
+    let mut run = Run { solution: solved(&problem), problem };
+    run.solution.summary.verdict.checks[0].effect = f64::INFINITY;
+    let scratch = TempDir::new().unwrap();
+    run.save(scratch.path()).unwrap();
+    assert!(!Run::open(scratch.path()).unwrap().solution.summary.verdict.is_converged());
 }

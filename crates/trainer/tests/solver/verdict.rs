@@ -126,3 +126,17 @@ fn a_run_that_is_cut_short_is_told_to_resume() {
     assert_eq!((summary.stop_reason, summary.steps), (Stop::Interrupted, 1));
     assert!(summary.verdict.doubts[0].contains("seamline resume"), "{summary:#?}");
 }
+
+#[test]
+fn zero_is_called_a_solution_only_if_it_meets_every_condition_and_observation() {
+    let is_doubted = |rest: &str| {
+        let problem = load(&format!("coordinates: [x]\ndomain: {{box: {{x: [0, 1]}}}}\n{rest}"));
+        let doubts = seamline_trainer::doubts_before_training(&problem).unwrap().doubts;
+        doubts.iter().any(|doubt| doubt.starts_with("u = 0 satisfies"))
+    };
+    // The condition is infinite where the field is zero.
+    assert!(!is_doubted("equations: [u_xx = 0]\nboundary: [{condition: 1/u = 2}]"));
+    let string = "equations: [u_xx + pi^2*u = 0]\nboundary: [{condition: u = 0}]\ndata: [{table: \"x,u\\n0.5,VALUE\"}]";
+    assert!(is_doubted(&string.replace("VALUE", "0")));
+    assert!(!is_doubted(&string.replace("VALUE", "1")));
+}

@@ -157,7 +157,7 @@ fn interval(name: &str, ends: [f64; 2]) -> String {
     if ends[0] == ends[1] { format!("{name} = {low}") } else { format!("{name} in [{low}, {high}]") }
 }
 
-/// To six significant digits.
+/// To six significant digits. Adding zero turns -0 into 0.
 fn number(value: f64) -> String {
     let rounded = format!("{value:.5e}").parse().unwrap_or(value) + 0.0;
     format!("{rounded:?}").trim_end_matches(".0").to_owned()
