@@ -225,7 +225,7 @@ impl Conditioning {
 
     /// Whether the weakest mode is so near to rounding that it cannot be told from a null space.
     pub(crate) fn is_singular(&self) -> bool {
-        self.error > 1e-5
+        self.error > 1e-5 || self.mode.is_hidden
     }
 
     /// By cell, the square of the weakest mode's misfits. Refining where they are large resolves it.

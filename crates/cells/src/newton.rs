@@ -37,6 +37,13 @@ pub(crate) struct Root<'s> {
     pub(crate) last: Correction,
 }
 
+impl Root<'_> {
+    /// The relative error that rounding leaves in an ill-conditioned solve, or else zero.
+    pub(crate) fn noise(&self) -> f64 {
+        if self.linearised.is_ill_conditioned() { self.linearised.norm(&self.last.function) } else { 0.0 }
+    }
+}
+
 impl Newton<'_> {
     /// The problem linearised about a function.
     pub(crate) fn linearise<'s>(
@@ -108,7 +115,8 @@ impl Newton<'_> {
             }
             // Scales that were guessed may be far too large, and the function's own norm then shows it.
             let goal = enough.max(self.tolerance * linearised.norm(&next).min(1.0));
-            if space.is_linear() || size <= goal {
+            // A linear problem takes one step, unless rounding spoils it. Further steps then mend that, or show its size.
+            if size <= goal || (space.is_linear() && !linearised.is_ill_conditioned()) {
                 return Ok(Root { function: next, linearised, last: correction });
             }
             let following = match self.correct(&linearised, &next, loads) {
@@ -117,11 +125,14 @@ impl Newton<'_> {
             };
             let contraction = following.as_ref().map_or(f64::INFINITY, |next| linearised.norm(&next.function) / size);
             match following {
+                Some(following) if space.is_linear() && contraction > QUICK_CONTRACTION => {
+                    return Ok(Root { function: moved(&next, 1.0, &following.function), linearised, last: following });
+                }
                 Some(following) if contraction <= 1.0 - length / 4.0 => {
                     function = next;
                     correction = following;
                     let is_quick = contraction <= QUICK_CONTRACTION || contraction * size <= goal;
-                    if length == 1.0 && is_quick && !is_a_fit {
+                    if length == 1.0 && is_quick && (!is_a_fit || space.is_linear()) {
                         is_fresh = false;
                         continue;
                     }

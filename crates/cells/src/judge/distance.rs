@@ -3,19 +3,23 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use seamline_nets::Cell;
+use seamline_sampling::Cloud;
 
-use crate::answer::Source;
-use crate::dense::{dot, largest};
+use crate::answer::{Answer, Source};
+use crate::dense::{dot, largest, moved};
 use crate::formulation::Formulation;
 use crate::measure::position_of_largest;
+use crate::mesh::Element;
 use crate::norms::{Spread, Tally, fading};
-use crate::sites::Site;
+use crate::sites::{self, Site};
 use crate::solver::Fields;
+use crate::space::fields_of;
 
 /// How far apart two models are.
-pub(super) struct Distance {
+pub(crate) struct Distance {
     /// By field, the largest relative root mean square of their difference in any subdomain.
-    pub(super) by_field: Vec<f64>,
+    pub(crate) by_field: Vec<f64>,
     /// The field and the place that add most to it.
     pub(super) source: Source,
 }
@@ -44,6 +48,18 @@ impl Sums {
 }
 
 impl Distance {
+    /// That of any fields from the richer solution of an answer.
+    pub(crate) fn from_answer(formulation: &Formulation, fields: Fields, answer: &Answer) -> Self {
+        let interior = |cell: &Cell| sites::interior(formulation, 0, &Element::of(formulation, cell)).0;
+        let sites: Vec<_> = answer.richer.cells().par_iter().map(interior).collect();
+        let solution = fields_of(&answer.richer);
+        let difference = |subdomain: usize, points: &Cloud| {
+            let pairs = fields(subdomain, points).into_iter().zip(solution(subdomain, points));
+            pairs.map(|(own, richer)| moved(&own, -1.0, &richer)).collect()
+        };
+        Self::new(formulation, &sites, &difference, &solution, &answer.estimate.scales)
+    }
+
     /// `sites` are the interiors of all cells of a mesh, and `difference` gives one model's fields less the other's.
     /// The fields' sizes are those of `solution`, whose `scales` over the whole domain are known.
     pub(super) fn new(

@@ -11,22 +11,16 @@ mod distance;
 #[cfg(test)]
 mod tests;
 
-use rayon::prelude::*;
 use seamline_expr::Partial;
-use seamline_nets::Cell;
 use seamline_problem::Problem;
 use seamline_sampling::Cloud;
 
-use self::distance::Distance;
+pub(crate) use self::distance::Distance;
 use crate::TRUSTED;
 use crate::answer::{Answer, Doubt, Estimate};
 use crate::budget::Budget;
-use crate::dense::add_scaled;
 use crate::formulation::Formulation;
-use crate::mesh::Element;
-use crate::sites;
 use crate::solver::{Error, Settings, Solver, Stop};
-use crate::space::fields_of;
 use crate::steady::fit::size_of;
 
 /// The cells' own error is brought below this share of the model's.
@@ -152,16 +146,7 @@ fn compare(formulation: &Formulation, subject: Subject, against: Answer) -> (Jud
     let Some(own_errors) = estimate.errors.take() else {
         return (Judgement { estimate, is_sharp: false, against }, 0.0);
     };
-    let interior = |cell: &Cell| sites::interior(formulation, 0, &Element::of(formulation, cell)).0;
-    let sites: Vec<_> = against.richer.cells().par_iter().map(interior).collect();
-    let difference = |subdomain: usize, points: &Cloud| {
-        let mut differences = subject.fields(formulation.fields)(subdomain, points);
-        for (own, richer) in differences.iter_mut().zip(fields_of(&against.richer)(subdomain, points)) {
-            add_scaled(own, -1.0, &richer);
-        }
-        differences
-    };
-    let distance = Distance::new(formulation, &sites, &difference, &fields_of(&against.richer), &estimate.scales);
+    let distance = Distance::from_answer(formulation, &subject.fields(formulation.fields), &against);
     for ((given, found), &value) in formulation.problem.unknowns.iter().zip(&against.unknowns).zip(subject.unknowns) {
         let allowed = (TRUSTED * size_of(given, found.richer)).max(found.standard_error.unwrap_or(0.0));
         if (value - found.richer).abs() > allowed && estimate.doubts.is_empty() {

@@ -1,24 +1,28 @@
-//! A multifrontal Cholesky factorisation of a matrix with a dense block for each cell and each pair of neighbours.
-//!
-//! Work is cut into pieces that depend on the matrix alone, so the bits do not depend on the number of threads.
+//! The multifrontal Cholesky factorisation of the normal equations. It is quick, but it squares their condition number.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::ordering::{Front, fronts};
+use super::factor::{Factor, PANEL, panels};
+use super::ordering::Front;
 use crate::budget::{Budget, Failure};
-use crate::dense::{add_product, add_scaled, starts, view_mut};
+use crate::dense::{add_scaled, norm};
 
-/// The width of the panels into which a large front is cut.
-const PANEL: usize = 192;
+/// What is added to the diagonal, as a share of it. It is the size of rounding errors, and keeps the pivots positive.
+const SHIFT: f64 = 1e-15;
 
-/// What is added to the diagonal at first, as a share of each block's largest entry. It is the size of rounding errors.
-const FIRST_SHIFT: f64 = 4e-15;
+/// The factor is kept if the shift is at most this share of any mode's diagonal. Each step of a solve then gains that factor.
+const MOST_HIDDEN: f64 = 0.5;
+
+/// The chance that a random vector has so little of a hidden mode that [`hides_a_mode`] misses it.
+const CHANCE: f64 = 1e-3;
 
 /// A symmetric matrix, by blocks.
 pub(super) struct Blocks {
@@ -28,121 +32,54 @@ pub(super) struct Blocks {
     pub(super) couplings: Vec<([usize; 2], Mat<f64>)>,
 }
 
-/// The lower triangular factor of such a matrix, with a small shift.
-pub(super) struct Cholesky {
-    fronts: Vec<Front>,
-    /// Where each cell's unknowns start.
-    starts: Vec<usize>,
-    /// By front, its columns of the factor.
-    columns: Vec<Mat<f64>>,
+/// Gives a factor its columns, unless rounding would hide a mode of the matrix from it. Says whether it has.
+pub(super) fn factorise(factor: &mut Factor, blocks: &Blocks, budget: &Budget) -> Result<bool, Failure> {
+    let mut couplings_of = vec![Vec::new(); blocks.diagonal.len()];
+    for (number, (pair, _)) in blocks.couplings.iter().enumerate() {
+        pair.iter().for_each(|&cell| couplings_of[cell].push(number));
+    }
+    budget.spend(factor.work())?;
+    let columns = factor.eliminate_all(|front, updates| {
+        let mut dense = DenseFront::new(factor, front);
+        dense.add_blocks(blocks, &couplings_of);
+        front.children.iter().for_each(|&child| dense.add_update(&factor.fronts[child], &updates[child]));
+        dense.eliminate(budget)
+    });
+    match columns {
+        Err(Failure::Diverged) => return Ok(false),
+        other => factor.columns = other?,
+    }
+    hides_a_mode(factor, blocks, budget).map(|hides| !hides)
 }
 
-impl Cholesky {
-    /// The order of elimination for blocks of these sizes. Nothing is factorised yet.
-    pub(super) fn plan(sizes: &[usize], edges: impl Iterator<Item = [usize; 2]>) -> Self {
-        Self { fronts: fronts(sizes, edges), starts: starts(sizes.iter().copied()), columns: Vec::new() }
-    }
+/// What is added to an entry of the diagonal. An unknown that nothing constrains has none, but still needs a pivot.
+fn shift(entry: f64) -> f64 {
+    SHIFT * entry.max(1.0)
+}
 
-    /// The numbers in the factor.
-    pub(super) fn entries(&self) -> f64 {
-        self.shapes().map(|[rows, pivots]| rows * pivots).sum()
-    }
-
-    /// The numbers that factorising holds at once: the factor, and the updates of the fronts of two heights.
-    pub(super) fn peak_entries(&self) -> f64 {
-        let mut by_height = vec![0.0; self.fronts.last().map_or(0, |front| front.height + 1)];
-        for (front, [rows, pivots]) in self.fronts.iter().zip(self.shapes()) {
-            by_height[front.height] += (rows - pivots).powi(2);
+/// Whether the matrix `N` has a mode that is weaker than the shift `S`.
+///
+/// A solve would leave such a mode out and not notice, since its misfits are tiny too. The bending of a thin body can be one.
+/// It is an eigenvalue near one of `S^½ (N + S)⁻¹ S^½`, so a random vector does not die away under that matrix.
+fn hides_a_mode(factor: &Factor, blocks: &Blocks, budget: &Budget) -> Result<bool, Failure> {
+    let diagonal = blocks.diagonal.iter().flat_map(|block| block.diagonal().column_vector().iter());
+    let roots = Vec::from_iter(diagonal.map(|&entry| shift(entry).sqrt()));
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let mut vector = Vec::from_iter(roots.iter().map(|_| rng.random_range(-1.0..1.0)));
+    let scale = |vector: &mut [f64]| vector.iter_mut().zip(&roots).for_each(|(entry, root)| *entry *= root);
+    let mut length = norm(&vector);
+    while length > CHANCE {
+        budget.spend(20.0 * factor.entries())?;
+        scale(&mut vector);
+        factor.solve(&mut vector);
+        scale(&mut vector);
+        let ratio = norm(&vector) / length;
+        if ratio > MOST_HIDDEN || ratio.is_nan() {
+            return Ok(true);
         }
-        self.entries() + 2.0 * by_height.into_iter().fold(0.0, f64::max)
+        length *= ratio;
     }
-
-    /// The work of factorising. Adding up a front is slow beside its products.
-    pub(super) fn work(&self) -> f64 {
-        self.shapes().map(|[rows, pivots]| (rows.powi(3) - (rows - pivots).powi(3)) / 3.0 + 40.0 * rows * rows).sum()
-    }
-
-    fn shapes(&self) -> impl Iterator<Item = [f64; 2]> {
-        self.fronts
-            .iter()
-            .map(|front| [self.size(&front.cells), self.size(&front.cells[..front.pivots])].map(|n| n as f64))
-    }
-
-    fn size(&self, cells: &[usize]) -> usize {
-        cells.iter().map(|&cell| self.starts[cell + 1] - self.starts[cell]).sum()
-    }
-
-    /// Factorises the matrix, with the least shift that keeps it positive definite.
-    pub(super) fn factorise(&mut self, blocks: &Blocks, budget: &Budget) -> Result<(), Failure> {
-        let mut couplings_of = vec![Vec::new(); blocks.diagonal.len()];
-        for (number, (pair, _)) in blocks.couplings.iter().enumerate() {
-            pair.iter().for_each(|&cell| couplings_of[cell].push(number));
-        }
-        for shift in [1.0, 1e2, 1e4, 1e6].map(|factor| factor * FIRST_SHIFT) {
-            budget.spend(self.work())?;
-            match self.factorise_shifted(blocks, &couplings_of, shift, budget) {
-                Err(Failure::Diverged) => {}
-                done => return done.map(|columns| self.columns = columns),
-            }
-        }
-        Err(Failure::Diverged)
-    }
-
-    fn factorise_shifted(
-        &self,
-        blocks: &Blocks,
-        couplings_of: &[Vec<usize>],
-        shift: f64,
-        budget: &Budget,
-    ) -> Result<Vec<Mat<f64>>, Failure> {
-        let mut columns = Vec::new();
-        let mut updates: Vec<Mat<f64>> = Vec::new();
-        for level in self.fronts.chunk_by(|a, b| a.height == b.height) {
-            let eliminate = |front: &Front| {
-                let mut dense = DenseFront::new(self, front);
-                dense.add_blocks(blocks, couplings_of, shift);
-                front.children.iter().for_each(|&child| dense.add_update(&self.fronts[child], &updates[child]));
-                dense.eliminate(budget)
-            };
-            let done: Vec<_> = level.par_iter().map(eliminate).collect::<Result<_, _>>()?;
-            level.iter().flat_map(|front| &front.children).for_each(|&child| updates[child] = Mat::new());
-            for (own, update) in done {
-                columns.push(own);
-                updates.push(update);
-            }
-        }
-        Ok(columns)
-    }
-
-    /// Replaces a vector by the inverse of the shifted matrix times it.
-    pub(super) fn solve(&self, vector: &mut [f64]) {
-        let range = |&cell: &usize| self.starts[cell]..self.starts[cell + 1];
-        let mut local = Vec::new();
-        let mut visit = |front: &Front, columns: &Mat<f64>, is_forward: bool| {
-            local.clear();
-            front.cells.iter().for_each(|cell| local.extend_from_slice(&vector[range(cell)]));
-            let count = columns.ncols();
-            let (own, later) = local.split_at_mut(count);
-            let (triangle, below) = columns.split_at_row(count);
-            if count == 0 {
-                return;
-            } else if is_forward {
-                solve_lower_triangular_in_place(triangle, view_mut(own, count), Par::Seq);
-                add_product(later, -1.0, below, own);
-            } else {
-                add_product(own, -1.0, below.transpose(), later);
-                solve_upper_triangular_in_place(triangle.transpose(), view_mut(own, count), Par::Seq);
-            }
-            let mut rest = &local[..];
-            for cell in &front.cells[..if is_forward { front.cells.len() } else { front.pivots }] {
-                let (part, after) = rest.split_at(range(cell).len());
-                vector[range(cell)].copy_from_slice(part);
-                rest = after;
-            }
-        };
-        self.fronts.iter().zip(&self.columns).for_each(|(front, columns)| visit(front, columns, true));
-        self.fronts.iter().zip(&self.columns).rev().for_each(|(front, columns)| visit(front, columns, false));
-    }
+    Ok(false)
 }
 
 /// The lower triangle of one front, as the columns of its pivots and the rest.
@@ -155,8 +92,8 @@ struct DenseFront<'a> {
 }
 
 impl<'a> DenseFront<'a> {
-    fn new(cholesky: &Cholesky, front: &'a Front) -> Self {
-        let starts = starts(front.cells.iter().map(|&cell| cholesky.size(&[cell])));
+    fn new(factor: &Factor, front: &'a Front) -> Self {
+        let starts = factor.starts_in(front);
         let [rows, pivots] = [starts[front.cells.len()], starts[front.pivots]];
         Self { front, starts, columns: Mat::zeros(rows, pivots), update: Mat::zeros(rows - pivots, rows - pivots) }
     }
@@ -170,17 +107,15 @@ impl<'a> DenseFront<'a> {
         }
     }
 
-    fn add_blocks(&mut self, blocks: &Blocks, couplings_of: &[Vec<usize>], shift: f64) {
+    fn add_blocks(&mut self, blocks: &Blocks, couplings_of: &[Vec<usize>]) {
         let cells = &self.front.cells;
         for (position, &cell) in cells[..self.front.pivots].iter().enumerate() {
             let block = &blocks.diagonal[cell];
             let start = self.starts[position];
-            // A cell that nothing constrains has no entries, but still needs a pivot.
-            let largest = block.diagonal().column_vector().iter().copied().fold(1.0, f64::max);
             for column in 0..block.ncols() {
                 let target = self.column(start + column, start + column);
                 add_scaled(target, 1.0, &block.col_as_slice(column)[column..]);
-                target[0] += shift * largest;
+                target[0] += shift(block[(column, column)]);
             }
             for &(pair, ref block) in couplings_of[cell].iter().map(|&number| &blocks.couplings[number]) {
                 let (other, block) =
@@ -248,18 +183,6 @@ impl<'a> DenseFront<'a> {
         subtract_gram(self.update.as_mut(), self.columns.get(pivots.., ..));
         Ok((self.columns, self.update))
     }
-}
-
-/// The matrix cut into panels of columns.
-fn panels(mut matrix: MatMut<f64>) -> Vec<MatMut<f64>> {
-    let mut panels = Vec::new();
-    while matrix.ncols() > 0 {
-        let width = PANEL.min(matrix.ncols());
-        let (panel, rest) = matrix.split_at_col_mut(width);
-        panels.push(panel);
-        matrix = rest;
-    }
-    panels
 }
 
 /// Subtracts `factor * factorᵀ` from the lower triangle of `target`, which may lack its last columns.

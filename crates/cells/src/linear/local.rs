@@ -38,12 +38,12 @@ impl Local {
             let factors = Mat::from_fn(size, count, |row, column| conditions[(row, kept[column])]).qr();
             let is_new =
                 |column: usize| factors.thin_R()[(column, column)].abs() > SMALLEST_NEW_PART * lengths[kept[column]];
-            let repeats = Vec::from_iter((0..count).filter(|&column| !is_new(column)));
-            if repeats.is_empty() {
+            // Past the first repeat, the diagonal says nothing of a column.
+            let Some(repeat) = (0..count).find(|&column| !is_new(column)) else {
                 kept.truncate(count);
                 break factors;
-            }
-            repeats.into_iter().rev().for_each(|column| _ = kept.remove(column));
+            };
+            kept.remove(repeat);
         };
         let mut basis = if kept.is_empty() { Mat::identity(size, size) } else { factors.compute_Q() };
         for_each_block(basis.as_mut(), cut, |cut, block| solve_upper_triangular_in_place(cut, block, Par::Seq));

@@ -2,19 +2,23 @@
 //!
 //! Each cell first meets its own conditions ([`local`]). What they leave free is found from all other moments, by
 //! conjugate gradients on the rows themselves. The Cholesky factor of the normal equations is only the preconditioner,
-//! so the digits that it loses are won back.
+//! so the digits that it loses are won back. Where it would lose a mode altogether, a QR factorisation takes its place.
 
 mod balance;
 mod cholesky;
+mod factor;
 mod local;
 mod ordering;
+mod qr;
 mod solve;
 mod weights;
 
-use cholesky::{Blocks, Cholesky};
+use cholesky::Blocks;
+use factor::Factor;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, Par};
 use local::Local;
+use qr::Reflections;
 use rayon::prelude::*;
 pub(crate) use solve::{Correction, WeakestMode};
 pub(crate) use weights::{Role, RowWeights, Weights};
@@ -34,7 +38,9 @@ pub(crate) struct Linearised<'s> {
     locals: Vec<Local>,
     /// Where the free unknowns of each cell start.
     starts: Vec<usize>,
-    factor: Cholesky,
+    factor: Factor,
+    /// The orthogonal factor, if the rows were too ill-conditioned for their normal equations.
+    reflections: Option<Reflections>,
     /// The work of one product with the rows and their transpose, and one solve with the factor.
     sweep_work: f64,
     /// The violation of the constraints that a solve may leave without further work.
@@ -99,7 +105,7 @@ impl<'s> Linearised<'s> {
         drop(conditions);
         let sizes = Vec::from_iter(locals.iter().map(|local| local.free().ncols()));
         let faces = space.sites.iter().filter(|site| site.sides.len() == 2);
-        let mut factor = Cholesky::plan(&sizes, faces.map(|site| [site.sides[0].index, site.sides[1].index]));
+        let mut factor = Factor::plan(&sizes, faces.map(|site| [site.sides[0].index, site.sides[1].index]));
         budget.reserve(held + factor.peak_entries())?;
         let mut reduced_entries = 0.0;
         for (site, rows) in space.sites.iter().zip(&rows) {
@@ -113,7 +119,14 @@ impl<'s> Linearised<'s> {
             let sides = site.sides.iter().zip(&rows.by_coefficient);
             rows.by_unknown = sides.map(|(side, matrix)| product(matrix.as_ref(), locals[side.index].free())).collect();
         });
-        factor.factorise(&normal_matrix(space, &rows, &sizes), budget)?;
+        let mut reflections = None;
+        if !cholesky::factorise(&mut factor, &normal_matrix(space, &rows, &sizes), budget)? {
+            budget.reserve(held + qr::MEMORY_RATIO * factor.peak_entries())?;
+            let strips = space.sites.iter().zip(&rows).map(|(site, rows)| {
+                site.sides.iter().zip(&rows.by_unknown).map(|(side, block)| (side.index, block.as_ref())).collect()
+            });
+            reflections = Some(qr::factorise(&mut factor, &Vec::from_iter(strips), budget)?);
+        }
         let sweep_work = 40.0 * (reduced_entries + factor.entries()) + 3e4 * space.sites.len() as f64;
         Ok(Self {
             space,
@@ -122,6 +135,7 @@ impl<'s> Linearised<'s> {
             locals,
             starts: starts(sizes),
             factor,
+            reflections,
             sweep_work,
             allowed_violation: f64::INFINITY,
         })

@@ -10,17 +10,14 @@ use crate::dense::{add_product, add_scaled, dot, moved, norm};
 use crate::sites::Site;
 use crate::space::AtSites;
 
-/// Conjugate gradients need one step, and about one more for each mode that is weaker than the factor's shift.
+/// Conjugate gradients need one step, and a few more where a mode is nearly as weak as the factor's shift.
 const MOST_STEPS: usize = 40;
 
 /// Tightening the constraints takes about one step for each way in which they leak.
 const MOST_TIGHTENINGS: usize = 8;
 
-/// A mode that seems weaker than this share of the weight of a constraint may be a mixture of several that the factor's shift hides.
-const SHIFT_HIDES: f64 = 1e-6;
-
-/// How many of those are told apart.
-const CANDIDATES: usize = 6;
+/// A solve finds a mode in time if the rows make up this share of what the factor has for it. The rest is the factor's shift.
+const LEAST_SEEN: f64 = 0.1;
 
 /// For each site, a number for each of its [`Rows`].
 pub(crate) type ByRow = Vec<Vec<f64>>;
@@ -43,6 +40,8 @@ pub(crate) struct WeakestMode {
     /// It has a norm of one.
     pub(crate) function: Vec<f64>,
     pub(crate) rows: ByRow,
+    /// Whether it is lost in the rounding of the factor, so that a solve may leave any amount of it.
+    pub(crate) is_hidden: bool,
 }
 
 impl Linearised<'_> {
@@ -137,7 +136,10 @@ impl Linearised<'_> {
             budget.spend(self.sweep_work)?;
             let gradient = self.transposed_times(left);
             let mut step = gradient.clone();
-            self.factor.solve(&mut step);
+            match &self.reflections {
+                Some(reflections) => reflections.least_squares(&self.factor, left, &mut step),
+                None => self.factor.solve(&mut step),
+            }
             let slope = dot(&gradient, &step);
             if slope.is_nan() || slope <= 0.0 || norm(&step) <= accuracy * norm(&unknowns) {
                 break;
@@ -188,69 +190,37 @@ impl Linearised<'_> {
         let count = self.starts[self.locals.len()];
         if count == 0 {
             // Every cell is fixed by its own conditions, as in an ordinary differential equation.
-            return Ok(WeakestMode {
-                singular_value: 1.0,
-                function: vec![0.0; self.space.len()],
-                rows: self.times(&[]),
-            });
+            let function = vec![0.0; self.space.len()];
+            return Ok(WeakestMode { singular_value: 1.0, function, rows: self.times(&[]), is_hidden: false });
         }
+        budget.spend(3.0 * self.sweep_work)?;
         let mut rng = ChaCha8Rng::seed_from_u64(0);
-        let mut iterate = || {
-            budget.spend(3.0 * self.sweep_work)?;
-            let mut unknowns = Vec::from_iter((0..count).map(|_| rng.random_range(-1.0..1.0)));
-            for _ in 0..3 {
-                unknowns = self.mass_times(&unknowns, scales);
-                self.factor.solve(&mut unknowns);
-                let length = norm(&unknowns);
-                unknowns.iter_mut().for_each(|unknown| *unknown /= length);
-            }
-            Ok(unknowns)
-        };
-        let mut candidates = vec![iterate()?];
-        let first = self.weakest_combination(&candidates, scales);
-        if first.singular_value > SHIFT_HIDES * self.space.formulation.weights.constraints {
-            return Ok(first);
-        }
-        // The factor cannot tell apart the modes that are weaker than its shift, but the rows themselves can. Beside each
-        // candidate goes what the rows see of it, so that a combination can be rid of that.
-        (1..CANDIDATES).try_for_each(|_| iterate().map(|unknowns| candidates.push(unknowns)))?;
-        for index in 0..2 * CANDIDATES {
-            budget.spend(3.0 * self.sweep_work)?;
-            let mut seen = self.transposed_times(&self.times(&candidates[index]));
-            self.factor.solve(&mut seen);
-            candidates.push(seen);
-        }
-        Ok(self.weakest_combination(&candidates, scales))
-    }
-
-    /// The combination of some sets of free unknowns that the rows see least (Rayleigh-Ritz).
-    fn weakest_combination(&self, candidates: &[Vec<f64>], scales: &[f64]) -> WeakestMode {
-        let mut basis: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
-        for candidate in candidates {
-            let mut unknowns = candidate.clone();
-            for (other, weighted) in basis.iter().chain(&basis) {
-                let shared = dot(&unknowns, weighted);
-                add_scaled(&mut unknowns, -shared, other);
-            }
-            let mut weighted = self.mass_times(&unknowns, scales);
+        let mut unknowns = Vec::from_iter((0..count).map(|_| rng.random_range(-1.0..1.0)));
+        let mut weighted = self.mass_times(&unknowns, scales);
+        // The square of the mode's rows as the factor has them, shift and all.
+        let mut shifted_square = 0.0;
+        for _ in 0..3 {
+            unknowns.clone_from(&weighted);
+            self.factor.solve(&mut unknowns);
+            shifted_square = dot(&unknowns, &weighted);
+            weighted = self.mass_times(&unknowns, scales);
             let size = dot(&unknowns, &weighted).sqrt();
-            if norm(&unknowns) > 1e-10 * norm(candidate) && size > 0.0 {
-                unknowns.iter_mut().chain(&mut weighted).for_each(|entry| *entry /= size);
-                basis.push((unknowns, weighted));
-            }
-        }
-        let columns = Vec::from_iter(basis.iter().map(|(unknowns, _)| self.times(unknowns).concat()));
-        // Rows of zeros make up for fewer rows than columns.
-        let height = columns.first().map_or(0, Vec::len).max(columns.len());
-        let matrix =
-            faer::Mat::from_fn(height, columns.len(), |row, column| columns[column].get(row).copied().unwrap_or(0.0));
-        let mut unknowns = vec![0.0; candidates[0].len()];
-        if let Some(svd) = matrix.thin_svd().ok().filter(|_| !basis.is_empty()) {
-            let weakest = svd.V().col(basis.len() - 1);
-            basis.iter().zip(weakest.iter()).for_each(|((own, _), &amount)| add_scaled(&mut unknowns, amount, own));
+            unknowns.iter_mut().chain(&mut weighted).for_each(|entry| *entry /= size);
+            shifted_square /= size * size;
         }
         let rows = self.times(&unknowns);
-        WeakestMode { singular_value: inner(&rows, &rows).sqrt(), function: self.function_of(&unknowns), rows }
+        let square = inner(&rows, &rows);
+        Ok(WeakestMode {
+            singular_value: square.sqrt(),
+            function: self.function_of(&unknowns),
+            rows,
+            is_hidden: square < LEAST_SEEN * shifted_square,
+        })
+    }
+
+    /// Whether a mode may be [hidden](WeakestMode::is_hidden).
+    pub(crate) fn is_ill_conditioned(&self) -> bool {
+        self.reflections.is_some()
     }
 
     /// The gradient of half the squared norm of the function that some free unknowns stand for.

@@ -6,6 +6,7 @@
 use faer::Mat;
 use faer::linalg::solvers::Solve;
 
+use crate::TRUSTED;
 use crate::dense::{dot, largest};
 use crate::misfits::{Misfits, space_order};
 use crate::space::Space;
@@ -38,7 +39,7 @@ impl Growth {
             let equations = sites[0].misfits;
             let volume: f64 = sites.iter().map(|site| site.rule.measure).sum();
             let mut means = vec![vec![0.0; equations.terms.len()]; sites[0].times.len()];
-            let mut at_one_point = Vec::new();
+            let mut in_cells = Vec::new();
             for site in sites {
                 let slopes = equations.slopes(&site.values(|cell| &function[space.range(cell)], &[]));
                 for (term, slopes) in slopes.iter().enumerate() {
@@ -46,7 +47,7 @@ impl Growth {
                         means[term] += site.rule.measure / volume * dot(now, &site.rule.moments.weights);
                     }
                 }
-                at_one_point = slopes.iter().map(|slopes| slopes[slopes.len() / 2]).collect();
+                in_cells.push(Vec::from_iter(slopes.iter().map(|slopes| slopes[slopes.len() / 2])));
             }
             let frozen = |slopes: Vec<f64>| Frozen { equations, slopes, scales, dimension };
             for slopes in means {
@@ -55,10 +56,35 @@ impl Growth {
                     growth.rate = growth.rate.max(frozen(slopes).fastest(space));
                 }
             }
-            growth.is_unbounded |= frozen(at_one_point).is_unbounded(space);
+            growth.is_unbounded |=
+                extremes(equations, in_cells, dimension).into_iter().any(|slopes| frozen(slopes).is_unbounded(space));
         }
         growth
     }
+}
+
+/// Of the slopes at one point in each cell, those at which a term of its equation's highest order is least or greatest.
+///
+/// A slope that depends on the fields is known no better than they are. Where it is too small for its sign to be sure,
+/// as a diffusivity `u` is ahead of a front, it is taken for zero.
+fn extremes(equations: &Misfits, mut points: Vec<Vec<f64>>, dimension: usize) -> Vec<Vec<f64>> {
+    for term in (0..equations.terms.len()).filter(|_| !equations.is_linear) {
+        let unsure = TRUSTED * largest(points.iter().map(|slopes| slopes[term].abs()));
+        let is_unsure = |slopes: &&mut Vec<f64>| slopes[term].abs() < unsure;
+        points.iter_mut().filter(is_unsure).for_each(|slopes| slopes[term] = 0.0);
+    }
+    let mut extremes = Vec::new();
+    for (index, term) in equations.terms.iter().enumerate() {
+        let by_slope = |a: &&Vec<f64>, b: &&Vec<f64>| a[index].total_cmp(&b[index]);
+        if space_order(term.input.partial, dimension) == equations.list[term.misfit].space_order {
+            for slopes in [points.iter().min_by(by_slope), points.iter().max_by(by_slope)].into_iter().flatten() {
+                if !extremes.contains(slopes) {
+                    extremes.push(slopes.clone());
+                }
+            }
+        }
+    }
+    extremes
 }
 
 impl Frozen<'_> {

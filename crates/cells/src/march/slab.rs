@@ -129,6 +129,8 @@ impl Task<'_> {
         let leftover = Leftover::new(&root, &loads, budget)?;
         if let Some(weakness) = weakness {
             totals.doubts.extend(self.null_space(&newton, weakness.singular_value, &root, &balanced, MOST_LOOKS)?);
+        } else if root.linearised.is_ill_conditioned() && root.linearised.weakest_mode(&balanced, budget)?.is_hidden {
+            return Err(Failure::Diverged);
         }
         if leftover.violation() > TRUSTED.max(self.allowed) && totals.doubts.is_empty() {
             totals.doubts.push(leftover.contradiction(&rich));

@@ -110,9 +110,9 @@ impl Landmarks {
     fn add_formulas(&mut self, subdomain: usize, formulas: &[Expr], domain: &[[f64; 2]]) {
         let features = find_features(formulas, domain);
         self.is_complete &= features.is_complete;
-        self.list.extend(features.found.into_iter().map(|feature| match feature {
+        self.list.extend(features.found.into_iter().flat_map(|feature| match feature {
             Feature::Break { axis, at, within } => {
-                Landmark { subdomain, bounds: within, kind: Kind::Plane { axis, at } }
+                vec![Landmark { subdomain, bounds: within, kind: Kind::Plane { axis, at } }]
             }
             Feature::Spot { bounds } => {
                 let is_narrow =
@@ -123,7 +123,16 @@ impl Landmarks {
                 (0..self.dimension)
                     .filter(|&axis| domain[axis][0] == domain[axis][1])
                     .for_each(|axis| widths[axis] = 2.0 * narrowest);
-                Landmark { subdomain, bounds, kind: Kind::Spot { widths } }
+                // The skirts of a peak reach past its bounds, and a wide cell there would have no point on them.
+                let skirt = |(&[lower, upper], whole): (&[f64; 2], &[f64; 2])| {
+                    [(2.0 * lower - upper).max(whole[0]), (2.0 * upper - lower).min(whole[1])]
+                };
+                let skirts = Landmark {
+                    subdomain,
+                    bounds: bounds.iter().zip(domain).map(skirt).collect(),
+                    kind: Kind::Spot { widths: widths.iter().map(|width| 3.0 * width).collect() },
+                };
+                vec![Landmark { subdomain, bounds, kind: Kind::Spot { widths } }, skirts]
             }
         }));
     }

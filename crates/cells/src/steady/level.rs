@@ -22,7 +22,7 @@ use crate::{SAFETY, TRUSTED};
 /// Constants are fitted once the fields are resolved this well. Before that a fit would wander, and might not come back.
 const RESOLVED_FOR_FIT: f64 = 0.1;
 
-/// The most by which the true error is taken to exceed the distance from the richer solution.
+/// The most by which the true error is taken to exceed the distance from the richer solution, where the floor covers the rest.
 const MOST_SATURATION: f64 = 4.0;
 
 /// What each level hands on to the next.
@@ -35,6 +35,9 @@ pub(super) struct Known {
     pub(super) penalties: Vec<f64>,
     /// The last solution of the whole problem, and its distance from the richer one.
     previous: Option<(Cells, f64)>,
+    /// What the richer one left of the misfits.
+    #[serde(default)]
+    floor: f64,
     /// The error that rounding can cause, once the weakest mode has been resolved.
     rounding: Option<f64>,
     /// The violation of the constraints.
@@ -66,7 +69,7 @@ pub(super) struct Level {
 impl Known {
     pub(super) fn new(formulation: &Formulation, unknowns: Vec<f64>) -> Self {
         let scales = vec![0.0; formulation.fields];
-        Self { unknowns, scales, penalties: Vec::new(), previous: None, rounding: None, violation: None }
+        Self { unknowns, scales, penalties: Vec::new(), previous: None, floor: 0.0, rounding: None, violation: None }
     }
 
     /// Gives the unknown fields their first penalties, if they have none.
@@ -159,10 +162,17 @@ impl Level {
         let violation = if is_complete { level.take_violation(&rich, &leftover) } else { 0.0 };
         level.answer.estimate.source = Some(leftover.source(&rich, &level.sources));
         let mut rounding = known.rounding.unwrap_or(0.0);
-        if let Some(weakness) = weakness.filter(|_| level.balanced_error.max(leftover.floor()) < TRUSTED) {
+        let is_blind =
+            root.linearised.is_ill_conditioned() && root.linearised.weakest_mode(&balanced, budget)?.is_hidden;
+        if is_blind && known.rounding.is_some() {
+            // The problem is well posed, but this mesh is too fine for the digits that there are.
+            return Err(Failure::Diverged);
+        }
+        if let Some(weakness) = weakness.filter(|_| is_blind || level.balanced_error.max(leftover.floor()) < TRUSTED) {
             let conditioning = Conditioning::new(weakness.singular_value, &root, &balanced, budget)?;
             rounding = level.take_conditioning(&rich, &conditioning, &balanced);
         }
+        rounding += root.noise();
         level.answer.estimate.doubts.extend(unseen_rule(&rich));
         let mut by_noise = vec![0.0; scales.len()];
         if is_complete && !space.formulation.observations.list.is_empty() {
@@ -177,9 +187,11 @@ impl Level {
         let saturation =
             known.previous.as_ref().filter(|_| is_complete && distance < TRUSTED && known.has_one_problem());
         let saturation = saturation.map_or(1.0, |(model, measured)| {
-            largest(relative(&moved(&root.function, -1.0, &rich.project(&fields_of(model))))) / measured
+            let error = largest(relative(&moved(&root.function, -1.0, &rich.project(&fields_of(model)))));
+            // If even its floor did not cover that error, this level's estimate may fall as far short.
+            (error / measured).min(MOST_SATURATION).max(error / measured.hypot(known.floor))
         });
-        let factor = SAFETY * if saturation.is_nan() { 1.0 } else { saturation.clamp(1.0, MOST_SATURATION) };
+        let factor = SAFETY * if saturation.is_finite() { saturation.max(1.0) } else { 1.0 };
         let shift = level.shift_of_constants(space.formulation);
         let refinable = |distance: f64| (factor * distance).hypot(leftover.floor()).max(shift);
         let errors = distances
@@ -195,6 +207,7 @@ impl Level {
         level.lasting += rounding + largest(by_noise);
         if is_whole {
             level.known.previous = Some((level.answer.model.clone(), distance.min(f64::MAX)));
+            level.known.floor = leftover.floor().min(f64::MAX);
             level.is_unsettled |= !is_fitting && level.known.is_ready_to_fit();
             level.is_decided &= is_complete;
         }

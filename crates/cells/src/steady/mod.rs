@@ -15,10 +15,11 @@ use serde::{Deserialize, Serialize};
 use crate::TRUSTED;
 use crate::answer::{Answer, Doubt, Estimate, Inferred};
 use crate::budget::{Budget, Failure};
+use crate::judge::Distance;
 use crate::mesh::{self, Aim, Element};
 use crate::newton::Newton;
 use crate::solver::{Context, Stop};
-use crate::space::Space;
+use crate::space::{Space, fields_of};
 
 /// The most by which one level aims to lower the error. The shapes of the cells foretell no more.
 const MOST_REDUCTION: f64 = 15.0;
@@ -105,12 +106,6 @@ impl Steady {
     /// Keeps a level of the whole problem if it is the best so far, and decides how to go on.
     fn conclude(&mut self, context: &Context, level: Level, tolerance: f64) -> Option<Stop> {
         let estimate = &level.answer.estimate;
-        // A finer mesh should have the smaller error. If its error is too large to trust, the earlier estimates were wrong.
-        let is_trusted = |best: &Answer| best.estimate.worst() <= TRUSTED;
-        if estimate.errors.is_some() && level.error > TRUSTED && self.best.as_ref().is_some_and(is_trusted) {
-            self.best = None;
-            self.history.clear();
-        }
         let goal = tolerance.max(level.noise_floor);
         let is_repeated = level.is_unsettled && self.repeats < MOST_REPEATS;
         let is_pointless = level.error <= goal.max(level.lasting) / 2.0 || self.has_stalled(&level);
@@ -128,8 +123,9 @@ impl Steady {
         self.history.push([level.answer.model.parameters() as f64, level.error]);
         // A doubt that a finer mesh raises outweighs the confidence of a coarser one.
         let is_better = |best: &Answer| !estimate.doubts.is_empty() || estimate.worst() <= best.estimate.worst();
-        if self.best.as_ref().is_none_or(is_better) {
-            self.best = Some(level.answer);
+        match self.best.as_mut().filter(|best| !is_better(best)) {
+            Some(best) => hold_against(context, best, &level.answer),
+            None => self.best = Some(level.answer),
         }
         stop.or((mesh == self.mesh && !is_repeated).then_some(Stop::Stalled))
     }
@@ -158,5 +154,14 @@ impl Steady {
             self.best = Some(Answer { richer: model.clone(), model, unknowns, estimate });
         }
         Stop::Stalled
+    }
+}
+
+/// Raises the errors of an answer to what a later one shows them to be at least: their distance, less the later one's error.
+fn hold_against(context: &Context, answer: &mut Answer, later: &Answer) {
+    let (Some(errors), Some(later_errors)) = (&mut answer.estimate.errors, &later.estimate.errors) else { return };
+    let distance = Distance::from_answer(&context.formulation, &fields_of(&answer.model), later);
+    for ((error, distance), later_error) in errors.iter_mut().zip(distance.by_field).zip(later_errors) {
+        *error = error.max(distance - later_error);
     }
 }

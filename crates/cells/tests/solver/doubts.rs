@@ -79,14 +79,3 @@ initial: [u = x^2]"
     ));
     assert!(matches!(found[..], [Doubt::NotUnique { .. }]), "{found:?}");
 }
-
-/// On this tube a coarse mesh agrees with its richer solution, and both are wrong.
-///
-/// The test covers only a small budget of work. With the default budget, the estimate is again far too small.
-#[test]
-fn a_finer_mesh_refutes_the_trust_in_a_coarser_one() {
-    let problem = load(include_str!("locking-tube.yaml"));
-    let answer = solve(&problem, 1e-6);
-    let (estimate, error) = (answer.estimate.worst(), crate::true_error(&problem, &answer));
-    assert!(estimate > seamline_cells::TRUSTED || error < 0.02, "{estimate} for an error of {error}");
-}

@@ -114,3 +114,9 @@ reference: {exact: {u: exact}}
         );
     }
 }
+
+/// The normal equations lose this tube's weakest modes, so it needs the QR factorisation.
+#[test]
+fn a_thin_nearly_incompressible_tube_is_solved() {
+    assert_solved(include_str!("thin-tube.yaml"), 1e-5);
+}
