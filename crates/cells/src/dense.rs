@@ -14,6 +14,11 @@ pub(crate) fn view_mut(values: &mut [f64], rows: usize) -> MatMut<'_, f64> {
     MatMut::from_column_major_slice_mut(values, rows, columns)
 }
 
+/// The columns of a matrix that is stored by columns, to write to.
+pub(crate) fn columns_mut(matrix: MatMut<'_, f64>) -> impl Iterator<Item = &mut [f64]> {
+    matrix.col_iter_mut().map(|column| column.try_as_col_major_mut().expect("it is stored by columns").as_slice_mut())
+}
+
 /// `left * right`.
 pub(crate) fn product(left: MatRef<f64>, right: MatRef<f64>) -> Mat<f64> {
     let mut result = Mat::zeros(left.nrows(), right.ncols());

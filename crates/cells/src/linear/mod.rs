@@ -7,6 +7,7 @@
 mod balance;
 mod cholesky;
 mod factor;
+mod kernel;
 mod local;
 mod ordering;
 mod qr;
@@ -24,8 +25,8 @@ pub(crate) use solve::{Correction, WeakestMode};
 pub(crate) use weights::{Role, RowWeights, Weights};
 
 use crate::budget::{Budget, Failure};
-use crate::dense::{product, starts};
-use crate::sites::Site;
+use crate::dense::{columns_mut, product, starts};
+use crate::sites::{Side, Site};
 use crate::space::Space;
 
 /// The linearised problem.
@@ -35,7 +36,7 @@ pub(crate) struct Linearised<'s> {
     pub(crate) scales: Vec<Vec<f64>>,
     /// By site.
     pub(crate) rows: Vec<Rows>,
-    locals: Vec<Local>,
+    locals: Vec<Local<'s>>,
     /// Where the free unknowns of each cell start.
     starts: Vec<usize>,
     factor: Factor,
@@ -50,7 +51,7 @@ pub(crate) struct Linearised<'s> {
 /// The weighted moments of one site that are not [local](Role::Local).
 pub(crate) struct Rows {
     pub(crate) weights: Weights,
-    /// By side, their derivatives by the cell's coefficients.
+    /// By side, their derivatives by the cell's coefficients: a column for each moment.
     by_coefficient: Vec<Mat<f64>>,
     /// By side, their derivatives by the cell's free unknowns.
     by_unknown: Vec<Mat<f64>>,
@@ -73,10 +74,9 @@ impl<'s> Linearised<'s> {
         let width = |site: &Site| site.sides.iter().map(|side| fields * side.cell.size()).sum::<usize>() as f64;
         let row_entries: f64 = space.sites.iter().map(|site| site.rows() as f64 * width(site)).sum();
         let squares: f64 = (0..space.mesh.len()).map(|cell| (space.range(cell).len() as f64).powi(2)).sum();
-        let cubes: f64 = (0..space.mesh.len()).map(|cell| (space.range(cell).len() as f64).powi(3)).sum();
         let held = 1.5 * (row_entries + squares);
         budget.reserve(held)?;
-        budget.spend(2.0 * space.evaluation_work() + 150.0 * row_entries + 300.0 * squares + 4.0 * cubes)?;
+        budget.spend(2.0 * space.evaluation_work() + 100.0 * row_entries + 50.0 * squares)?;
 
         let slopes = |site: &Site| {
             site.misfits.slopes(&match site.misfits.is_linear {
@@ -96,13 +96,10 @@ impl<'s> Linearised<'s> {
         let assembled: Vec<_> = space.sites.par_iter().zip(slopes).map(assemble).collect::<Result<_, _>>()?;
         let (mut rows, conditions): (Vec<_>, Vec<_>) = assembled.into_iter().unzip();
 
-        let local = |cell: usize| {
-            budget.check()?;
-            let own = Vec::from_iter(space.sites_of[cell].iter().map(|&(site, _)| &conditions[site]));
-            Ok(Local::new(side_by_side(&own, space.range(cell).len()), &scales[cell], space.triangles[cell].as_ref()))
-        };
-        let locals: Vec<_> = (0..space.mesh.len()).into_par_iter().map(local).collect::<Result<_, _>>()?;
-        drop(conditions);
+        let mut by_cell = vec![Vec::new(); space.mesh.len()];
+        space.sites.iter().zip(conditions).for_each(|(site, own)| by_cell[site.sides[0].index].push(own));
+        let by_cell = by_cell.into_par_iter().map(side_by_side).collect();
+        let locals = Local::all(space, by_cell, &scales, budget)?;
         let sizes = Vec::from_iter(locals.iter().map(|local| local.free().ncols()));
         let faces = space.sites.iter().filter(|site| site.sides.len() == 2);
         let mut factor = Factor::plan(&sizes, faces.map(|site| [site.sides[0].index, site.sides[1].index]));
@@ -110,14 +107,15 @@ impl<'s> Linearised<'s> {
         let mut reduced_entries = 0.0;
         for (site, rows) in space.sites.iter().zip(&rows) {
             for (side, matrix) in site.sides.iter().zip(&rows.by_coefficient) {
-                let entries = (matrix.nrows() * sizes[side.index]) as f64;
+                let entries = (matrix.ncols() * sizes[side.index]) as f64;
                 reduced_entries += entries;
-                budget.spend(entries * 2.0 * (matrix.ncols() + sizes[side.index]) as f64)?;
+                budget.spend(entries * 2.0 * (matrix.nrows() + sizes[side.index]) as f64)?;
             }
         }
         space.sites.par_iter().zip(&mut rows).for_each(|(site, rows)| {
             let sides = site.sides.iter().zip(&rows.by_coefficient);
-            rows.by_unknown = sides.map(|(side, matrix)| product(matrix.as_ref(), locals[side.index].free())).collect();
+            rows.by_unknown =
+                sides.map(|(side, matrix)| product(matrix.transpose(), locals[side.index].free())).collect();
         });
         let mut reflections = None;
         if !cholesky::factorise(&mut factor, &normal_matrix(space, &rows, &sizes), budget)? {
@@ -161,25 +159,21 @@ impl<'s> Linearised<'s> {
 impl Rows {
     /// Also gives the derivatives of the local moments, with a column for each.
     fn new(site: &Site, slopes: &[Vec<f64>], weights: Weights, fields: usize) -> (Self, Mat<f64>) {
-        let numbered = weights.rows.iter().enumerate().map(|(row, &(role, weight))| (row, role, weight));
-        let (local, other): (Vec<_>, Vec<_>) = numbered.partition(|&(_, role, _)| role == Role::Local);
-        let mut conditions = Mat::new();
-        let of_side = |side: usize| {
-            let jacobian = site.jacobian(side, slopes, fields);
-            if !local.is_empty() {
-                conditions = Mat::from_fn(jacobian.ncols(), local.len(), |column, i| {
-                    local[i].2 * jacobian[(local[i].0, column)]
-                });
-            }
-            let mut weighted = Mat::zeros(other.len(), jacobian.ncols());
-            for column in 0..jacobian.ncols() {
-                let source = jacobian.col_as_slice(column);
-                let targets = weighted.col_as_slice_mut(column).iter_mut().zip(&other);
-                targets.for_each(|(target, &(row, _, weight))| *target = weight * source[row]);
-            }
-            weighted
+        let local_count = weights.rows.iter().filter(|(role, _)| *role == Role::Local).count();
+        let zeros = |side: &Side, count: usize| Mat::zeros(fields * side.cell.size(), count);
+        // Only a site with one side has local moments.
+        let mut conditions = zeros(&site.sides[0], local_count);
+        let of_side = |(number, side): (usize, &Side)| {
+            let mut matrix = zeros(side, weights.rows.len() - local_count);
+            let mut columns = [conditions.as_mut(), matrix.as_mut()].map(columns_mut);
+            let place = |&(role, weight): &(Role, f64)| {
+                (weight, columns[usize::from(role != Role::Local)].next().expect("each moment has a column"))
+            };
+            site.add_jacobian(number, slopes, &mut Vec::from_iter(weights.rows.iter().map(place)));
+            drop(columns);
+            matrix
         };
-        let by_coefficient = (0..site.sides.len()).map(of_side).collect();
+        let by_coefficient = site.sides.iter().enumerate().map(of_side).collect();
         (Self { weights, by_coefficient, by_unknown: Vec::new() }, conditions)
     }
 
@@ -204,11 +198,14 @@ impl Rows {
     }
 }
 
-fn side_by_side(matrices: &[&Mat<f64>], rows: usize) -> Mat<f64> {
-    let columns = Vec::from_iter(
-        matrices.iter().flat_map(|matrix| (0..matrix.ncols()).map(|column| matrix.col_as_slice(column))),
-    );
-    Mat::from_fn(rows, columns.len(), |row, column| columns[column][row])
+/// One or more matrices with the same number of rows, as one.
+fn side_by_side(mut matrices: Vec<Mat<f64>>) -> Mat<f64> {
+    let mut whole = matrices.remove(0);
+    whole.reserve(whole.nrows(), whole.ncols() + matrices.iter().map(Mat::ncols).sum::<usize>());
+    for matrix in &matrices {
+        matrix.col_iter().for_each(|column| whole.push_col(column));
+    }
+    whole
 }
 
 /// The transpose of the rows times the rows, in the free unknowns.

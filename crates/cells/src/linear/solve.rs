@@ -66,7 +66,7 @@ impl Linearised<'_> {
         let mut left = before.clone();
         space.sites.par_iter().zip(&self.rows).zip(&mut left).for_each(|((site, rows), left)| {
             for (side, matrix) in site.sides.iter().zip(&rows.by_coefficient) {
-                add_product(left, 1.0, matrix.as_ref(), &local[space.range(side.index)]);
+                add_product(left, 1.0, matrix.transpose(), &local[space.range(side.index)]);
             }
         });
         let mut unknowns = self.least_squares(&mut left, accuracy, budget)?;
@@ -177,7 +177,7 @@ impl Linearised<'_> {
             let through_site = |&(site, side): &(usize, usize)| {
                 let share = 1.0 / space.sites[site].sides.len() as f64;
                 let mut moments = Vec::from_iter(correction.before[site].iter().map(|moment| share * moment));
-                add_product(&mut moments, 1.0, self.rows[site].by_coefficient[side].as_ref(), local);
+                add_product(&mut moments, 1.0, self.rows[site].by_coefficient[side].transpose(), local);
                 dot(&multipliers[site], &moments)
             };
             dot(&gradient[space.range(cell)], local) - space.sites_of[cell].iter().map(through_site).sum::<f64>()

@@ -9,7 +9,8 @@ use seamline_geometry::gauss_legendre;
 use seamline_nets::cells::Legendre;
 
 use super::rule::{Grid, gauss_points};
-use super::{Side, Site, Tables, without_time};
+use super::tables::Tables;
+use super::{Side, Site, without_time};
 use crate::dense::{add_scaled, dot, flat_product, product, view};
 
 /// The terms of one misfit with the same field and the same order in time.
@@ -24,8 +25,10 @@ struct Group<'s> {
 }
 
 impl Site<'_> {
-    /// A row for each moment and a column for each coefficient of that side, given the slope of each term.
-    pub(crate) fn jacobian(&self, side_number: usize, slopes: &[Vec<f64>], fields: usize) -> Mat<f64> {
+    /// Adds the derivatives of each moment by the coefficients of one side, given the slope of each term.
+    ///
+    /// `rows` has for each moment a weight, and the place to add its weighted derivatives to.
+    pub(crate) fn add_jacobian(&self, side_number: usize, slopes: &[Vec<f64>], rows: &mut [(f64, &mut [f64])]) {
         let side = &self.sides[side_number];
         let dimension = side.cell.space.len();
         let moments = self.rule.moments.modes.len();
@@ -33,15 +36,14 @@ impl Site<'_> {
         let time_modes = side.cell.time_degree + 1;
         let in_time = side.cell.in_time(self.misfits.order(), &self.times);
         let mut factors = SpaceFactors { site: self, side, tables: None, along_axes: None, plain: Vec::new() };
-        let mut jacobian = Mat::zeros(self.rows(), fields * side.cell.size());
         for group in self.groups(side_number, slopes, dimension) {
             let test = self.time_moments[group.misfit].matrix.as_ref();
             let trial = view(in_time.columns(group.time_order), self.times.len());
             let mut add = |time_moment: usize, time_mode: usize, factor: f64, block: &[f64]| {
-                let row = (group.misfit * self.times.len() + time_moment) * moments;
+                let first_row = (group.misfit * self.times.len() + time_moment) * moments;
                 let first_column = (group.field * time_modes + time_mode) * modes;
-                for (mode, values) in block.chunks(moments).enumerate() {
-                    add_scaled(&mut jacobian.col_as_slice_mut(first_column + mode)[row..], factor, values);
+                for ((weight, row), values) in rows[first_row..].iter_mut().zip(block.chunks(modes)) {
+                    add_scaled(&mut row[first_column..], *weight * factor, values);
                 }
             };
             let pairs = (0..time_modes).flat_map(|mode| (0..self.times.len()).map(move |moment| (moment, mode)));
@@ -59,7 +61,6 @@ impl Site<'_> {
                 pairs.iter().zip(sums.chunks(moments * modes)).for_each(|(pair, sum)| add(pair.0, pair.1, 1.0, sum));
             }
         }
-        jacobian
     }
 
     fn groups<'s>(&self, side: usize, slopes: &'s [Vec<f64>], dimension: usize) -> Vec<Group<'s>> {
@@ -85,7 +86,7 @@ impl Site<'_> {
     }
 }
 
-/// Makes the factors in space, each a column of moments for each mode, and keeps what several terms share.
+/// Makes the factors in space, each a column of modes for each moment, and keeps what several terms share.
 struct SpaceFactors<'a, 'f> {
     site: &'a Site<'f>,
     side: &'a Side,
@@ -107,12 +108,12 @@ impl SpaceFactors<'_, '_> {
             let mut at_points = vec![0.0; rule.len * modes];
             for &(partial, slopes) in &group.varying {
                 let slopes = &slopes[time * rule.len..][..rule.len];
-                let columns = self.tables().in_space(partial).chunks(rule.len);
+                let columns = self.tables().columns(partial).chunks(rule.len);
                 for (sums, column) in at_points.chunks_mut(rule.len).zip(columns) {
                     sums.iter_mut().zip(column).zip(slopes).for_each(|((sum, value), slope)| *sum += slope * value);
                 }
             }
-            flat_product(rule.moments.matrix.as_ref(), view(&at_points, rule.len))
+            rule.moments_by_rows(&at_points)
         };
         for &(partial, slope) in &group.uniform {
             add_scaled(&mut block, slope, self.plain(partial));
@@ -121,7 +122,7 @@ impl SpaceFactors<'_, '_> {
     }
 
     fn tables(&mut self) -> &mut Tables {
-        self.tables.get_or_insert_with(|| self.site.tables(self.side))
+        self.tables.get_or_insert_with(|| Tables::new(self.site, self.side))
     }
 
     fn plain(&mut self, partial: Partial) -> &[f64] {
@@ -129,7 +130,7 @@ impl SpaceFactors<'_, '_> {
             let rule = &self.site.rule;
             let factor = match &rule.grid {
                 Some(grid) => self.on_grid(grid, partial),
-                None => flat_product(rule.moments.matrix.as_ref(), view(self.tables().in_space(partial), rule.len)),
+                None => rule.moments_by_rows(self.tables().columns(partial)),
             };
             self.plain.push((partial, factor));
             self.plain.len() - 1
@@ -149,19 +150,22 @@ impl SpaceFactors<'_, '_> {
             };
             (0..cell.space.len()).map(along).collect()
         });
-        let mut factor = vec![1.0; tests.len() * cell.modes().len()];
-        for (axis, by_order) in along_axes.iter().enumerate() {
-            let along = &by_order[usize::from(partial.0[axis])];
-            for (column, mode) in factor.chunks_mut(tests.len()).zip(cell.modes()) {
-                let moments = along.col_as_slice(mode[axis].into());
-                column.iter_mut().zip(tests).for_each(|(entry, test)| *entry *= moments[usize::from(test[axis])]);
-            }
+        let mut factor = Vec::with_capacity(tests.len() * cell.modes().len());
+        for test in tests {
+            // An axis that the cell lacks has one polynomial, whose moment is one.
+            let along = |axis: usize| match along_axes.get(axis) {
+                Some(by_order) => by_order[usize::from(partial.0[axis])].col_as_slice(test[axis].into()),
+                None => &[1.0],
+            };
+            let [first, second, third] = [0, 1, 2].map(along);
+            let modes = cell.modes().iter().map(|mode| mode.map(usize::from));
+            factor.extend(modes.map(|[i, j, k]| first[i] * second[j] * third[k]));
         }
         factor
     }
 }
 
-/// By order of derivative, the moments over `site` of the Legendre polynomials of `cell`.
+/// By order of derivative, the moments over `site` of the Legendre polynomials of `cell`: a column for each moment.
 fn moments_along(site: [f64; 2], cell: [f64; 2], count: usize, degrees: [usize; 2], order: usize) -> Vec<Mat<f64>> {
     let points = gauss_points(site, count);
     let (nodes, weights) = gauss_legendre(points.len());
@@ -172,6 +176,6 @@ fn moments_along(site: [f64; 2], cell: [f64; 2], count: usize, degrees: [usize; 
     let weighted: MatRef<f64> = view(&weighted, points.len());
     let trials = Legendre::new(cell, degrees[1], order, &points);
     let test = |degree: usize| weighted.col(degree).try_as_col_major().expect("the view is by columns").as_slice();
-    let of_order = |order| Mat::from_fn(test_degree + 1, degrees[1] + 1, |i, j| dot(test(i), trials.column(order, j)));
+    let of_order = |order| Mat::from_fn(degrees[1] + 1, test_degree + 1, |i, j| dot(trials.column(order, i), test(j)));
     (0..=order).map(of_order).collect()
 }

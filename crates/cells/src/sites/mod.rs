@@ -7,6 +7,7 @@ mod faces;
 mod inside;
 mod jacobian;
 mod rule;
+mod tables;
 mod times;
 mod walls;
 
@@ -18,8 +19,8 @@ pub(crate) use rule::Rule;
 use seamline_expr::Partial;
 use seamline_geometry::{Bounds, gauss_legendre};
 use seamline_nets::Cell;
-use seamline_nets::cells::{Legendre, Products};
 use seamline_sampling::Cloud;
+use tables::Evaluator;
 pub(crate) use times::TimeMoments;
 pub(crate) use walls::walls;
 
@@ -83,15 +84,6 @@ pub(crate) struct Site<'f> {
     data: Vec<Vec<f64>>,
 }
 
-/// The polynomials of one side at a site's points.
-struct Tables {
-    dimension: usize,
-    products: Products,
-    /// The derivatives of the products that have been asked for.
-    in_space: Vec<(Partial, Vec<f64>)>,
-    in_time: Legendre,
-}
-
 impl<'f> Site<'f> {
     pub(crate) fn new(kind: Kind, misfits: &'f Misfits, sides: Vec<Side>, rule: Rule, times: Vec<f64>) -> Self {
         // A misfit with no derivative in time leaves the slab's first instant to the initial conditions.
@@ -151,13 +143,13 @@ impl<'f> Site<'f> {
     ) -> Values<'a> {
         let mut inputs = Vec::with_capacity(self.misfits.inputs.len());
         for (number, side) in self.sides.iter().enumerate() {
-            let mut tables = None;
+            let mut evaluator = None;
             let size = side.cell.size();
             for input in self.misfits.inputs.iter().filter(|input| input.side == number) {
                 let own = &coefficients(side.index)[input.index * size..][..size];
                 inputs.push(match own.iter().all(|&coefficient| coefficient == 0.0) {
                     true => vec![0.0; self.len()],
-                    false => self.field_at_points(tables.get_or_insert_with(|| self.tables(side)), own, input.partial),
+                    false => evaluator.get_or_insert_with(|| Evaluator::new(self, side)).field(own, input.partial),
                 });
             }
         }
@@ -184,37 +176,6 @@ impl<'f> Site<'f> {
         }
         let each = in_space.chunks(matrix.nrows() * self.times.len()).zip(&self.time_moments);
         each.flat_map(|(own, time)| flat_product(view(own, matrix.nrows()), time.matrix.transpose())).collect()
-    }
-
-    fn tables(&self, side: &Side) -> Tables {
-        let Cell { space, degree, .. } = &side.cell;
-        let order = self.misfits.order();
-        Tables {
-            dimension: space.len(),
-            products: Products::new(space, *degree, order, self.rule.len, &self.rule.points.coordinates),
-            in_space: Vec::new(),
-            in_time: side.cell.in_time(order, &self.times),
-        }
-    }
-
-    fn field_at_points(&self, tables: &mut Tables, coefficients: &[f64], partial: Partial) -> Vec<f64> {
-        let time_order = partial.0[tables.dimension].into();
-        let in_time = view(tables.in_time.columns(time_order), self.times.len());
-        let at_times = flat_product(view(coefficients, coefficients.len() / in_time.ncols()), in_time.transpose());
-        let modes = at_times.len() / self.times.len();
-        flat_product(view(tables.in_space(partial), self.rule.len), view(&at_times, modes))
-    }
-}
-
-impl Tables {
-    /// A derivative of the products in space: a column of points for each mode.
-    fn in_space(&mut self, partial: Partial) -> &[f64] {
-        let partial = without_time(partial, self.dimension);
-        let position = self.in_space.iter().position(|(known, _)| *known == partial).unwrap_or_else(|| {
-            self.in_space.push((partial, self.products.columns(partial)));
-            self.in_space.len() - 1
-        });
-        &self.in_space[position].1
     }
 }
 

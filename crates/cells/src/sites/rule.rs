@@ -10,7 +10,7 @@ use seamline_nets::Cell;
 use seamline_nets::cells::{Mode, Products, modes, total_degree};
 use seamline_sampling::Cloud;
 
-use crate::dense::{add_scaled, dot, norm, view};
+use crate::dense::{add_scaled, dot, flat_product, norm, view};
 
 /// On a cut cell, a polynomial that is this much smaller than on the whole box is held back, since rounding swamps it.
 const SMALLEST_SINGULAR_VALUE: f64 = 1e-10;
@@ -91,6 +91,11 @@ impl Rule {
         let (points, weights) = unpack(quadrature, dimension);
         let moments = scattered_moments(&points, weights, degree).into();
         Self { len: quadrature.points.len(), points, measure: quadrature.weights.iter().sum(), moments, grid: None }
+    }
+
+    /// The moments of some columns of values at the points, with a row for each of those columns.
+    pub(crate) fn moments_by_rows(&self, columns: &[f64]) -> Vec<f64> {
+        flat_product(view(columns, self.len).transpose(), self.moments.matrix.transpose())
     }
 
     /// One point.

@@ -24,6 +24,9 @@ use crate::space::{Space, fields_of};
 /// The most by which one level aims to lower the error. The shapes of the cells foretell no more.
 const MOST_REDUCTION: f64 = 15.0;
 
+/// A level aims at this share of the goal. Halving an error adds about a quarter to the work, but a near miss doubles it.
+const AIM: f64 = 0.35;
+
 /// The loop has stalled when the coefficients have grown by this factor without halving the error.
 const STALL_GROWTH: f64 = 4.0;
 
@@ -118,7 +121,7 @@ impl Steady {
         self.repeats = if is_repeated { self.repeats + 1 } else { 0 };
         if !is_repeated {
             // The mesh is refined even at the end, in case the tolerance is then tightened.
-            self.refine(context, &level, (0.7 * goal.max(level.lasting / 2.0) / level.error).min(0.5));
+            self.refine(context, &level, (AIM * goal.max(level.lasting / 2.0) / level.error).min(0.5));
         }
         self.history.push([level.answer.model.parameters() as f64, level.error]);
         // A doubt that a finer mesh raises outweighs the confidence of a coarser one.
