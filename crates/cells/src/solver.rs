@@ -57,8 +57,14 @@ pub enum Stop {
 
 /// Why cells cannot be laid over a problem.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot give each overlap to one subdomain: {0}")]
-pub struct Error(#[from] seamline_geometry::Error);
+pub enum Error {
+    /// The subdomains overlap in a way that cannot be undone.
+    #[error("cannot give each overlap to one subdomain: {0}")]
+    Overlap(#[from] seamline_geometry::Error),
+    /// The problem has something that cells cannot solve.
+    #[error("{0} cannot be solved yet")]
+    Unsupported(&'static str),
+}
 
 /// All that a solve has done so far. With the problem and the settings, it decides all that follows.
 #[derive(Clone, Serialize, Deserialize)]
@@ -95,6 +101,9 @@ pub struct Solver<'p> {
 
 impl<'p> Context<'p> {
     fn new(problem: &'p Problem) -> Result<Self, Error> {
+        if problem.needs_cells() {
+            return Err(Error::Unsupported("a problem with `eigenvalue`, `integral` or `observes`"));
+        }
         let formulation = Formulation::new(problem)?;
         let landmarks = Landmarks::new(&formulation);
         let mut stops = Vec::new();

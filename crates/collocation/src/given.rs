@@ -4,7 +4,7 @@ use rand::{Rng, RngExt};
 use seamline_engine::Points;
 use seamline_expr::{Expr, Var};
 use seamline_model::{Networks, Term};
-use seamline_problem::{Observations, PointCondition, SurfaceSampling};
+use seamline_problem::{PointCondition, SurfaceSampling};
 use seamline_sampling::{Cloud, Error, Spread};
 
 use crate::misfit::{Misfit, Role, Site};
@@ -35,10 +35,10 @@ pub(super) fn sites(slab: &Slab, index: usize, counts: &Counts, rng: &mut impl R
             None => Site::new(Term::Initial(index), points, misfits(Role::Initial, &subdomain.initial)),
         });
     }
-    sites.extend(subdomain.data.iter().map(|Observations { points, values, .. }| {
-        let measured =
-            values.iter().enumerate().filter_map(|(index, column)| Some((Expr::field(index), column.clone()?)));
-        tabulated(Term::Data(index), Role::Observation, points.clone(), measured)
+    sites.extend(subdomain.data.iter().map(|table| {
+        let quantities = table.quantities(&slab.problem.fields).zip(&table.values);
+        let measured = quantities.filter_map(|((_, formula), column)| Some((formula, column.clone()?)));
+        tabulated(Term::Data(index), Role::Observation, table.points.clone(), measured)
     }));
     Ok(sites)
 }

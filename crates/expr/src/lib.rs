@@ -21,6 +21,7 @@ pub use language::{
     Derivative, Equation, Error, MAX_DEPTH, MAX_LENGTH, MAX_NESTING, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS, Scope,
     common_factor, names_in,
 };
+pub use language::{Integrals, MAX_INTEGRALS, WrittenIntegral};
 pub use operator::{Binary, Unary};
 pub use program::{Instruction, Program};
 pub use separate::MAX_PRODUCTS;

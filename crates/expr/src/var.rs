@@ -61,6 +61,9 @@ pub enum Var {
     Field(Field),
     /// A constant to infer, by its position in the problem's list of unknowns.
     Unknown(usize),
+    /// An integral over space, by its position among a scope's [`Integrals`](crate::Integrals). It is constant under
+    /// [`diff`](crate::Expr::diff), so the language refuses to differentiate one in time.
+    Integral(usize),
     /// The value of a scope's [`Closure`](crate::Closure), which evaluation finds by itself from the coordinates. It is
     /// constant under [`diff`](crate::Expr::diff), so the language refuses to differentiate one.
     Closure(usize),

@@ -2,8 +2,10 @@
 
 mod builtin;
 mod diagnostics;
+mod eigenvalue;
 pub mod elliptic;
 mod format;
+mod integral;
 mod interface;
 mod limits;
 mod loader;
@@ -20,7 +22,9 @@ mod yaml;
 
 pub use builtin::Builtin;
 pub use diagnostics::{Diagnostic, Diagnostics, Location};
+pub use eigenvalue::Eigenvalue;
 pub use format::json_schema;
+pub use integral::Integral;
 pub use interface::{ConditionKind, ConservationLaw, Contact, DerivedConditions, InterfaceCondition};
 pub use loader::Loader;
 pub use output::{Output, OutputKind, Over};

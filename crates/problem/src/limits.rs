@@ -10,8 +10,10 @@ pub(crate) const DIAGNOSTICS: usize = 20;
 
 pub(crate) const FIELDS: usize = 16;
 pub(crate) const UNKNOWNS: usize = 64;
+pub(crate) const MODES: usize = 200;
 pub(crate) const OUTPUTS: usize = 256;
 pub(crate) const SLABS: usize = 1024;
+pub(crate) const OBSERVED_COLUMNS: usize = 64;
 pub(crate) const DATA_TABLES: usize = 64;
 /// The rows in all tables of `data`.
 pub(crate) const DATA_ROWS: usize = 100_000;

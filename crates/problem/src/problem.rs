@@ -5,11 +5,13 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use seamline_expr::Closure;
+use seamline_expr::{Closure, Equation};
 use seamline_geometry::{Decomposition, Point};
 use seamline_sampling::Cloud;
 
 use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::eigenvalue::Eigenvalue;
+use crate::integral::Integral;
 use crate::output::Output;
 use crate::settings::{InterfaceSettings, Training};
 use crate::specification::Specification;
@@ -46,8 +48,14 @@ pub struct ProblemParts {
     pub periodic: Vec<usize>,
     /// The names of the unknown functions.
     pub fields: Vec<String>,
-    /// The constants to infer.
+    /// The constants to infer. In an eigenvalue problem, the eigenvalue is the only one.
     pub unknowns: Vec<Unknown>,
+    /// The modes to find, in an eigenvalue problem.
+    pub eigenvalue: Option<Eigenvalue>,
+    /// The integrals that formulas read.
+    pub integrals: Vec<Integral>,
+    /// Equations between integrals, which hold at all times.
+    pub constraints: Vec<Equation>,
     /// The regions, their boundaries and their interfaces.
     pub geometry: Decomposition,
     /// Where the subdomains come from.
@@ -199,6 +207,16 @@ impl Problem {
     /// Whether there are observations.
     pub fn has_data(&self) -> bool {
         self.subdomains.iter().any(|subdomain| !subdomain.data.is_empty())
+    }
+
+    /// Whether any table `observes` a formula of the fields.
+    pub fn observes_formulas(&self) -> bool {
+        self.subdomains.iter().flat_map(|subdomain| &subdomain.data).any(|table| !table.derived.is_empty())
+    }
+
+    /// Whether it has anything that trained networks cannot take: an eigenvalue, an integral or an observed formula.
+    pub fn needs_cells(&self) -> bool {
+        self.eigenvalue.is_some() || !self.integrals.is_empty() || self.observes_formulas()
     }
 
     /// Whether each time follows from those before it, so that the problem can be solved slab after slab.

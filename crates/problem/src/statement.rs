@@ -6,7 +6,8 @@ use serde_yaml::{Mapping, Value};
 use crate::diagnostics::Diagnostics;
 use crate::problem::Problem;
 use crate::specification::{
-    Condition, Form, Formula, Part, PointCondition, Region, Rule, Specification, Subdomain, Time, Unknown,
+    ByField, Condition, Data, Eigenvalue, Form, Formula, Part, PointCondition, Region, Rule, Specification, Subdomain,
+    Time, Unknown,
 };
 
 /// A [`Specification`], built up call by call. Each call is a key of the problem file, and all errors wait for
@@ -82,6 +83,18 @@ impl Statement {
         })
     }
 
+    /// Makes it an eigenvalue problem, for the `count` lowest modes or for those `near` a value.
+    pub fn eigenvalue(self, name: &str, count: usize, near: Option<f64>) -> Self {
+        let count = Some(count.into());
+        let eigenvalue = Eigenvalue { name: Some(name.to_owned()), count, near: near.map(Into::into) };
+        self.edit(|problem| problem.eigenvalue = Some(eigenvalue))
+    }
+
+    /// One more equation between integrals, such as `integral(p) = 1`.
+    pub fn constraint(self, equation: &str) -> Self {
+        self.edit(|problem| problem.constraints.push(equation.into()))
+    }
+
     /// The whole domain.
     pub fn domain(self, form: Form) -> Self {
         self.edit(|problem| problem.domain = Some(form))
@@ -118,6 +131,17 @@ impl Statement {
     pub fn point(self, at: &[f64], condition: &str) -> Self {
         let point = PointCondition { at: Formula::list(at), condition: vec![condition.into()] };
         self.edit(|problem| problem.points.push(point))
+    }
+
+    /// A table of observations as text. `observes` has the columns that hold a formula of the fields, with the formula.
+    pub fn data(self, table: &str, observes: &[(&str, &str)], noise: Option<f64>) -> Self {
+        let data = Data {
+            table: Some(table.to_owned()),
+            observes: observes.iter().map(|&(column, formula)| (column.to_owned(), formula.into())).collect(),
+            noise: noise.map(|noise| ByField::All(noise.into())),
+            ..Data::default()
+        };
+        self.edit(|problem| problem.data.push(data))
     }
 
     /// What has been stated so far.

@@ -78,14 +78,16 @@ pub struct PointCondition {
     pub conditions: Vec<Equation>,
 }
 
-/// Measured values of some fields.
+/// Measured values of some quantities. The quantities are the fields in order, and then the [derived](Self::derived) ones.
 #[derive(Clone, Debug)]
 pub struct Observations {
     /// Where and when.
     pub points: Cloud,
-    /// By field, a value for each point; `None` for a field that was not measured.
+    /// The columns of `observes`, each with its formula as the subdomain reads it.
+    pub derived: Vec<(String, Expr)>,
+    /// By quantity, a value for each point; `None` for one that was not measured.
     pub values: Vec<Option<Vec<f64>>>,
-    /// By field, the standard deviation of each value's noise, which is above 0; `None` where the file gives none.
+    /// By quantity, the standard deviation of each value's noise, which is above 0; `None` where the file gives none.
     pub noise: Vec<Option<Vec<f64>>>,
 }
 
@@ -116,11 +118,29 @@ impl Observations {
     pub fn select(&self, indices: &[usize]) -> Self {
         let pick = |column: &Vec<f64>| indices.iter().map(|&index| column[index]).collect();
         let pick_each = |columns: &[Option<Vec<f64>>]| columns.iter().map(|column| column.as_ref().map(pick)).collect();
-        Self { points: self.points.select(indices), values: pick_each(&self.values), noise: pick_each(&self.noise) }
+        Self {
+            points: self.points.select(indices),
+            derived: self.derived.clone(),
+            values: pick_each(&self.values),
+            noise: pick_each(&self.noise),
+        }
+    }
+
+    /// The name and the formula of each quantity, given the names of the fields.
+    pub fn quantities<'a>(&'a self, fields: &'a [String]) -> impl Iterator<Item = (&'a str, Expr)> {
+        let fields = fields.iter().enumerate().map(|(index, name)| (name.as_str(), Expr::field(index)));
+        fields.chain(self.derived.iter().map(|(name, formula)| (name.as_str(), formula.clone())))
     }
 }
 
 impl Subdomain {
+    /// Its equations, and its initial, point and boundary conditions.
+    pub fn stated_equations(&self) -> impl Iterator<Item = &Equation> {
+        let at_points = self.points.iter().flat_map(|point| &point.conditions);
+        let on_walls = self.boundary.iter().flat_map(|rule| &rule.conditions);
+        self.equations.iter().chain(&self.initial).chain(at_points).chain(on_walls)
+    }
+
     /// The highest derivative of a field along an axis in the equations.
     pub fn order(&self, field: usize, axis: usize) -> usize {
         let vars = self.equations.iter().flat_map(|equation| equation.residual().vars());

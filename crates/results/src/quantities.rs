@@ -32,10 +32,12 @@ impl<'a> Quantities<'a> {
         Self { names: run.problem.fields.clone(), samplers }
     }
 
-    /// The residual of each equation, named like `equation 1`. It is NaN in a subdomain that has fewer.
+    /// The residual of each equation, named like `equation 1`. It is NaN in a subdomain that has fewer, or if it has an integral.
     pub fn residuals(Run { problem, solution }: &'a Run) -> Self {
         let sampler = |(index, subdomain): (usize, &Subdomain)| {
-            solution.model.sampler(&[index], &Vec::from_iter(subdomain.equations.iter().map(|own| own.residual())))
+            let residuals = subdomain.equations.iter().map(|own| own.residual());
+            let residuals = residuals.map(|own| if own.has_integrals() { f64::NAN.into() } else { own });
+            solution.model.sampler(&[index], &Vec::from_iter(residuals))
         };
         let count = problem.subdomains.iter().map(|subdomain| subdomain.equations.len()).max().unwrap_or(0);
         let names = (1..=count).map(|number| format!("equation {number}")).collect();

@@ -1,6 +1,7 @@
 //! From a syntax tree to a formula, with names, sums and differential operators expanded.
 
 use super::function::Function;
+use super::integral;
 use super::lexer::{Comparison, Infix};
 use super::parser::{Kind, Syntax};
 use super::record::{Record, Spelling};
@@ -59,6 +60,10 @@ impl<'a> Expander<'a> {
                 Infix::Compare(_) => self.comparisons(first, rest)?.into(),
                 Infix::And | Infix::Or => self.logic(first, rest)?.into(),
             },
+            Kind::Call { name: "integral", arguments, .. } if self.scope.lookup("integral").is_none() => {
+                let integrals = self.scope.integrals.as_ref().ok_or_else(|| integral::misplaced(span))?;
+                integrals.note(self.text, arguments, &self.indices, span)?.into()
+            }
             Kind::Call { name, name_span, arguments } => {
                 let function = Function::named(name);
                 let function = function.ok_or_else(|| self.unknown_function(name, name_span))?;
@@ -273,6 +278,9 @@ impl<'a> Expander<'a> {
         if expr.closures().is_some() {
             let error = Error::new(span, "this differentiates a closure, which can only be evaluated");
             return Err(error.help("write it as a formula, or give its derivative as another closure"));
+        }
+        if axis >= self.scope.dimension {
+            integral::check_rate(expr, span)?;
         }
         let derivative = expr.diff(axis);
         let too_high = |var| matches!(var, Var::Field(field) if field.partial.order() > MAX_ORDER);

@@ -4,6 +4,7 @@ mod equation;
 mod error;
 mod expand;
 mod function;
+mod integral;
 mod lexer;
 mod parser;
 mod record;
@@ -12,6 +13,7 @@ mod value;
 
 pub use equation::{Derivative, Equation, common_factor};
 pub use error::Error;
+pub use integral::{Integrals, MAX_INTEGRALS, WrittenIntegral};
 pub use lexer::names_in;
 pub use scope::Scope;
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::expand::{Expander, require_test};
 use super::function::Function;
+use super::integral::{self, Integrals};
 use super::lexer::{Token, advice_on, first_token, names_in};
 use super::parser::{parse_equation, parse_formula};
 use super::record::Record;
@@ -29,6 +30,8 @@ pub struct Scope {
     /// The parameters that have fields, with the placeholders of `record` for their derivatives in space.
     written: BTreeMap<String, Expr>,
     record: Arc<Record>,
+    /// Where calls of `integral` are noted. Without it they are refused.
+    pub(super) integrals: Option<Integrals>,
     allows_fields: bool,
     allows_normals: bool,
     pub(super) tolerance: f64,
@@ -46,6 +49,7 @@ impl Scope {
             parameters: BTreeMap::new(),
             written: BTreeMap::new(),
             record: Arc::new(Record::new(coordinates.len())),
+            integrals: None,
             allows_fields: true,
             allows_normals: false,
             tolerance: 0.0,
@@ -63,6 +67,12 @@ impl Scope {
     #[must_use]
     pub fn with_unknowns(self, names: &[String]) -> Self {
         Self { unknowns: names.to_vec(), ..self }
+    }
+
+    /// This scope with `integral` allowed in equations and parameters. The calls are noted in `integrals`.
+    #[must_use]
+    pub fn with_integrals(self, integrals: &Integrals) -> Self {
+        Self { integrals: Some(integrals.clone()), ..self }
     }
 
     /// This scope with a name for each of some closures of all its coordinates. It has no others.
@@ -144,6 +154,12 @@ impl Scope {
 
     /// Parses a formula. A test counts as 1 where it holds, and 0 elsewhere.
     pub fn formula(&self, text: &str) -> Result<Expr> {
+        let formula = self.side(text)?;
+        if formula.has_integrals() { Err(integral::misplaced(&(0..text.len()))) } else { Ok(formula) }
+    }
+
+    /// Parses one side of an equation: a formula that may have integrals.
+    pub fn side(&self, text: &str) -> Result<Expr> {
         let syntax = parse_formula(text)?;
         Expander::new(self, text)?.whole(&syntax)
     }

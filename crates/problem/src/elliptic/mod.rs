@@ -57,6 +57,9 @@ impl Elliptic {
         let beyond = [
             ("time", problem.time.is_some()),
             ("periodic", !problem.periodic.is_empty()),
+            ("eigenvalue", problem.eigenvalue.is_some()),
+            ("constraints", !problem.constraints.is_empty()),
+            ("equations", !problem.integrals.is_empty()),
             ("unknowns", !problem.unknowns.is_empty()),
             ("data", problem.has_data()),
             ("interfaces", !problem.interfaces.jumps.is_empty()),

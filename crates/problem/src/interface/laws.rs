@@ -14,7 +14,8 @@ pub struct ConservationLaw {
 }
 
 impl Problem {
-    /// Each equation of a subdomain as a conservation law, if its highest derivatives in space form a divergence.
+    /// Each equation of a subdomain as a conservation law, if its highest derivatives in space form a divergence and
+    /// it has no integral.
     pub fn conservation_laws(&self, subdomain: usize) -> Vec<Option<ConservationLaw>> {
         let equations = self.subdomains[subdomain].equations.iter();
         equations.map(|equation| ConservationLaw::new(equation, self.coordinates.len())).collect()
@@ -23,6 +24,9 @@ impl Problem {
 
 impl ConservationLaw {
     fn new(equation: &Equation, dimension: usize) -> Option<Self> {
+        if equation.residual().has_integrals() {
+            return None;
+        }
         let mut terms = Vec::from_iter(equation.derivatives.iter().filter(|term| term.axes.len() == 1));
         let highest = terms.iter().map(|term| term.order).max()?;
         let leading = Vec::from_iter(terms.iter().filter(|term| term.order == highest));

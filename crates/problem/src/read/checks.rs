@@ -85,10 +85,13 @@ impl File<'_> {
 
     /// Refuses a formula that is not finite at one of the points, whatever the fields and the unknowns are.
     fn check_finite(&self, node: &Node, formula: &Expr, points: &Cloud) {
-        // An unknown is treated as one more field, of the side that only interfaces have.
+        // An unknown or an integral is treated as one more field, of the side that only interfaces have.
         let as_field = |index| Var::Field(Field { side: 1, index, partial: Partial::VALUE }).into();
-        let formula =
-            formula.substitute(|var| if let Var::Unknown(index) = var { Some(as_field(index)) } else { None });
+        let formula = formula.substitute(|var| match var {
+            Var::Unknown(index) => Some(as_field(index)),
+            Var::Integral(index) => Some(as_field(self.unknowns.len() + index)),
+            _ => None,
+        });
         // Neither test is enough alone: an `if` may guard the known parts, and a trial value of the
         // fields may be outside the range of a logarithm.
         let trial = formula.substitute(|var| matches!(var, Var::Field(_)).then(|| 0.5.into()));

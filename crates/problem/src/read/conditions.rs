@@ -77,7 +77,7 @@ impl Reader<'_> {
             return self.report.refuse(entry.error(format!("`{}` has no meaning here", entry.key)).with_help(help));
         }
         let left = self.report.formula(&entry.place, scope.formula(&entry.key));
-        let right = self.parse(&entry.node, "a formula", |text| scope.formula(text));
+        let right = self.parse(&entry.node, "a formula", |text| scope.side(text));
         let equation = Equation::new(left?, right?);
         if equation.residual().has_fields() { Some(equation) } else { self.refuse_without_fields(&entry.node) }
     }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use super::layout::Layout;
 use super::noise::Noise;
+use super::observes::ObservedColumn;
+use super::outputs::OutputReader;
 use super::tables::{Columns, TableSource};
 use super::{File, Reader};
 use crate::subdomain::Observations;
@@ -32,13 +34,15 @@ impl File<'_> {
 }
 
 impl Reader<'_> {
-    pub(super) fn data(&self, layout: Option<&Layout>) -> Option<Data> {
+    pub(super) fn data(&self, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<Data> {
         let mut data = Data::default();
         let Some(node) = self.file.root.get("data") else { return Some(data) };
         let mut indices = 0..;
         self.report.list(node, "tables", 0..=limits::DATA_TABLES, |item| {
             let source = self.data_source(item, indices.next()?)?;
-            self.add_table(&mut data, &source, item.get("noise"), layout?)
+            let reader = OutputReader { file: self.file, top: self, sections, layout: layout? };
+            let observed = reader.observed_columns(item.get("observes"))?;
+            self.add_table(&mut data, &source, &observed, item.get("noise"), layout?)
         })?;
         Some(data)
     }
@@ -60,13 +64,19 @@ impl Reader<'_> {
         &self,
         data: &mut Data,
         source: &TableSource<'_>,
+        observed: &[ObservedColumn<'_>],
         noise: Option<&Node>,
         layout: &Layout,
     ) -> Option<()> {
-        let written_noise = self.written_noise(noise)?;
-        let mut table = self.open_table(source, &written_noise.possible_columns(self.file), true)?;
+        let headings = Vec::from_iter(observed.iter().map(|column| column.entry.key.as_str()));
+        let quantities = [self.file.field_names(), headings.clone()].concat();
+        let written_noise = self.written_noise(noise, &quantities)?;
+        let mut table = self.open_table(source, &headings, &written_noise.possible_columns(self.file), true)?;
+        if let Some(ObservedColumn { entry, .. }) = observed.iter().find(|column| !table.has(&column.entry.key)) {
+            return self.report.refuse(entry.error(format!("{} has no column `{}`", source.label, entry.key)));
+        }
         let noise = self.noise(&written_noise, &table, source)?;
-        let mut readings = Readings::new(self.file, layout, &table, noise);
+        let mut readings = Readings::new(self.file, layout, &quantities, &table, noise);
         while let Some(row) = self.of_table(source, table.next_row())?.map(<[f64]>::to_vec) {
             data.rows += 1;
             let added = match data.rows {
@@ -82,7 +92,7 @@ impl Reader<'_> {
             return self.report.refuse(source.error(cause));
         }
         data.warnings.extend(readings.gaps().map(|gaps| format!("{}: {gaps}", source.label)));
-        data.sets.extend(readings.into_sets());
+        data.sets.extend(readings.into_sets(observed));
         Some(())
     }
 }
@@ -91,6 +101,8 @@ impl Reader<'_> {
 struct Readings<'a> {
     file: &'a File<'a>,
     layout: &'a Layout,
+    /// The names of the fields, and then of the columns of `observes`. Below, each of these counts as a field.
+    quantities: &'a [&'a str],
     /// The indices of the fields that the table has.
     measured: Vec<usize>,
     /// By field, how to find the noise of a reading.
@@ -108,12 +120,19 @@ struct Readings<'a> {
 }
 
 impl<'a> Readings<'a> {
-    fn new(file: &'a File<'a>, layout: &'a Layout, table: &Table<'_>, noise: Vec<Option<Noise>>) -> Self {
+    fn new(
+        file: &'a File<'a>,
+        layout: &'a Layout,
+        quantities: &'a [&'a str],
+        table: &Table<'_>,
+        noise: Vec<Option<Noise>>,
+    ) -> Self {
         Self {
             file,
             layout,
-            measured: (0..file.fields.len()).filter(|&field| table.has(&file.fields[field])).collect(),
-            columns: Columns::new(table, file.variables.len(), &file.field_names()),
+            quantities,
+            measured: (0..quantities.len()).filter(|&field| table.has(quantities[field])).collect(),
+            columns: Columns::new(table, file.variables.len(), quantities),
             deviations: noise.iter().map(|noise| noise.as_ref().map(|_| Vec::new())).collect(),
             noise,
             sets: BTreeMap::new(),
@@ -156,7 +175,7 @@ impl<'a> Readings<'a> {
             let is_valid = deviation > 0.0 && deviation.is_finite();
             if present.contains(&field) && !is_valid {
                 let found = if deviation.is_nan() { "none".to_owned() } else { format!("{deviation:?}") };
-                return Err(format!("expected a noise above 0 for `{}`, found {found}", self.file.fields[field]));
+                return Err(format!("expected a noise above 0 for `{}`, found {found}", self.quantities[field]));
             }
             deviations.push(deviation);
         }
@@ -173,9 +192,13 @@ impl<'a> Readings<'a> {
     }
 
     /// Each set, with the index of its subdomain.
-    fn into_sets(self) -> impl Iterator<Item = (usize, Observations)> {
-        let all = Observations { points: self.columns.points, values: self.columns.values, noise: self.deviations };
-        self.sets.into_iter().map(move |((subdomain, field), rows)| (subdomain, restrict(all.select(&rows), field)))
+    fn into_sets(self, observed: &[ObservedColumn<'_>]) -> impl Iterator<Item = (usize, Observations)> {
+        let Columns { points, values } = self.columns;
+        let all = Observations { points, derived: Vec::new(), values, noise: self.deviations };
+        self.sets.into_iter().map(move |((subdomain, field), rows)| {
+            let derived = observed.iter().map(|column| (column.entry.key.clone(), column.formulas[subdomain].clone()));
+            (subdomain, Observations { derived: derived.collect(), ..restrict(all.select(&rows), field) })
+        })
     }
 }
 

@@ -68,6 +68,10 @@ impl Reader<'_> {
             return self.report.refuse(node.expected(WHAT).with_help(help));
         }
         let equation = self.parse(node, WHAT, |text| scope.equation(text))?;
+        if equation.residual().has_integrals() && !equation.residual().has_fields() {
+            let error = node.error("this has no field outside an integral, so it does not hold place by place");
+            return self.report.refuse(error.with_help("an equation between integrals belongs in `constraints`"));
+        }
         if equation.residual().has_fields() { Some(equation) } else { self.refuse_without_fields(node) }
     }
 

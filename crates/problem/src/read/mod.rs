@@ -12,9 +12,11 @@ mod checks;
 mod conditions;
 mod coverage;
 mod data;
+mod eigenvalue;
 mod files;
 mod formulas;
 mod initial;
+mod integrals;
 mod interfaces;
 mod layers;
 mod layout;
@@ -22,6 +24,7 @@ mod meshes;
 mod names;
 mod net;
 mod noise;
+mod observes;
 mod outputs;
 mod periodic;
 mod reference;
@@ -36,7 +39,7 @@ mod warnings;
 
 use std::path::Path;
 
-use seamline_expr::Scope;
+use seamline_expr::{Integrals, Scope};
 use seamline_geometry::Point;
 
 use self::files::Files;
@@ -69,7 +72,10 @@ struct File<'a> {
     /// The coordinates, and then any time.
     variables: Vec<String>,
     fields: Vec<String>,
-    unknowns: Vec<&'a Entry>,
+    /// The entries of `unknowns`, or one for the eigenvalue.
+    unknowns: Vec<Entry>,
+    /// The integrals that the formulas have called so far.
+    integrals: Integrals,
     /// The top-level parameters.
     parameters: Vec<&'a Entry>,
     /// The entries of `subdomains`, or one that stands for the whole domain.
@@ -101,6 +107,7 @@ impl<'a> File<'a> {
         let fields = names::fields(&map, &variables, report)?;
         let scope = Scope::new(&variables, &fields);
         let unknowns = unknowns::entries(root, &scope, report);
+        let eigenvalue = eigenvalue::as_unknown(root, &scope, report);
         for fault in resources.closures.iter().filter_map(|(name, _)| scope.check_name(name).err()) {
             report.add(Diagnostic::new(format!("a closure's name: {}", fault.message)));
         }
@@ -113,7 +120,8 @@ impl<'a> File<'a> {
             time,
             variables,
             fields,
-            unknowns: unknowns?,
+            unknowns: unknowns?.into_iter().cloned().chain(eigenvalue?).collect(),
+            integrals: Integrals::default(),
             parameters: parameters?,
             sections: sections?,
             files: Files::new(&resources.files),
@@ -133,7 +141,10 @@ impl<'a> File<'a> {
         let periodic = self.periodic(layout.as_ref());
         let points = top.points(&readers, layout.as_ref());
         let unknowns = top.unknowns();
-        let data = top.data(layout.as_ref());
+        let eigenvalue = top.eigenvalue();
+        let constraints = top.constraints();
+        let integrals = self.integrals(&top, &readers, layout.as_ref());
+        let data = top.data(&readers, layout.as_ref());
         let interfaces = self.interfaces(&readers, layout.as_ref());
         let reference = top.reference(layout.as_ref());
         let outputs = self.outputs(&top, &readers, layout.as_ref());
@@ -164,6 +175,9 @@ impl<'a> File<'a> {
             periodic,
             fields: self.fields.clone(),
             unknowns: unknowns?,
+            eigenvalue: eigenvalue?,
+            integrals: integrals?,
+            constraints: constraints?,
             geometry: layout.geometry.clone(),
             partition: layout.partition,
             reference: reference?,
@@ -194,6 +208,9 @@ impl<'a> File<'a> {
             self.check_interfaces(problem, layout);
         }
         self.check_unknowns(problem);
+        self.check_eigenvalue(problem);
+        self.check_integrals(problem);
+        self.check_observes(problem);
         // A formula that is faulty already would be refused a second time, for a wrong reason.
         self.report.is_empty().then_some(())?;
         self.check_fem(problem, layout, points)

@@ -81,6 +81,7 @@ impl File<'_> {
     fn scope(&self) -> Scope {
         let unknowns = Vec::from_iter(self.unknowns.iter().map(|entry| entry.key.clone()));
         let steady = Scope::new(&self.coordinates, &self.fields).with_unknowns(&unknowns);
+        let steady = steady.with_integrals(&self.integrals);
         self.time.iter().fold(steady, |scope, time| scope.with_time(&time.key)).with_closures(&self.resources.closures)
     }
 

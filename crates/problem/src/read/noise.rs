@@ -11,10 +11,12 @@ const UNKNOWN: &str = "unknown";
 
 /// The `noise` key, before the table shows which of its texts are columns.
 pub(super) struct WrittenNoise<'a> {
-    /// By field, a number, a column's name or [`UNKNOWN`].
-    by_field: Vec<Option<&'a Node>>,
-    /// Whether the key is a map, which names each field itself.
-    names_fields: bool,
+    /// The names of the fields, and then of the columns of `observes`.
+    quantities: &'a [&'a str],
+    /// By quantity, a number, a column's name or [`UNKNOWN`].
+    by_quantity: Vec<Option<&'a Node>>,
+    /// Whether the key is a map, which names each quantity itself.
+    names_quantities: bool,
 }
 
 /// The standard deviation of one field's readings.
@@ -29,8 +31,8 @@ impl WrittenNoise<'_> {
     /// The texts that are a column's name if the table has such a column, each once.
     pub(super) fn possible_columns(&self, file: &File<'_>) -> Vec<&str> {
         let mut names = Vec::new();
-        for text in self.by_field.iter().flatten().filter_map(|node| node.as_text()) {
-            let is_taken = file.variables.iter().chain(&file.fields).any(|name| name == text);
+        for text in self.by_quantity.iter().flatten().filter_map(|node| node.as_text()) {
+            let is_taken = file.variables.iter().any(|name| name == text) || self.quantities.contains(&text);
             if !is_taken && text.parse::<f64>().is_err() && !names.contains(&text) {
                 names.push(text);
             }
@@ -50,24 +52,27 @@ impl Noise {
 }
 
 impl Reader<'_> {
-    pub(super) fn written_noise<'n>(&self, node: Option<&'n Node>) -> Option<WrittenNoise<'n>> {
-        let fields = self.file.field_names();
+    pub(super) fn written_noise<'n>(
+        &self,
+        node: Option<&'n Node>,
+        quantities: &'n [&'n str],
+    ) -> Option<WrittenNoise<'n>> {
         let map = node.filter(|node| node.is_map());
         if let Some(map) = map {
-            self.report.map(map, &fields)?.is_sound().then_some(())?;
+            self.report.map(map, quantities)?.is_sound().then_some(())?;
         }
-        let by_field = fields.iter().map(|field| map.map_or(node, |map| map.get(field))).collect();
-        Some(WrittenNoise { by_field, names_fields: map.is_some() })
+        let by_quantity = quantities.iter().map(|name| map.map_or(node, |map| map.get(name))).collect();
+        Some(WrittenNoise { quantities, by_quantity, names_quantities: map.is_some() })
     }
 
-    /// By field, the noise of its readings in a table that was opened with [`WrittenNoise::possible_columns`].
+    /// By quantity, the noise of its readings in a table that was opened with [`WrittenNoise::possible_columns`].
     pub(super) fn noise(
         &self,
         written: &WrittenNoise<'_>,
         table: &Table<'_>,
         source: &TableSource<'_>,
     ) -> Option<Vec<Option<Noise>>> {
-        let fields = self.file.fields.iter().zip(&written.by_field);
+        let fields = written.quantities.iter().zip(&written.by_quantity);
         let is_unsaid = fields.clone().any(|(field, node)| table.has(field) && node.is_none());
         if let Some(heading) = table.unread_uncertainty().filter(|_| is_unsaid && !self.file.is_saved) {
             let error = source.error(format!("the column `{heading}` looks like an uncertainty, and nothing uses it"));
@@ -80,7 +85,7 @@ impl Reader<'_> {
         columns.retain(|name| table.has(name));
         all(fields.map(|(field, node)| match *node {
             Some(node) if table.has(field) => self.noise_of_field(node, field, &columns, table),
-            Some(node) if written.names_fields => {
+            Some(node) if written.names_quantities => {
                 self.report.refuse(node.error(format!("{} has no readings of `{field}`", source.label)))
             }
             _ => Some(None),

@@ -25,11 +25,11 @@ const KINDS: [&str; 5] = ["value", "integral", "mean", "max", "min"];
 const ALL_FACES: &str = "boundary";
 
 /// Reads outputs, each with the parameters of the subdomains that it concerns.
-struct OutputReader<'a> {
-    file: &'a File<'a>,
-    top: &'a Reader<'a>,
-    sections: &'a [Reader<'a>],
-    layout: &'a Layout,
+pub(super) struct OutputReader<'a> {
+    pub(super) file: &'a File<'a>,
+    pub(super) top: &'a Reader<'a>,
+    pub(super) sections: &'a [Reader<'a>],
+    pub(super) layout: &'a Layout,
 }
 
 impl File<'_> {
@@ -115,7 +115,14 @@ impl OutputReader<'_> {
         let report = self.file.report;
         let subdomains = self.layout.indices_by_name();
         let chosen = optional(map.get("in").map(|name| report.choice(name, "subdomain", &subdomains)))?;
-        let Some(node) = map.get("over") else { return Some(Over { subdomain: chosen, faces: None }) };
+        self.over_place(map.get("over"), chosen, time)
+    }
+
+    /// The part of the domain, or of the `chosen` subdomain, that a name or a test stands for.
+    pub(super) fn over_place(&self, node: Option<&Node>, chosen: Option<usize>, time: Option<f64>) -> Option<Over> {
+        let report = self.file.report;
+        let subdomains = self.layout.indices_by_name();
+        let Some(node) = node else { return Some(Over { subdomain: chosen, faces: None }) };
         let text = report.text(node, "a subdomain's name, a shape's name or a test")?.trim();
         let shapes = shape_names(&self.layout.geometry);
         let named = subdomains.iter().find(|(name, _)| *name == text && chosen.is_none());
@@ -192,7 +199,7 @@ impl OutputReader<'_> {
     }
 
     /// What the chosen subdomain reads, or else what each does. The cells of a `split` share one reading.
-    fn by_subdomain<T: Clone>(
+    pub(super) fn by_subdomain<T: Clone>(
         &self,
         chosen: Option<usize>,
         read: impl Fn(&Reader<'_>) -> Option<T>,

@@ -65,7 +65,7 @@ impl Reader<'_> {
 
     fn reference_table(&self, source: &TableSource<'_>, layout: &Layout) -> Option<Reference> {
         let variables = self.file.variables.len();
-        let mut table = self.open_table(source, &[], false)?;
+        let mut table = self.open_table(source, &[], &[], false)?;
         let mut columns = Columns::new(&table, variables, &self.file.field_names());
         let mut meets_domain = false;
         while let Some(row) = self.of_table(source, table.next_row())? {

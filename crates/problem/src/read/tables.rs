@@ -84,10 +84,11 @@ impl Reader<'_> {
         Some(TableSource { node, label, bytes, units: units? })
     }
 
-    /// Opens a table for the coordinates, the time, the fields and then the `noise_columns`.
+    /// Opens a table for the coordinates, the time, the fields, the `observed_columns` and then the `noise_columns`.
     pub(super) fn open_table<'s>(
         &self,
         source: &'s TableSource<'_>,
+        observed_columns: &[&str],
         noise_columns: &[&str],
         allows_gaps: bool,
     ) -> Option<Table<'s>> {
@@ -95,7 +96,7 @@ impl Reader<'_> {
         let fields = file.field_names();
         let request = Request {
             required: &Vec::from_iter(file.variables.iter().map(String::as_str)),
-            optional: &[&fields, noise_columns].concat(),
+            optional: &[&fields, observed_columns, noise_columns].concat(),
             time: file.time.as_ref().map(|time| time.key.as_str()),
             units: &Vec::from_iter(source.units.iter().map(|(entry, conversion)| (entry.key.as_str(), *conversion))),
             differences: noise_columns,
@@ -103,7 +104,7 @@ impl Reader<'_> {
             allows_gaps,
         };
         let table = self.of_table(source, Table::open(&source.bytes[..], &request))?;
-        if !fields.iter().any(|field| table.has(field)) {
+        if observed_columns.is_empty() && !fields.iter().any(|field| table.has(field)) {
             let cause = format!("expected a column for a field ({}), found none", quoted(&fields));
             return self.report.refuse(source.error(cause));
         }

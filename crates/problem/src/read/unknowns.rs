@@ -8,6 +8,7 @@ use super::{File, Reader};
 use crate::diagnostics::{Report, all, optional};
 use crate::problem::{Problem, Unknown};
 use crate::settings::Coupling;
+use crate::subdomain::Subdomain;
 use crate::yaml::{Entry, Node};
 use crate::{limits, specification as spec};
 
@@ -61,20 +62,25 @@ impl File<'_> {
         if self.unknowns.is_empty() {
             return;
         }
-        let equations = problem.subdomains.iter().flat_map(|subdomain| {
-            let at_points = subdomain.points.iter().flat_map(|point| &point.conditions);
-            let on_walls = subdomain.boundary.iter().flat_map(|rule| &rule.conditions);
-            subdomain.equations.iter().chain(&subdomain.initial).chain(at_points).chain(on_walls)
-        });
-        let jumps = problem.interfaces.jumps.iter().flat_map(|jump| jump.values.iter().chain(&jump.fluxes).flatten());
-        let matched = problem.interfaces.couplings.iter().flatten().flat_map(|coupling| match coupling {
-            Coupling::Formula(sides) => &sides[..],
-            _ => &[],
-        });
-        let formulas: Vec<Expr> = equations.map(Equation::residual).chain(jumps.chain(matched).cloned()).collect();
+        let equations = problem.subdomains.iter().flat_map(Subdomain::stated_equations).chain(&problem.constraints);
+        let integrands = problem.integrals.iter().flat_map(|integral| integral.integrands.iter().flatten());
+        let tables = problem.subdomains.iter().flat_map(|subdomain| &subdomain.data);
+        let observed = tables.flat_map(|table| &table.derived).map(|(_, formula)| formula);
+        let others = formulas_on_interfaces(problem).chain(integrands).chain(observed).cloned();
+        let formulas: Vec<Expr> = equations.map(Equation::residual).chain(others).collect();
         let used = BTreeSet::from_iter(formulas.iter().flat_map(Expr::vars));
         for (entry, _) in self.unknowns.iter().zip(0..).filter(|&(_, index)| !used.contains(&Var::Unknown(index))) {
             self.report.add(entry.error(format!("no equation or condition depends on `{}`", entry.key)));
         }
     }
+}
+
+/// The formulas that the file gives for its interfaces: the jumps, and what is to match.
+pub(super) fn formulas_on_interfaces(problem: &Problem) -> impl Iterator<Item = &Expr> {
+    let jumps = problem.interfaces.jumps.iter().flat_map(|jump| jump.values.iter().chain(&jump.fluxes).flatten());
+    let matched = problem.interfaces.couplings.iter().flatten().flat_map(|coupling| match coupling {
+        Coupling::Formula(sides) => &sides[..],
+        _ => &[],
+    });
+    jumps.chain(matched)
 }

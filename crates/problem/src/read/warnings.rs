@@ -76,14 +76,16 @@ fn wall_counts(problem: &Problem) -> impl Iterator<Item = WallCount> {
     })
 }
 
-fn point_conditions(problem: &Problem) -> usize {
-    problem.subdomains.iter().flat_map(|subdomain| &subdomain.points).map(|point| point.conditions.len()).sum()
+/// The conditions at points, and the constraints.
+fn single_conditions(problem: &Problem) -> usize {
+    let points = problem.subdomains.iter().flat_map(|subdomain| &subdomain.points);
+    points.map(|point| point.conditions.len()).sum::<usize>() + problem.constraints.len()
 }
 
 /// On a line, it is the total that counts: a condition may be at either end, or between them.
 fn too_few_at_the_ends(problem: &Problem) -> Option<String> {
     let ends = (problem.coordinates.len() == 1).then(|| Vec::from_iter(wall_counts(problem)))?;
-    let given = ends.iter().map(|end| end.given).sum::<usize>() + point_conditions(problem);
+    let given = ends.iter().map(|end| end.given).sum::<usize>() + single_conditions(problem);
     let needed: usize = ends.iter().map(|end| end.needed).sum();
     // An end that is left free is so on purpose.
     (given < needed && ends.iter().all(|end| end.given > 0)).then(|| {
@@ -108,12 +110,12 @@ fn too_few_on_a_wall(problem: &Problem) -> impl Iterator<Item = String> {
 /// Unknowns in a problem that has no condition to spare for them.
 fn nothing_to_infer_from(problem: &Problem) -> Option<String> {
     let free_at_first = |subdomain| problem.time.as_ref().map_or(0, |_| state(subdomain, problem.coordinates.len()).1);
-    let has_spare = point_conditions(problem) > 0
+    let has_spare = single_conditions(problem) > 0
         || wall_counts(problem).any(|count| count.given > count.needed)
         || problem.subdomains.iter().any(|subdomain| subdomain.initial.len() > free_at_first(subdomain))
         || problem.interfaces.couplings.is_some();
     let names = Vec::from_iter(problem.unknowns.iter().map(|unknown| &unknown.name));
-    (!names.is_empty() && !has_spare).then(|| {
+    (!names.is_empty() && !has_spare && problem.eigenvalue.is_none()).then(|| {
         format!("nothing seems to determine {}: add `data`, or one more condition for each unknown", quoted(&names))
     })
 }

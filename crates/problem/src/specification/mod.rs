@@ -34,7 +34,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_yaml::Value;
 
 pub use self::conditions::{Condition, Interfaces, Jump, Matched, PointCondition, Rule, Time};
-pub use self::numbers::{Conversion, Data, KnownSolution, Output, Reference, Unknown};
+pub use self::numbers::{Conversion, Data, Eigenvalue, KnownSolution, Output, Reference, Unknown};
 pub(crate) use self::part::Part;
 use self::part::record;
 pub use self::settings::{
@@ -66,6 +66,8 @@ record! {
         pub parameters: IndexMap<String, Formula>,
         /// Constants to infer: `{C: {start: 2, min: 0}}`.
         pub unknowns: IndexMap<String, Unknown>,
+        /// Makes it an eigenvalue problem: `{name: lam, count: 6}`.
+        pub eigenvalue: Option<Eigenvalue>,
         /// A shape. Without it, the union of the subdomains.
         pub domain: Option<Form>,
         /// Parts of the domain by name, each with a network of its own.
@@ -82,6 +84,8 @@ record! {
         pub initial: Vec<Condition>,
         /// Conditions at single points.
         pub points: Vec<PointCondition>,
+        /// Equations between integrals: `[integral(p) = 1]`.
+        pub constraints: Vec<Formula>,
         /// Tables of observations.
         pub data: Vec<Data>,
         /// A known solution, for scoring only.

@@ -18,6 +18,18 @@ record! {
 }
 
 record! {
+    /// The eigenvalue of a linear problem, and which of its modes to find.
+    pub struct Eigenvalue as "eigenvalue" or name {
+        /// Its name in the equations and conditions.
+        pub name: Option<String>,
+        /// How many modes; 1 by default.
+        pub count: Option<Formula>,
+        /// Asks for the modes nearest to this value, in place of the lowest.
+        pub near: Option<Formula>,
+    }
+}
+
+record! {
     /// A table of observations, given by one of `file` and `table`.
     pub struct Data as "data" or file {
         /// The path of a table with columns named after the coordinates, the time and some fields.
@@ -26,6 +38,8 @@ record! {
         pub table: Option<String>,
         /// How to take each unit of the table: `{min: 60}`.
         pub units: IndexMap<String, Conversion>,
+        /// Columns that hold a formula of the fields: `{strain: u_x}`.
+        pub observes: IndexMap<String, Formula>,
         /// The readings' standard deviation: a number, a column or `unknown`.
         pub noise: Option<ByField>,
     }

@@ -40,6 +40,10 @@ fn residuals(document: &mut Document, run: &Run, scene: &Scene) {
         document.page.paragraph("The residuals are not shown: the equations are too long to evaluate at every pixel.");
         return;
     }
+    if run.problem.subdomains.iter().flat_map(|own| &own.equations).any(|own| own.residual().has_integrals()) {
+        document.page.paragraph("The residuals are not shown: the equations have integrals.");
+        return;
+    }
     let residuals = Quantities::residuals(run);
     let titles = Vec::from_iter(residuals.names().iter().map(|name| format!("Residual of {name}")));
     let magnitudes = |located: &Located| {

@@ -110,7 +110,8 @@ impl<'a> Contest<'a> {
     /// that starts from cells is to stay near their solution.
     pub(crate) fn suits(problem: &Problem, from: Option<&Run>) -> bool {
         let is_a_fit = !problem.unknowns.is_empty() || problem.has_data();
-        problem.variables().len() >= 3 && !is_a_fit && from.is_none_or(|run| run.solution.model.as_networks().is_some())
+        let suits_networks = problem.variables().len() >= 3 && !is_a_fit && !problem.needs_cells();
+        suits_networks && from.is_none_or(|run| run.solution.model.as_networks().is_some())
     }
 
     pub(crate) fn new(

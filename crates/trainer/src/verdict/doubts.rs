@@ -4,7 +4,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_collocation::{self as collocation, Counts, Couplings, Misfit, Site, Slab};
 use seamline_engine::evaluate_data;
-use seamline_expr::{Field, Partial, Program, Var};
+use seamline_expr::{Expr, Field, Partial, Program, Var};
 use seamline_model::{Term, Verdict, with_unknowns};
 use seamline_pde_zoo::Problem;
 
@@ -18,7 +18,10 @@ const POINTS: usize = 16;
 pub fn doubts_before_training(problem: &Problem) -> Result<Verdict, Error> {
     let mut verdict = of_statement(problem)?;
     let sites = sites(problem)?;
-    let fields = problem.fields.iter().enumerate();
+    let integrands = problem.integrals.iter().flat_map(|integral| integral.integrands.iter().flatten());
+    let integrated = Vec::from_iter(integrands.flat_map(Expr::fields).filter(|field| field.partial == Partial::VALUE));
+    let fields =
+        problem.fields.iter().enumerate().filter(|(index, _)| integrated.iter().all(|own| own.index != *index));
     for (_, name) in fields.filter(|&(index, _)| !sites.iter().any(|site| sets_level(site, index))) {
         verdict.notes.push(format!(
             "only derivatives of {name} are given, so its level is arbitrary, and a solution exists only if its sources \
@@ -33,7 +36,8 @@ pub(super) fn of_statement(problem: &Problem) -> Result<Verdict, Error> {
     let doubts = problem.missing_conditions();
     let notes = problem.warnings.iter().filter(|warning| !doubts.contains(warning)).cloned().collect();
     let mut verdict = Verdict { doubts, notes, checks: Vec::new() };
-    if is_solved_by_zero(problem)? {
+    // Modes are the solutions other than zero, and a constraint rules zero out.
+    if problem.eigenvalue.is_none() && problem.constraints.is_empty() && is_solved_by_zero(problem)? {
         let zero = Vec::from_iter(problem.fields.iter().map(|name| format!("{name} = 0"))).join(", ");
         verdict.doubts.push(format!(
             "{zero} satisfies every condition and equation, so any other solution is not unique; \

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use seamline_geometry::{Bounds, Interface, Surface};
-use seamline_pde_zoo::{Contact, Problem, ProblemParts, Subdomain, SubdomainParts, Unknown};
+use seamline_pde_zoo::{Contact, Eigenvalue, Integral, Problem, ProblemParts, Subdomain, SubdomainParts, Unknown};
 use seamline_trainer::Term;
 use serde_json::{Value, json};
 
@@ -15,7 +15,7 @@ type Item = (String, Value);
 
 pub(super) struct Outline<'a> {
     problem: &'a Problem,
-    sections: [(&'static str, Vec<Item>); 7],
+    sections: [(&'static str, Vec<Item>); 10],
 }
 
 impl<'a> Outline<'a> {
@@ -28,7 +28,10 @@ impl<'a> Outline<'a> {
             ("interfaces", problem.geometry.interfaces().iter().map(|found| interface(problem, found)).collect()),
             ("points", subdomains.clone().flat_map(|subdomain| points(problem, subdomain)).collect()),
             ("terms", terms.iter().map(|term| term.name(problem)).map(|name| (name.clone(), json!(name))).collect()),
-            ("unknowns", problem.unknowns.iter().map(unknown).collect()),
+            ("unknowns", problem.unknowns.iter().filter(|_| problem.eigenvalue.is_none()).map(unknown).collect()),
+            ("eigenvalues", problem.eigenvalue.iter().map(|asked| eigenvalue(problem, asked)).collect()),
+            ("integrals", problem.integrals.iter().map(|own| integral(problem, own)).collect()),
+            ("constraints", problem.constraints.iter().map(|own| (own.text.to_string(), json!(*own.text))).collect()),
             ("data", subdomains.flat_map(|subdomain| data(problem, subdomain)).collect()),
         ];
         Self { problem, sections }
@@ -133,10 +136,25 @@ fn unknown(Unknown { name, start, min, max }: &Unknown) -> Item {
     (line, json!({"name": name, "start": start, "min": min, "max": max}))
 }
 
+fn eigenvalue(problem: &Problem, &Eigenvalue { count: modes, near }: &Eigenvalue) -> Item {
+    let name = &problem.unknowns[0].name;
+    let which = near.map_or("lowest".to_owned(), |near| format!("nearest to {}", number(near)));
+    (format!("{name}: {}, the {which}", count(modes, "mode")), json!({"name": name, "count": modes, "near": near}))
+}
+
+fn integral(problem: &Problem, Integral { text, over, .. }: &Integral) -> Item {
+    let place = match (&over.faces, over.subdomain) {
+        (Some(_), _) => "faces",
+        (None, Some(subdomain)) => &problem.subdomains[subdomain].name,
+        (None, None) => "the domain",
+    };
+    (format!("{text}, over {place}"), json!({"integrand": text, "over": place}))
+}
+
 fn data(problem: &Problem, subdomain: &Subdomain) -> impl Iterator<Item = Item> {
     subdomain.data.iter().map(|observations| {
-        let columns = problem.fields.iter().zip(&observations.values);
-        let fields = Vec::from_iter(columns.filter(|(_, values)| values.is_some()).map(|(name, _)| name.as_str()));
+        let columns = observations.quantities(&problem.fields).zip(&observations.values);
+        let fields = Vec::from_iter(columns.filter(|(_, values)| values.is_some()).map(|((name, _), _)| name));
         let rows = observations.points.len();
         let line = format!("{}: {} of {}", subdomain.name, count(rows, "row"), fields.join(", "));
         (line, json!({"subdomain": subdomain.name, "rows": rows, "fields": fields}))
