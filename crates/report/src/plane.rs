@@ -47,7 +47,7 @@ impl Plane {
 }
 
 /// The range of each variable.
-pub(crate) fn intervals(problem: &Problem) -> Vec<[f64; 2]> {
+pub fn intervals(problem: &Problem) -> Vec<[f64; 2]> {
     let bounds = problem.geometry.bounds();
     (0..bounds.dimension).map(|axis| [bounds.lower[axis], bounds.upper[axis]]).chain(problem.span()).collect()
 }

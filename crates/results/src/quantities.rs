@@ -16,8 +16,13 @@ pub struct Quantities<'a> {
 impl<'a> Quantities<'a> {
     /// The fields and then the `formulas`, each named by its text.
     pub fn new(run: &'a Run, formulas: &[String]) -> Result<Self, Error> {
+        Self::without_fields(run, &[&run.problem.fields, formulas].concat())
+    }
+
+    /// The `formulas` alone, each named by its text.
+    pub fn without_fields(run: &'a Run, formulas: &[String]) -> Result<Self, Error> {
         let problem = &run.problem;
-        let names = Vec::from_iter(problem.fields.iter().chain(formulas).map(|text| text.trim().to_owned()));
+        let names = Vec::from_iter(formulas.iter().map(|text| text.trim().to_owned()));
         let sampler = |subdomain| {
             let parsed = names.iter().map(|text| parse(problem, subdomain, (text, Role::Column), Scope::formula));
             Ok(run.solution.model.sampler(&[subdomain], &parsed.collect::<Result<Vec<_>, _>>()?))

@@ -23,13 +23,20 @@ pub struct RunFolder {
     ranks: Ranks,
 }
 
+impl From<FolderWriter> for RunFolder {
+    /// For a folder that is already locked.
+    fn from(writer: FolderWriter) -> Self {
+        Self { path: writer.path().to_owned(), writer: Some(writer), ranks: Ranks::default() }
+    }
+}
+
 impl RunFolder {
     /// The file that an unfinished run goes on from.
     pub const CHECKPOINT: &str = format::CHECKPOINT;
 
     /// Locks an existing folder. The lock ends with the process, however that ends.
     pub fn lock(path: &Path) -> Result<Self, RunError> {
-        Ok(Self { path: path.to_owned(), writer: Some(FolderWriter::lock(path)?), ranks: Ranks::default() })
+        FolderWriter::lock(path).map(Self::from)
     }
 
     /// Makes the leader's solve one part of that of several ranks. The others must [`follow`](Self::follow), and make

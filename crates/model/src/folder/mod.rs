@@ -34,6 +34,11 @@ impl FolderWriter {
         self.before_replacing = clean_up;
     }
 
+    /// The folder.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Whether the folder holds a run, finished or not.
     pub fn holds_run(&self) -> bool {
         ownership::holds_run(&self.path)

@@ -31,6 +31,15 @@ pub(super) fn describe(document: &mut Document, run: &Run) {
     }
 }
 
+/// The fields in one figure. Where the report has a slider, this is the frame that it shows first.
+pub fn draw_fields(run: &Run) -> Figure {
+    let mut scene = Scene::new(&run.problem);
+    scene.frames = vec![scene.frames.swap_remove(scene.start)];
+    let fields = Quantities::fields(run);
+    let (label, figure) = scene.draw(Layer::new(fields.names(), false, &|located| fields.at(located))).swap_remove(0);
+    if label.is_empty() { figure } else { figure.note(label) }
+}
+
 fn residuals(document: &mut Document, run: &Run, scene: &Scene) {
     let length = |subdomain: &Subdomain| {
         Program::new(&Vec::from_iter(subdomain.equations.iter().map(Equation::residual))).instructions().len()

@@ -7,6 +7,7 @@ pub(crate) mod scene;
 pub(crate) mod training;
 pub(crate) mod verdict;
 
+pub use fields::draw_fields;
 use seamline_model::{Model, Run};
 pub use training::{curve_by_step, mark_phases};
 
