@@ -22,12 +22,8 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
         let solve = cmd!(shell, "{seamline} solve {name} --out {run} --force --quiet --time-limit {SECONDS}");
         let output = solve.arg("--set=reference=null").ignore_status().output()?;
         ensure!(matches!(output.status.code(), Some(0 | 3)), "{name}: {}", String::from_utf8_lossy(&output.stderr));
-        // A view with a slider has a file for each position.
-        let mut frames = shell.read_dir(run.join("report-figures"))?;
-        frames.retain(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("fields")));
-        ensure!(!frames.is_empty(), "{name}: the report has no figure of the fields");
         let picture = format!("figures/gallery/{name}.svg");
-        shell.write_file(format!("docs/{picture}"), shell.read_file(&frames[frames.len() / 6])?)?;
+        shell.write_file(format!("docs/{picture}"), shell.read_file(run.join("report-figures/fields.svg"))?)?;
         let (summary, file) = (summary.trim(), format!("../crates/pde_zoo/builtins/{name}.yaml"));
         text += &format!("## {name}\n\n{summary}. [Its file]({file}).\n\n![The fields of {name}]({picture})\n\n");
     }

@@ -9,6 +9,7 @@ mod calibrate;
 mod gallery;
 mod gpu_check;
 mod libtorch;
+mod pages;
 mod python;
 mod regress;
 mod reproduce;
@@ -48,6 +49,8 @@ enum Task {
     GpuCheck(gpu_check::Args),
     /// Solve each built-in problem briefly, and update docs/gallery.md.
     Gallery,
+    /// Check reports in Chromium, and exports with independent readers.
+    Pages(pages::Args),
     /// Run cargo with libtorch, which is installed if it is missing.
     Torch(libtorch::Args),
 }
@@ -79,6 +82,7 @@ fn run(task: Task) -> Result<()> {
         Task::Calibrate(args) => calibrate::run(&shell, args),
         Task::GpuCheck(args) => gpu_check::run(&shell, args),
         Task::Gallery => gallery::run(&shell),
+        Task::Pages(args) => pages::run(&shell, args),
         Task::Torch(args) => libtorch::run(&shell, args),
     }
 }

@@ -92,6 +92,9 @@ impl From<SaveError> for Failure {
     fn from(error: SaveError) -> Self {
         match error {
             SaveError::Taken(_) => Self::BadInput(format!("{error}; {OVERWRITE}")),
+            SaveError::Write { ref source, .. } if source.kind() == std::io::ErrorKind::InvalidInput => {
+                Self::BadInput(error.to_string())
+            }
             SaveError::Write { .. } => Self::Other(error.to_string()),
         }
     }

@@ -8,7 +8,7 @@ const LARGEST: f64 = 1e300;
 pub struct Axis {
     pub(crate) label: String,
     log: bool,
-    range: Option<[f64; 2]>,
+    pub(crate) range: Option<[f64; 2]>,
 }
 
 impl Axis {
@@ -66,6 +66,15 @@ impl Span {
             (false, false) => 0.1 * size,
         };
         Self { low: low - margin, high: high + margin, log }
+    }
+
+    /// The values at its two ends.
+    pub(crate) fn ends(self) -> [f64; 2] {
+        [self.value(0.0), self.value(1.0)]
+    }
+
+    pub(crate) fn is_log(self) -> bool {
+        self.log
     }
 
     pub(crate) fn length(self) -> f64 {

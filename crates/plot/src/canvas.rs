@@ -5,10 +5,15 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use crate::axis::Span;
+
 /// `plotters` has whole-number coordinates, so a pixel is this many of its units and curves stay smooth.
 pub(crate) const PIXEL: i32 = 4;
 pub(crate) const FONT_SIZE: i32 = 13 * PIXEL;
+/// The dark theme in `page.css` replaces this colour, as it does those of grid lines and of black curves.
 pub(crate) const INK: RGBColor = RGBColor(0x24, 0x29, 0x2f);
+/// For marks on a raster, whose colours are the same in both themes.
+pub(crate) const FIXED_INK: RGBColor = RGBColor(0x1f, 0x23, 0x28);
 
 pub(crate) type Position = (i32, i32);
 pub(crate) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -46,6 +51,27 @@ pub(crate) fn text_width(text: &str, size: i32) -> i32 {
 /// `size`, or the smaller one at which `text` fits in `room`.
 pub(crate) fn fitted_size(text: &str, size: i32, room: i32) -> i32 {
     size.min(size * room / text_width(text, size).max(1))
+}
+
+/// `text` in at most `most_lines` lines that fit in `room`, with the rest cut off.
+///
+/// It is broken at spaces where it has them, but not beside an equals sign.
+pub(crate) fn wrapped(text: &str, size: i32, room: i32, most_lines: usize) -> Vec<String> {
+    let length = (100 * room / text_width(&"x".repeat(100), size)).max(2) as usize;
+    let mut rest = Vec::from_iter(text.chars());
+    let mut lines = Vec::new();
+    while rest.len() > length {
+        if lines.len() + 1 == most_lines {
+            rest.truncate(length - 1);
+            rest.push('…');
+            break;
+        }
+        let is_break = |&at: &usize| rest[at] == ' ' && rest[at - 1] != '=' && rest[at + 1] != '=';
+        let space = (length / 2..length).rfind(is_break);
+        lines.push(String::from_iter(rest.drain(..space.map_or(length, |space| space + 1))).trim_end().to_owned());
+    }
+    lines.push(String::from_iter(rest));
+    lines
 }
 
 pub(crate) fn font(size: i32) -> TextStyle<'static> {
@@ -94,16 +120,27 @@ impl Pen {
     }
 }
 
+/// Where a panel has put its data, so that a page's script can find the value under the pointer.
+#[derive(Clone, Copy)]
+pub(crate) enum Placement {
+    Raster { rect: Rect, colours: Span },
+    Curves { rect: Rect, x: Span, y: Span },
+}
+
 /// One panel's SVG. It grows downwards to hold what is drawn.
 pub(crate) struct Canvas {
-    pub(crate) svg: String,
+    /// One SVG element each, from the bottom up.
+    pub(crate) layers: Vec<String>,
     pub(crate) width: i32,
     pub(crate) height: i32,
+    /// Whether a field's raster is left blank, for a page's script to paint from the values.
+    pub(crate) defers_raster: bool,
+    pub(crate) placement: Option<Placement>,
 }
 
 impl Canvas {
     pub(crate) fn new(width: i32) -> Self {
-        Self { svg: String::new(), width, height: 0 }
+        Self { layers: Vec::new(), width, height: 0, defers_raster: false, placement: None }
     }
 
     /// The whole canvas, grown to at least `height`.
@@ -114,10 +151,10 @@ impl Canvas {
 
     /// Adds a layer that is clipped to `clip` and has its origin there. Its marks inherit the SVG `attributes`.
     pub(crate) fn layer(&mut self, clip: Rect, attributes: &str, draw: impl FnOnce(&Area) -> Drawn) {
-        self.svg += &format!("<g transform=\"translate({} {})\" {attributes}>", clip.left, clip.top);
+        let mut svg = format!("<g transform=\"translate({} {})\" {attributes}>", clip.left, clip.top);
         let size = (clip.width.unsigned_abs(), clip.height.unsigned_abs());
-        draw(&SVGBackend::with_string(&mut self.svg, size).into_drawing_area()).expect("a string takes any drawing");
-        self.svg += "</g>\n";
+        draw(&SVGBackend::with_string(&mut svg, size).into_drawing_area()).expect("a string takes any drawing");
+        self.layers.push(svg + "</g>\n");
     }
 
     /// Writes one line of text, centred vertically on `at`.
@@ -157,18 +194,36 @@ impl Canvas {
         let inside = centres.iter().filter(|(x, y)| (0..=clip.width).contains(x) && (0..=clip.height).contains(y));
         let path: String = inside.map(|(x, y)| format!("M{} {}h0", clip.left + x, clip.top + y)).collect();
         let RGBColor(red, green, blue) = colour;
-        self.svg += &format!(
+        self.layers.push(format!(
             "<path stroke=\"rgb({red},{green},{blue})\" stroke-width=\"{diameter}\" stroke-linecap=\"round\" \
              d=\"{path}\"/>\n"
-        );
+        ));
     }
 
-    /// Stretches a PNG over `rect`.
-    pub(crate) fn image(&mut self, Rect { left, top, width, height }: Rect, png: &[u8]) {
-        self.svg += &format!(
-            "<image x=\"{left}\" y=\"{top}\" width=\"{width}\" height=\"{height}\" preserveAspectRatio=\"none\" \
-             href=\"data:image/png;base64,{}\"/>\n",
-            BASE64_STANDARD.encode(png)
-        );
+    /// Draws an arrow about each centre, along a unit direction on the canvas. They are white with a dark rim.
+    pub(crate) fn arrows(&mut self, arrows: impl Iterator<Item = (Position, [f64; 2])>, length: i32) {
+        /// The corners of an arrow of length 1, along it and across it.
+        const DART: [[f64; 2]; 4] = [[0.5, 0.0], [-0.5, 0.2], [-0.3, 0.0], [-0.5, -0.2]];
+        let mut path = String::new();
+        for ((x, y), direction) in arrows {
+            let [right, down] = direction.map(|component| component * f64::from(length));
+            let corner = |[along, across]: [f64; 2]| {
+                let offset = [along * right - across * down, along * down + across * right];
+                format!("{} {}", x + offset[0].round() as i32, y + offset[1].round() as i32)
+            };
+            path += &format!("M{}z", DART.map(corner).join(" "));
+        }
+        self.layers.push(format!(
+            "<path class=\"arrows\" fill=\"white\" stroke=\"#1f2328\" stroke-width=\"2\" d=\"{path}\"/>\n"
+        ));
+    }
+
+    /// Stretches a PNG over `rect`. Without one, it leaves a blank image there.
+    pub(crate) fn image(&mut self, Rect { left, top, width, height }: Rect, png: Option<&[u8]>) {
+        let link = |png| format!("href=\"data:image/png;base64,{}\"", BASE64_STANDARD.encode(png));
+        self.layers.push(format!(
+            "<image x=\"{left}\" y=\"{top}\" width=\"{width}\" height=\"{height}\" preserveAspectRatio=\"none\" {}/>\n",
+            png.map(link).unwrap_or_default()
+        ));
     }
 }

@@ -1,17 +1,20 @@
 //! Scalar fields on a rectangle.
 
-use plotters::prelude::{Color, PathElement, RGBColor, WHITE};
-use plotters::style::text_anchor::HPos;
+use plotters::prelude::{RGBColor, WHITE};
 
 use crate::axis::{Span, extent};
-use crate::canvas::{Canvas, Dash, INK, MASKED, PIXEL, Position, Rect, fitted_size, font, indexed_png};
-use crate::frame::{Aspect, Frame, Shape, TICK_FONT_SIZE, TICK_LENGTH, offset, vertical_ticks};
+use crate::canvas::{Canvas, Dash, FIXED_INK, INK, MASKED, PIXEL, Placement, Position, Rect, indexed_png};
+use crate::colour_bar;
+use crate::frame::{Aspect, Frame, Shape};
 use crate::points::{MARKS, thinned};
 
 /// The most samples that leave a raster under them in sight.
 const MARKS_OVER_RASTER: usize = 400;
-/// The room that the colour bar and its labels take.
-const BAR_ROOM: i32 = 56 * PIXEL;
+/// The least distance between arrows: on the canvas, and in cells of the raster.
+const ARROW_SPACING: i32 = 21 * PIXEL;
+const CELLS_BETWEEN_ARROWS: usize = 4;
+/// A vector below this share of the top of the colour bar gets no arrow, since its direction may be noise.
+const FAINTEST_ARROW: f64 = 1e-3;
 
 /// A rectangle divided into equal cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +67,7 @@ pub enum ColourScale {
 }
 
 impl ColourScale {
-    fn shade(self, index: u8) -> [u8; 3] {
+    pub(crate) fn shade(self, index: u8) -> [u8; 3] {
         let fraction = f64::from(index) / f64::from(MASKED - 1);
         match self {
             Self::Sequential => colorous::VIRIDIS.eval_continuous(fraction),
@@ -75,7 +78,7 @@ impl ColourScale {
     }
 
     /// A PNG of palette indices, given from the top row down.
-    fn png(self, columns: usize, indices: &[u8]) -> Vec<u8> {
+    pub(crate) fn png(self, columns: usize, indices: &[u8]) -> Vec<u8> {
         indexed_png(columns, indices, |index| self.shade(index))
     }
 }
@@ -84,14 +87,16 @@ impl ColourScale {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
     title: String,
-    labels: [String; 2],
-    grid: Grid,
-    values: Vec<f64>,
-    scale: ColourScale,
-    range: Option<[f64; 2]>,
+    pub(crate) labels: [String; 2],
+    pub(crate) grid: Grid,
+    pub(crate) values: Vec<f64>,
+    pub(crate) scale: ColourScale,
+    pub(crate) range: Option<[f64; 2]>,
     aspect: Aspect,
     outline: Vec<[f64; 2]>,
     samples: Vec<([f64; 2], f64)>,
+    /// A vector for each cell, or none.
+    vectors: Vec<[f64; 2]>,
 }
 
 impl Field {
@@ -109,6 +114,7 @@ impl Field {
             aspect: Aspect::Equal,
             outline: Vec::new(),
             samples: Vec::new(),
+            vectors: Vec::new(),
         })
     }
 
@@ -143,6 +149,14 @@ impl Field {
         self
     }
 
+    /// Draws arrows of one length in the directions of `vectors`, of which there is one at each centre.
+    ///
+    /// The field's values should be their magnitudes.
+    pub fn arrows(self, vectors: Vec<[f64; 2]>) -> Result<Self, GridMismatch> {
+        self.grid.check(&self.title, vectors.len())?;
+        Ok(Self { vectors, ..self })
+    }
+
     /// Gives all `fields` the one range that covers them, so that their colours can be compared.
     pub fn share_range(fields: &mut [Self]) {
         let range = extent(fields.iter().filter_map(Self::colour_range).flatten());
@@ -160,23 +174,52 @@ impl Field {
 
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
         let spans = [self.grid.x, self.grid.y].map(|edges| Span::covering(edges, false));
-        let frame = Frame::new(canvas.width, BAR_ROOM, spans, Shape::Plane(self.aspect));
+        let frame = Frame::new(canvas.width, spans, Shape::Plane(self.aspect));
         let colours = Span::covering(self.colour_range().into_iter().flatten(), self.scale == ColourScale::Logarithmic);
         let has_raster = self.values.iter().any(|value| value.is_finite());
-        if let Some(rect) = frame.cover(self.grid) {
-            if has_raster {
+        let raster = frame.cover(self.grid).filter(|_| has_raster);
+        if let Some(rect) = raster {
+            let png = || {
                 let indices = self.values.rchunks(self.grid.columns).flatten().map(|&value| index(value, colours));
-                canvas.image(rect, &self.scale.png(self.grid.columns, &Vec::from_iter(indices)));
-            }
-            if has_raster || !self.samples.is_empty() {
-                self.draw_bar(canvas, frame.rect, colours);
-            }
+                self.scale.png(self.grid.columns, &Vec::from_iter(indices))
+            };
+            canvas.image(rect, (!canvas.defers_raster).then(png).as_deref());
+            canvas.placement = Some(Placement::Raster { rect, colours });
         }
         if !self.outline.is_empty() {
             canvas.strokes_of_width(frame.rect, &frame.runs(&self.outline), INK, Dash::Solid, 4);
         }
+        if let Some(rect) = raster.filter(|_| !self.vectors.is_empty()) {
+            self.draw_arrows(canvas, rect, FAINTEST_ARROW * colours.ends()[1]);
+        }
         self.draw_samples(canvas, &frame, colours, has_raster);
         frame.draw(canvas, &self.title, self.labels.each_ref().map(String::as_str));
+        if has_raster || !self.samples.is_empty() {
+            colour_bar::draw(canvas, self.scale, colours);
+        }
+    }
+
+    /// `rect` is what the raster covers. A vector that is no longer than `least` gets no arrow.
+    fn draw_arrows(&self, canvas: &mut Canvas, rect: Rect, least: f64) {
+        let Grid { x, y, columns, rows } = self.grid;
+        // Evenly spread cells along a side, each with the distance of its centre from the side's start.
+        let spread = |cells: usize, length: i32| {
+            let count = ((length / ARROW_SPACING) as usize).min(cells / CELLS_BETWEEN_ARROWS).max(1);
+            let chosen = (0..count).map(move |arrow| (2 * arrow + 1) * cells / (2 * count));
+            chosen.map(move |cell| (cell, ((cell as f64 + 0.5) / cells as f64 * f64::from(length)) as i32))
+        };
+        let arrow = |(column, right): (usize, i32), (row, up): (usize, i32)| {
+            let [along_x, along_y] = self.vectors[row * columns + column];
+            let rightwards = along_x / (x[1] - x[0]) * f64::from(rect.width);
+            let downwards = -along_y / (y[1] - y[0]) * f64::from(rect.height);
+            let length = rightwards.hypot(downwards);
+            let centre = (rect.left + right, rect.bottom() - up);
+            (along_x.hypot(along_y) > least && length.is_normal())
+                .then_some((centre, [rightwards / length, downwards / length]))
+        };
+        let arrows = spread(rows, rect.height)
+            .flat_map(|row| spread(columns, rect.width).filter_map(move |column| arrow(column, row)));
+        canvas.arrows(arrows, ARROW_SPACING * 5 / 8);
     }
 
     /// From the lowest value up, so that the highest stay in sight.
@@ -187,27 +230,15 @@ impl Field {
         marks.sort_unstable();
         let places = |marks: &[(u8, Position)]| Vec::from_iter(marks.iter().map(|mark| mark.1));
         if !marks.is_empty() {
+            if has_raster {
+                canvas.dots(frame.rect, &places(&marks), FIXED_INK, 9 * PIXEL);
+            }
             let (rim, diameter) = if has_raster { (WHITE, 8 * PIXEL) } else { (INK, 7 * PIXEL) };
             canvas.dots(frame.rect, &places(&marks), rim, diameter);
         }
         for alike in marks.chunk_by(|a, b| a.0 == b.0) {
             let [red, green, blue] = self.scale.shade(alike[0].0);
             canvas.dots(frame.rect, &places(alike), RGBColor(red, green, blue), 6 * PIXEL);
-        }
-    }
-
-    fn draw_bar(&self, canvas: &mut Canvas, frame: Rect, colours: Span) {
-        let bar = Rect { left: frame.right() + 12 * PIXEL, width: 11 * PIXEL, ..frame };
-        canvas.image(bar, &self.scale.png(1, &(0..MASKED).rev().collect::<Vec<_>>()));
-        let end = bar.right() + TICK_LENGTH;
-        for tick in vertical_ticks(colours, bar.height) {
-            let y = bar.bottom() - offset(tick.fraction, bar.height);
-            let size = fitted_size(&tick.label, TICK_FONT_SIZE, canvas.width - end - TICK_LENGTH);
-            canvas.text(&tick.label, (end + TICK_LENGTH, y), HPos::Left, font(size));
-            let whole = canvas.down_to(bar.bottom());
-            canvas.layer(whole, "", |area| {
-                area.draw(&PathElement::new([(bar.right(), y), (end, y)], INK.stroke_width(4)))
-            });
         }
     }
 }

@@ -49,8 +49,7 @@ impl From<Map> for Panel {
 }
 
 impl Panel {
-    fn draw(&self, width: i32) -> Canvas {
-        let mut canvas = Canvas::new(width);
+    pub(crate) fn draw(&self, mut canvas: Canvas) -> Canvas {
         match self {
             Self::Lines(lines) => lines.draw(&mut canvas),
             Self::Points(points) => points.draw(&mut canvas),
@@ -59,14 +58,24 @@ impl Panel {
         }
         canvas
     }
+
+    /// The same panel, with its colours or its vertical axis fitted to its own values.
+    pub(crate) fn with_own_scale(mut self) -> Self {
+        match &mut self {
+            Self::Lines(lines) => lines.y.range = None,
+            Self::Field(field) => field.range = None,
+            Self::Points(_) | Self::Map(_) => {}
+        }
+        self
+    }
 }
 
 /// Panels that fill rows from left to right. Up to three columns read well at the width of a page.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {
     columns: usize,
-    panels: Vec<Panel>,
-    note: Option<String>,
+    pub(crate) panels: Vec<Panel>,
+    pub(crate) note: Option<String>,
 }
 
 impl Figure {
@@ -97,28 +106,34 @@ impl Figure {
         Self { note: Some(note.into()), ..self }
     }
 
-    /// The class in a page's style sheet. Figures of one panel stand side by side.
-    pub(crate) fn class(&self) -> &'static str {
-        if self.panels.len() == 1 { "half" } else { "whole" }
+    /// Its panels.
+    pub fn contents(&self) -> &[Panel] {
+        &self.panels
+    }
+
+    /// The number of panels in a full row.
+    pub fn columns(&self) -> usize {
+        self.columns.min(self.panels.len()).max(1)
     }
 
     /// A standalone SVG document. Its background is white, so that it can be read on a dark page.
     pub fn to_svg(&self) -> String {
-        let columns = self.columns.min(self.panels.len()).max(1);
+        let columns = self.columns();
         let panel_width = PIXEL * [620, 470, 350][columns.min(3) - 1];
         let (mut body, mut height) = (String::new(), 0);
         for row in self.panels.chunks(columns) {
             let top = height;
             for (panel, column) in row.iter().zip(0..) {
-                let canvas = panel.draw(panel_width);
-                body += &format!("<g transform=\"translate({} {top})\">\n{}</g>\n", column * panel_width, canvas.svg);
+                let canvas = panel.draw(Canvas::new(panel_width));
+                let layers = canvas.layers.concat();
+                body += &format!("<g transform=\"translate({} {top})\">\n{layers}</g>\n", column * panel_width);
                 height = height.max(top + canvas.height);
             }
         }
         if let Some(note) = &self.note {
             let mut canvas = Canvas::new(columns as i32 * panel_width);
             canvas.text(note, (canvas.width / 2, height + FONT_SIZE), HPos::Center, font(FONT_SIZE));
-            body += &canvas.svg;
+            body += &canvas.layers.concat();
             height = canvas.height;
         }
         let (width, height) = (columns as i32 * panel_width, height + 6 * PIXEL);

@@ -8,12 +8,12 @@ use plotters::style::text_anchor::HPos;
 
 use crate::Grid;
 use crate::axis::{Span, Tick};
-use crate::canvas::{Canvas, FONT_SIZE, INK, PIXEL, Position, Rect, fitted_size, font, text_width};
+use crate::canvas::{Canvas, FONT_SIZE, INK, PIXEL, Position, Rect, fitted_size, font, text_width, wrapped};
 
 pub(crate) const TICK_LENGTH: i32 = 4 * PIXEL;
 pub(crate) const TICK_FONT_SIZE: i32 = 12 * PIXEL;
-const LEFT_MARGIN: i32 = 68 * PIXEL;
-const RIGHT_MARGIN: i32 = 22 * PIXEL;
+pub(crate) const LEFT_MARGIN: i32 = 68 * PIXEL;
+pub(crate) const RIGHT_MARGIN: i32 = 22 * PIXEL;
 const TOP_MARGIN: i32 = 42 * PIXEL;
 /// The room under the frame for the tick labels and the name of the axis.
 const BOTTOM_MARGIN: i32 = 46 * PIXEL;
@@ -42,15 +42,15 @@ pub(crate) enum Shape {
 
 pub(crate) struct Frame {
     pub(crate) rect: Rect,
-    x: Span,
-    y: Span,
+    pub(crate) x: Span,
+    pub(crate) y: Span,
     shape: Shape,
 }
 
 impl Frame {
-    /// Lays out a frame in a panel of `panel_width`, of which `reserved` is kept free on its right.
-    pub(crate) fn new(panel_width: i32, reserved: i32, [mut x, mut y]: [Span; 2], shape: Shape) -> Self {
-        let room = panel_width - LEFT_MARGIN - RIGHT_MARGIN - reserved;
+    /// Lays out a frame in a panel of `panel_width`.
+    pub(crate) fn new(panel_width: i32, [mut x, mut y]: [Span; 2], shape: Shape) -> Self {
+        let room = panel_width - LEFT_MARGIN - RIGHT_MARGIN;
         let (mut width, mut height) = (room, 130 * PIXEL + room / 3);
         if shape == Shape::Plane(Aspect::Strip) {
             height = STRIP_HEIGHT;
@@ -108,9 +108,11 @@ impl Frame {
 
         let centre = rect.left + rect.width / 2;
         let room = 2 * centre.min(canvas.width - centre);
-        let title_size = fitted_size(title, 14 * PIXEL, room * 9 / 10);
-        let bold = font(title_size).font.style(FontStyle::Bold).color(&INK);
-        canvas.text(title, (centre, rect.top - 16 * PIXEL), HPos::Center, bold);
+        let title_size = 14 * PIXEL;
+        for (line, above) in wrapped(title, title_size, room * 19 / 20, 2).iter().rev().zip([15, 31]) {
+            let bold = font(title_size).font.style(FontStyle::Bold).color(&INK);
+            canvas.text(line, (centre, rect.top - above * PIXEL), HPos::Center, bold);
+        }
         if is_bare {
             return;
         }
@@ -150,7 +152,7 @@ impl Frame {
     }
 }
 
-pub(crate) fn vertical_ticks(span: Span, height: i32) -> Vec<Tick> {
+fn vertical_ticks(span: Span, height: i32) -> Vec<Tick> {
     span.ticks(f64::from(height) / f64::from(30 * PIXEL))
 }
 

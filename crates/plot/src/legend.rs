@@ -2,11 +2,13 @@
 
 use plotters::style::text_anchor::HPos;
 
-use crate::canvas::{Canvas, PIXEL, Pen, Rect, fitted_size, font, text_width};
+use crate::canvas::{Canvas, PIXEL, Pen, Rect, font, text_width, wrapped};
 use crate::frame::TICK_FONT_SIZE;
 
 const MARGIN: i32 = 16 * PIXEL;
 const LINE_HEIGHT: i32 = 18 * PIXEL;
+/// The most lines of one label.
+const MOST_LINES: usize = 4;
 const GAP: i32 = 6 * PIXEL;
 
 pub(crate) struct Entry {
@@ -23,7 +25,8 @@ impl Entry {
         self.sample_width() + 4 * GAP + text_width(&self.label, TICK_FONT_SIZE)
     }
 
-    fn draw(&self, canvas: &mut Canvas, left: i32, top: i32) {
+    /// Gives the height that it takes.
+    fn draw(&self, canvas: &mut Canvas, left: i32, top: i32) -> i32 {
         let sample = Rect { left, top, width: self.sample_width(), height: LINE_HEIGHT };
         let middle = LINE_HEIGHT / 2;
         if let Some(dash) = self.pen.line {
@@ -33,8 +36,11 @@ impl Entry {
             canvas.dots(sample, &[(sample.width / 2, middle)], self.pen.colour, 6 * PIXEL);
         }
         let start = sample.right() + GAP;
-        let size = fitted_size(&self.label, TICK_FONT_SIZE, canvas.width - start);
-        canvas.text(&self.label, (start, top + middle), HPos::Left, font(size));
+        let lines = wrapped(&self.label, TICK_FONT_SIZE, canvas.width - start, MOST_LINES);
+        for (line, row) in lines.iter().zip(0..) {
+            canvas.text(line, (start, top + middle + row * LINE_HEIGHT), HPos::Left, font(TICK_FONT_SIZE));
+        }
+        lines.len() as i32 * LINE_HEIGHT
     }
 }
 
@@ -52,10 +58,11 @@ pub(crate) fn draw(canvas: &mut Canvas, frame: Rect, entries: &[Entry]) {
     for line in lines {
         let centred = frame.left + (frame.width - width(&line)) / 2 + GAP;
         let mut left = centred.min(canvas.width - width(&line)).max(MARGIN);
+        let mut height = 0;
         for entry in line {
-            entry.draw(canvas, left, top);
+            height = height.max(entry.draw(canvas, left, top));
             left += entry.width();
         }
-        top += LINE_HEIGHT;
+        top += height;
     }
 }

@@ -3,7 +3,7 @@
 use plotters::style::RGBColor;
 
 use crate::Axis;
-use crate::canvas::{Canvas, Dash, PIXEL, Pen, Position, series_colour};
+use crate::canvas::{Canvas, Dash, PIXEL, Pen, Placement, Position, series_colour};
 use crate::frame::{Frame, Shape};
 use crate::legend::{self, Entry};
 use crate::points::{MARKS, thinned};
@@ -14,7 +14,7 @@ const RULE_DASHES: [Dash; 4] = [Dash::Dotted, Dash::Alternating, Dash::Dashed, D
 /// A curve. A point that is not finite, or not positive on a logarithmic axis, is a gap in it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Series {
-    label: String,
+    pub(crate) label: String,
     points: Vec<[f64; 2]>,
     /// `None` for marks alone.
     dash: Option<Dash>,
@@ -47,6 +47,23 @@ impl Series {
     /// Picks one of the eight colours, which otherwise go by the order of the series.
     pub fn colour(self, index: usize) -> Self {
         Self { colour: Some(index), ..self }
+    }
+
+    /// The points that the pointer can read: about `limit` at most, among them the highest and the lowest.
+    ///
+    /// A line that turns back is a drawing and not a function, so it has none.
+    pub(crate) fn readable_points(&self, limit: usize) -> Vec<[f64; 2]> {
+        let finite = Vec::from_iter(self.points.iter().copied().filter(|[x, y]| x.is_finite() && y.is_finite()));
+        if self.dash.is_some() && !finite.is_sorted_by_key(|point| point[0]) {
+            return Vec::new();
+        }
+        if finite.len() <= limit {
+            return finite;
+        }
+        let by_height = |one: &&[f64; 2], other: &&[f64; 2]| one[1].total_cmp(&other[1]);
+        let groups = finite.chunks(finite.len().div_ceil(limit / 2));
+        let ends = groups.flat_map(|group| [group.iter().min_by(by_height), group.iter().max_by(by_height)]);
+        ends.flatten().copied().collect()
     }
 
     fn draw(&self, canvas: &mut Canvas, frame: &Frame, index: usize) -> Entry {
@@ -107,9 +124,9 @@ impl Rule {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lines {
     title: String,
-    x: Axis,
-    y: Axis,
-    series: Vec<Series>,
+    pub(crate) x: Axis,
+    pub(crate) y: Axis,
+    pub(crate) series: Vec<Series>,
     pub(crate) rules: Vec<Rule>,
 }
 
@@ -135,7 +152,8 @@ impl Lines {
         let points = || self.series.iter().flat_map(|series| &series.points);
         let x = self.x.span(points().map(|point| point[0]).chain(self.rules.iter().map(|rule| rule.x)), 0.02);
         let y = self.y.span(points().map(|point| point[1]), 0.04);
-        let frame = Frame::new(canvas.width, 0, [x, y], Shape::Chart);
+        let frame = Frame::new(canvas.width, [x, y], Shape::Chart);
+        canvas.placement = Some(Placement::Curves { rect: frame.rect, x: frame.x, y: frame.y });
         frame.draw(canvas, &self.title, [&self.x.label, &self.y.label]);
         let mut entries: Vec<_> =
             self.series.iter().enumerate().map(|(index, series)| series.draw(canvas, &frame, index)).collect();

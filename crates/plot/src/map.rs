@@ -4,7 +4,7 @@ use plotters::style::RGBColor;
 use plotters::style::text_anchor::HPos;
 
 use crate::axis::Span;
-use crate::canvas::{Canvas, Dash, MASKED, PIXEL, Pen, font, indexed_png, series_colour};
+use crate::canvas::{Canvas, Dash, FIXED_INK, INK, MASKED, PIXEL, Pen, font, indexed_png, series_colour};
 use crate::frame::{Aspect, Frame, Shape, TICK_FONT_SIZE};
 use crate::legend::{self, Entry};
 use crate::{Grid, GridMismatch};
@@ -60,10 +60,10 @@ impl Map {
 
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
         let spans = [self.grid.x, self.grid.y].map(|edges| Span::covering(edges, false).widened(1.06));
-        let frame = Frame::new(canvas.width, 0, spans, Shape::Plane(self.aspect));
+        let frame = Frame::new(canvas.width, spans, Shape::Plane(self.aspect));
         frame.draw(canvas, &self.title, self.labels.each_ref().map(String::as_str));
         if let Some(rect) = frame.cover(self.grid).filter(|_| !self.regions.is_empty()) {
-            canvas.image(rect, &self.raster());
+            canvas.image(rect, Some(&self.raster()));
         }
         canvas.strokes_of_width(frame.rect, &frame.runs(&self.guides), GUIDE_COLOUR, Dash::Solid, 4);
         let mut entries = Vec::new();
@@ -75,7 +75,8 @@ impl Map {
             entries.push(Entry { label: label.clone(), pen: Pen::line(colour, Dash::Solid) });
         }
         for (name, (x, y)) in self.names.iter().filter_map(|(name, at)| Some((name, frame.place(*at)?))) {
-            canvas.text(name, (frame.rect.left + x, frame.rect.top + y), HPos::Center, font(TICK_FONT_SIZE));
+            let style = font(TICK_FONT_SIZE).color(if self.regions.is_empty() { &INK } else { &FIXED_INK });
+            canvas.text(name, (frame.rect.left + x, frame.rect.top + y), HPos::Center, style);
         }
         legend::draw(canvas, frame.rect, &entries);
     }

@@ -2,7 +2,8 @@
 
 use html_escape::{encode_double_quoted_attribute, encode_text};
 
-use crate::Figure;
+use crate::script::Script;
+use crate::{Figure, Frames, Slider};
 
 /// Rows of text under a header.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,15 +36,25 @@ pub enum Tone {
     Bad,
 }
 
-/// An HTML document that fetches nothing, and has a script only to move sliders. Every string given to it is text,
-/// never markup.
+/// An HTML document that fetches nothing. Every string given to it is text, never markup.
+///
+/// It has a script only to move sliders and to read values. Without that, each figure stays at its first frame.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Page {
     title: String,
     headings: Vec<String>,
-    introduction: String,
-    sections: String,
-    has_slider: bool,
+    parts: Vec<Part>,
+    has_open_controls: bool,
+    script: Script,
+}
+
+/// A piece of a page's body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Part {
+    Html(String),
+    Contents,
+    /// A link to a figure's file. With a slider, there is a file for each of its positions.
+    Link(Vec<String>, Option<Slider>),
 }
 
 impl Page {
@@ -52,17 +63,15 @@ impl Page {
 
     /// A page with only a title.
     pub fn new(title: impl Into<String>) -> Self {
-        Self {
-            title: title.into(),
-            headings: Vec::new(),
-            introduction: String::new(),
-            sections: String::new(),
-            has_slider: false,
-        }
+        let (headings, parts, script) = Default::default();
+        Self { title: title.into(), headings, parts, has_open_controls: false, script }
     }
 
     /// Starts a section and adds it to the contents, which are listed just before the first section.
     pub fn heading(&mut self, text: &str) -> &mut Self {
+        if self.headings.is_empty() {
+            self.parts.push(Part::Contents);
+        }
         self.headings.push(text.into());
         self.push(&format!("<h2 id=\"section-{}\">{}</h2>", self.headings.len(), encode_text(text)))
     }
@@ -106,58 +115,131 @@ impl Page {
         self.push(&format!("<figure>{caption}<table>\n<thead>{header}</thead><tbody>\n{rows}</tbody></table></figure>"))
     }
 
-    /// Adds a figure above its caption.
+    /// Adds a figure above its caption. Its panels flow into as many columns as the window has room for.
     pub fn figure(&mut self, caption: &str, figure: &Figure) -> &mut Self {
-        self.push(&format!(
-            "<figure class=\"{}\">{}{}</figure>",
-            figure.class(),
-            figure.to_svg(),
-            element("figcaption", caption)
-        ))
+        let panels: String = figure.panels.iter().map(Script::still).collect();
+        let caption = figure.note.as_ref().map_or(caption.to_owned(), |note| format!("{caption} {note}"));
+        self.open_figure(&caption, figure.columns(), &panels).push("</figcaption></figure>")
     }
 
-    /// Adds labelled figures of which a slider shows one at a time, at first the one with the index `start`.
-    pub fn slider(&mut self, caption: &str, frames: &[(String, Figure)], start: usize) -> &mut Self {
-        let Some((label, first)) = frames.get(start) else { return self };
-        let frame = |(index, (label, figure)): (usize, &(String, Figure))| {
-            let (label, hidden) =
-                (encode_double_quoted_attribute(label), if index == start { "" } else { " hidden=\"\"" });
-            format!("<div data-label=\"{label}\"{hidden}>{}</div>", figure.to_svg())
+    /// Adds a figure whose values the pointer reads, and whose panels follow the [controls](Self::controls).
+    ///
+    /// `files` are what [`Self::to_linked_html`] links to: one, or one for each position of `slider`.
+    pub fn frames(
+        &mut self,
+        caption: &str,
+        columns: usize,
+        frames: &[Frames],
+        (files, slider): (Vec<String>, Option<&Slider>),
+    ) -> &mut Self {
+        let panels: String = frames.iter().map(|frames| self.script.add(frames)).collect();
+        self.open_figure(caption, columns.min(frames.len()), &panels);
+        self.parts.push(Part::Link(files, slider.cloned()));
+        self.push("</figcaption></figure>")
+    }
+
+    fn open_figure(&mut self, caption: &str, columns: usize, panels: &str) -> &mut Self {
+        let class = ["one", "two", "three"][columns.clamp(1, 3) - 1];
+        self.push(&format!("<figure><div class=\"panels {class}\">{panels}</div><figcaption>{}", encode_text(caption)))
+    }
+
+    /// Adds sliders and a switch between the common scale and each frame's own, unless there are no sliders.
+    ///
+    /// They stay at the top of the window until [`Self::end_controls`].
+    pub fn controls(&mut self, sliders: &[Slider]) -> &mut Self {
+        self.end_controls();
+        if sliders.is_empty() {
+            return self;
+        }
+        let control = |slider: &Slider| {
+            let name = encode_double_quoted_attribute(&slider.name);
+            format!(
+                "<label>{}<input type=\"range\" name=\"{name}\" aria-label=\"{name}\" max=\"{}\" value=\"{}\" \
+                 autocomplete=\"off\"/></label>",
+                element("output", &slider.labels[slider.start]),
+                slider.labels.len() - 1,
+                slider.start,
+            )
         };
-        self.has_slider = true;
+        let controls: String = sliders.iter().map(control).collect();
+        self.script.sliders.extend_from_slice(sliders);
+        self.has_open_controls = true;
         self.push(&format!(
-            "<figure class=\"slider {}\"><label><input type=\"range\" max=\"{}\" value=\"{start}\" autocomplete=\"off\"/>\
-             {}</label>{}{}</figure>",
-            first.class(),
-            frames.len() - 1,
-            element("output", label),
-            frames.iter().enumerate().map(frame).collect::<String>(),
-            element("figcaption", caption),
+            "<div><div class=\"controls\">{controls}<label class=\"switch\"><input type=\"checkbox\" \
+             autocomplete=\"off\"/>A scale for each frame</label></div>"
         ))
     }
 
-    /// The whole document.
+    /// Ends the part of the page above which the [controls](Self::controls) stay in sight.
+    pub fn end_controls(&mut self) -> &mut Self {
+        if std::mem::take(&mut self.has_open_controls) { self.push("</div>") } else { self }
+    }
+
+    /// The whole document, with no links to files.
     pub fn to_html(&self) -> String {
-        let link = |(text, number)| format!("<li><a href=\"#section-{number}\">{}</a></li>\n", encode_text(text));
-        let links: String = self.headings.iter().zip(1..).map(link).collect();
-        let contents = if links.is_empty() { links } else { format!("<nav><h2>Contents</h2><ul>\n{links}</ul></nav>") };
+        self.render(None)
+    }
+
+    /// The whole document, with links to its figures' files in a folder beside it. The folder's name is given in bytes.
+    pub fn to_linked_html(&self, folder: &[u8]) -> String {
+        self.render(Some(folder))
+    }
+
+    fn render(&self, folder: Option<&[u8]>) -> String {
+        let mut body = String::new();
+        for part in &self.parts {
+            match part {
+                Part::Html(html) => body += html,
+                Part::Contents => body += &self.contents(),
+                Part::Link(files, slider) => {
+                    body.extend(folder.and_then(|folder| link(folder, files, slider.as_ref())))
+                }
+            }
+        }
+        if self.has_open_controls {
+            body += "</div>\n";
+        }
         format!(
             include_str!("page.html"),
             title = encode_text(&self.title),
             style = include_str!("page.css"),
-            introduction = self.introduction,
-            contents = contents,
-            sections = self.sections,
             signature = Self::SIGNATURE,
-            script = if self.has_slider { concat!("<script>\n", include_str!("page.js"), "</script>\n") } else { "" },
+            body = body,
+            script = self.script.to_html(),
         )
     }
 
+    fn contents(&self) -> String {
+        let link = |(text, number)| format!("<li><a href=\"#section-{number}\">{}</a></li>\n", encode_text(text));
+        let links: String = self.headings.iter().zip(1..).map(link).collect();
+        format!("<nav><h2>Contents</h2><ul>\n{links}</ul></nav>\n")
+    }
+
     fn push(&mut self, html: &str) -> &mut Self {
-        let part = if self.headings.is_empty() { &mut self.introduction } else { &mut self.sections };
-        part.extend([html, "\n"]);
+        self.parts.push(Part::Html(format!("{html}\n")));
         self
     }
+}
+
+/// A link to the file that a slider starts at. The script finds the other files in its attributes.
+fn link(folder: &[u8], files: &[String], slider: Option<&Slider>) -> Option<String> {
+    let address = |file: &String| format!("{}/{}", percent_encoded(folder), percent_encoded(file.as_bytes()));
+    let addresses = Vec::from_iter(files.iter().map(address));
+    let first = addresses.get(slider.map_or(0, |slider| slider.start))?;
+    let others = slider.map_or(String::new(), |slider| {
+        let name = encode_double_quoted_attribute(&slider.name);
+        format!(" data-slider=\"{name}\" data-files=\"{}\"", addresses.join(" "))
+    });
+    Some(format!("<a class=\"file\" href=\"{first}\"{others}>SVG file</a>"))
+}
+
+/// One segment of a relative address (RFC 3986, section 2.3).
+fn percent_encoded(name: &[u8]) -> String {
+    let encode = |&byte: &u8| match byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    name.iter().map(encode).collect()
 }
 
 fn element(tag: &str, text: &str) -> String {

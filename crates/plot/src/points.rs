@@ -47,7 +47,7 @@ impl Points {
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
         let all = || self.sets.iter().flat_map(|(_, points)| points);
         let spans = [0, 1].map(|axis| Span::covering(all().map(|point| point[axis]), false).widened(1.06));
-        let frame = Frame::new(canvas.width, 0, spans, Shape::Plane(self.aspect));
+        let frame = Frame::new(canvas.width, spans, Shape::Plane(self.aspect));
         frame.draw(canvas, &self.title, self.labels.each_ref().map(String::as_str));
         let limit = self.limit();
         let mut entries = Vec::new();

@@ -1,4 +1,4 @@
-//! Markdown tables that also line up in a terminal.
+//! Numbers as text, and Markdown tables that also line up in a terminal.
 
 use crate::statistics::{deviation, mean};
 
@@ -37,6 +37,41 @@ pub fn figure(value: f64) -> String {
     }
 }
 
+/// A value down to the second digit of its error, so that rounding adds little to that. Without one, to seven digits.
+pub fn measured(value: f64, error: Option<f64>) -> String {
+    let last = match error.filter(|error| error.is_normal()) {
+        Some(error) => exponent(error) - 1,
+        None if error == Some(0.0) => i32::MIN,
+        None => exponent(value) - 6,
+    };
+    // A value that is smaller than its error still shows its first two digits.
+    down_to(value, last.clamp(exponent(value) - 16, exponent(value) - 1))
+}
+
+/// A value from a range, down to the fifth digit of the range's length and with no zeros at its end.
+pub fn within(value: f64, [low, high]: [f64; 2]) -> String {
+    let length = (high - low).max(1e-6 * low.abs().max(high.abs()));
+    let text = down_to(value, exponent(length) - 4);
+    let (digits, power) = text.split_at(text.find('e').unwrap_or(text.len()));
+    let digits = if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits };
+    format!("{digits}{power}")
+}
+
+/// The power of ten of a number's first digit, or 0 if it has none.
+fn exponent(value: f64) -> i32 {
+    if value.is_normal() { value.abs().log10().floor() as i32 } else { 0 }
+}
+
+/// A value whose last digit is that of `10^last`, unless it has more before the point.
+fn down_to(value: f64, last: i32) -> String {
+    match exponent(value) {
+        _ if !value.is_finite() => value.to_string(),
+        first if first < last || !value.is_normal() => "0".to_owned(),
+        -3..6 => format!("{value:.*}", (-last).max(0) as usize),
+        first => format!("{value:.*e}", (first - last).min(16) as usize),
+    }
+}
+
 /// The mean of any number of values, with their deviation if they have one.
 pub fn spread(values: &[f64]) -> String {
     match deviation(values) {
@@ -60,6 +95,24 @@ mod tests {
 | b     |     3 |
 ";
         assert_eq!(render(&["Name", "Ω1"], &rows), expected);
+    }
+
+    #[test]
+    fn rounding_moves_a_value_by_a_small_share_of_its_error() {
+        assert_eq!(measured(1.234_567_891_23, Some(3.2e-9)), "1.2345678912");
+        assert_eq!(measured(25.0123, Some(0.31)), "25.01");
+        assert_eq!(measured(2.1e11 + 12.3, Some(4.0)), "2.100000000123e11");
+        assert_eq!(measured(0.0123, Some(5.0)), "0.012");
+        assert_eq!(measured(1.0 / 3.0, None), "0.3333333");
+    }
+
+    #[test]
+    fn the_ends_of_a_narrow_range_differ() {
+        let ends = |range: [f64; 2]| range.map(|end| within(end, range));
+        assert_eq!(ends([293.15, 365.863_77]), ["293.15", "365.864"]);
+        assert_eq!(ends([300.000_01, 300.000_32]), ["300.00001", "300.00032"]);
+        assert_eq!(ends([-3e-9, 0.999_999_9]), ["0", "1"]);
+        assert_eq!(ends([-2.5e-7, 1e-6]), ["-2.5e-7", "1e-6"]);
     }
 
     #[test]

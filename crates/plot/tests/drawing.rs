@@ -171,6 +171,24 @@ fn a_shared_range_gives_a_value_one_colour() {
 }
 
 #[test]
+fn a_colour_bar_is_labelled_at_both_ends() {
+    let svg = svg(Field::new("", grid(2, 1), vec![293.15, 365.863_77]).unwrap());
+    let document = parse(&svg);
+    let bar = document.descendants().find(|node| node.attribute("class") == Some("bar")).unwrap();
+    let labels = Vec::from_iter(bar.descendants().filter(|node| node.has_tag_name("text")).map(|node| node.text()));
+    assert_eq!([0, 1].map(|end| labels[end].unwrap().trim()), ["293.15", "365.864"]);
+}
+
+#[test]
+fn arrows_point_along_their_vectors() {
+    let field = Field::new("", grid(4, 4), vec![1.0; 16]).unwrap();
+    let path = attributes(&svg(field.arrows(vec![[0.0, 1.0]; 16]).unwrap()), "path", "d").remove(0);
+    let numbers = Vec::from_iter(path.trim_matches(['M', 'z']).split(' ').map(|text| text.parse::<i32>().unwrap()));
+    let [tip, _, notch, _] = numbers.as_chunks::<2>().0 else { panic!("{path}") };
+    assert!(tip[0] == notch[0] && tip[1] < notch[1], "{path}");
+}
+
+#[test]
 fn a_smooth_field_is_small() {
     let values = grid(150, 150).centres().map(|[x, y]| (6.0 * x).sin() * (8.0 * y).cos()).collect();
     let bytes = raster(Field::new("", grid(150, 150), values).unwrap()).len();

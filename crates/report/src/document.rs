@@ -1,10 +1,14 @@
 //! A page with its figures, and the files that they become.
 
+use std::ffi::OsStr;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use seamline_plot::{Figure, Page};
+use rayon::prelude::*;
+use seamline_plot::{Figure, Frames, Page, Slider};
+
+use crate::scene::Positions;
 
 /// The signature of a page or a figure lies within this many bytes of its start.
 const HEAD_BYTES: u64 = 1024;
@@ -15,7 +19,7 @@ pub enum SaveError {
     /// Something else is in the way.
     #[error("`{}` exists and is not from an earlier report", .0.display())]
     Taken(PathBuf),
-    /// The file system refused.
+    /// The file system refused, or the name is that of another format, which is [`io::ErrorKind::InvalidInput`].
     #[error("cannot write {}: {source}", path.display())]
     Write {
         /// The page.
@@ -30,31 +34,52 @@ pub enum SaveError {
 pub struct Document {
     pub(crate) page: Page,
     figures: Vec<(String, Figure)>,
+    /// The slider of time. A figure that follows it has a file for each of its positions.
+    time: Option<Slider>,
 }
 
 impl Document {
     pub(crate) fn new(title: &str) -> Self {
-        Self { page: Page::new(title), figures: Vec::new() }
+        Self { page: Page::new(title), figures: Vec::new(), time: None }
     }
 
-    /// The `name` becomes that of a file, so none of it may come from the problem.
+    /// Adds the sliders that move the figures below them.
+    pub(crate) fn controls(&mut self, positions: &Positions) {
+        self.page.controls(&positions.sliders());
+        self.time = positions.times.as_ref().and_then(|times| times.slider());
+    }
+
+    /// Adds a figure, unless it has no panels. The `name` becomes that of a file, so none of it may come from the problem.
     pub(crate) fn figure(&mut self, name: &str, caption: &str, figure: Figure) {
-        self.page.figure(caption, &figure);
-        self.figures.push((name.to_owned(), figure));
+        let frames = Vec::from_iter(figure.contents().iter().cloned().map(Frames::still));
+        self.add(name, caption, figure, &frames);
     }
 
-    /// A slider through labelled figures, or the figure if there is only one.
-    pub(crate) fn frames(&mut self, name: &str, caption: &str, mut frames: Vec<(String, Figure)>, start: usize) {
-        if frames.len() == 1 {
-            return self.figure(name, caption, frames.swap_remove(0).1);
+    /// The same for panels that follow the sliders.
+    pub(crate) fn frames(&mut self, name: &str, caption: &str, frames: Vec<Frames>) {
+        self.add(name, caption, Figure::of(frames.iter().map(|frames| frames.panel(None).clone())), &frames);
+    }
+
+    fn add(&mut self, name: &str, caption: &str, first: Figure, frames: &[Frames]) {
+        if frames.is_empty() {
+            return;
         }
-        self.page.slider(&format!("{caption} The scale is the same wherever the slider stands."), &frames, start);
-        let named =
-            |(index, (label, figure)): (usize, (String, Figure))| (format!("{name}-{index:02}"), figure.note(label));
-        self.figures.extend(frames.into_iter().enumerate().map(named));
+        let columns = first.columns();
+        self.figures.push((name.to_owned(), first));
+        let time = self.time.as_ref().filter(|time| frames.iter().any(|frames| frames.follows(time)));
+        let mut linked = self.figures.len() - 1;
+        if let Some(time) = time {
+            linked += 1;
+            for position in 0..time.labels().len() {
+                let panels = frames.iter().map(|frames| frames.panel(Some((time, position))).clone());
+                self.figures.push((format!("{name}-{position:02}"), Figure::of(panels)));
+            }
+        }
+        let files = self.figures[linked..].iter().map(|(name, _)| format!("{name}.svg")).collect();
+        self.page.frames(caption, columns, frames, (files, time));
     }
 
-    /// The page.
+    /// The page, without links to the figures' files.
     pub fn to_html(&self) -> String {
         self.page.to_html()
     }
@@ -68,6 +93,14 @@ impl Document {
     ///
     /// An earlier document is replaced, with the figures that it wrote. Anything else needs `force`.
     pub fn save(&self, path: &Path, force: bool) -> Result<(), SaveError> {
+        let is_html = |extension: &OsStr| ["html", "htm"].iter().any(|own| extension.eq_ignore_ascii_case(own));
+        if !path.extension().is_none_or(is_html) {
+            let advice = "a report is an HTML page, so its name should end in .html; a browser can print it as a PDF";
+            return Err(SaveError::Write {
+                path: path.to_owned(),
+                source: io::Error::new(io::ErrorKind::InvalidInput, advice),
+            });
+        }
         let folder = figures_folder(path);
         let taken = [path, &folder].into_iter().find(|path| path.symlink_metadata().is_ok());
         match taken {
@@ -96,12 +129,12 @@ impl Document {
         fs::create_dir_all(parent)?;
         let staging = tempfile::tempdir_in(parent)?;
         let staged = staging.path().join("page");
-        fs::write(&staged, self.to_html())?;
+        fs::write(&staged, self.page.to_linked_html(folder.file_name().unwrap_or_default().as_encoded_bytes()))?;
         fs::rename(staged, path)?;
         fs::create_dir_all(folder)?;
         remove_figures(folder)?;
         self.figures
-            .iter()
+            .par_iter()
             .try_for_each(|(name, figure)| fs::write(folder.join(format!("{name}.svg")), figure.to_svg()))
     }
 }

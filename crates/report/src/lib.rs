@@ -5,6 +5,9 @@ mod document;
 mod plane;
 mod problem;
 mod run;
+mod scene;
+mod shown;
+mod survey;
 mod values;
 
 pub use comparison::compare;

@@ -17,7 +17,7 @@ pub(crate) struct Report {
     /// Folders that `seamline solve` wrote; several are compared
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<PathBuf>,
-    /// The page to write [default: RUN/report.html, or comparison.html for several runs]
+    /// The HTML page to write [default: RUN/report.html, or comparison.html for several runs]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Replaces the page, and the SVG files in its folder of figures, even if they are not from an earlier report

@@ -66,5 +66,8 @@ fn the_tutorial_works() {
 
 #[test]
 fn the_reference_pages_work() {
-    assert!(follow(&["docs/cli.md", "docs/cluster.md", "crates/cli/README.md"]).contains("verdict: converged"));
+    assert!(
+        follow(&["docs/cli.md", "docs/reports.md", "docs/cluster.md", "crates/cli/README.md"])
+            .contains("verdict: converged")
+    );
 }

@@ -29,10 +29,23 @@ fn a_page_of_the_users_own_costs_neither_itself_nor_the_run() {
 }
 
 #[test]
+fn a_page_links_to_its_figures_and_is_not_saved_as_another_format() {
+    let desk = Desk::solved();
+    desk.run("report run --out a#b.HTML").success();
+    assert_mentions(str::from_utf8(&desk.read("a#b.HTML")).unwrap(), &["href=\"a%23b-figures/fields.svg\""]);
+    assert!(desk.path("a#b-figures/fields.svg").is_file());
+    assert_refused(desk.run("report run --out page.pdf"), &["page.pdf", "should end in .html"]);
+    assert!(!desk.path("page.pdf").exists());
+}
+
+#[test]
 fn runs_are_compared_in_the_working_directory() {
     let desk = Desk::solved();
     desk.run("solve rod.yaml --out wider --set net.hidden=[12]").success();
     desk.run("report run wider").success().stdout("comparison.html\n");
-    assert_mentions(str::from_utf8(&desk.read("comparison.html")).unwrap(), &["<td>wider</td>", "Distance from run"]);
+    assert_mentions(
+        str::from_utf8(&desk.read("comparison.html")).unwrap(),
+        &["<th>wider</th>", "<td>net.hidden.0</td>", "Distance from run"],
+    );
     assert_refused(desk.run("report run absent"), &["absent"]);
 }

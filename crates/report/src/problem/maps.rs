@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use seamline_geometry::Surface;
-use seamline_pde_zoo::{Problem, Selector, describe};
+use seamline_pde_zoo::{Problem, describe};
 use seamline_plot::{Grid, Map};
 
 use super::projection::{Projection, Trace};
@@ -86,9 +86,13 @@ pub(super) fn rules(problem: &Problem) -> Map {
             }
         }
     }
-    let label = |rule: usize| match &problem.subdomains[0].boundary[rule].selector {
-        Selector::Named(name) => format!("boundary.{rule} ({name})"),
-        _ => format!("boundary.{rule}"),
+    let label = |rule: usize| {
+        let written = &problem.subdomains[0].boundary[rule].written;
+        let conditions = if written.is_empty() { "free".to_owned() } else { written.join("; ") };
+        match problem.specification.boundary.get(rule).and_then(|rule| rule.selector.as_ref()) {
+            Some(selector) => format!("{conditions} (where {selector})"),
+            None => conditions,
+        }
     };
     let mut curves = Curves::default();
     by_rule.into_iter().for_each(|(rule, curve)| curves.add(rule.map_or("no rule".to_owned(), label), curve));

@@ -2,7 +2,7 @@
 
 mod maps;
 mod points;
-mod projection;
+pub(crate) mod projection;
 
 pub use points::points_panel;
 use seamline_pde_zoo::Problem;
@@ -36,7 +36,7 @@ pub(crate) fn edges(problem: &Problem) -> Vec<[f64; 2]> {
 }
 
 fn geometry(problem: &Problem, seed: Option<u64>) -> (String, Figure) {
-    let mut caption = "The faces by name, and by the boundary rule that applies, counted from 0. ".to_owned();
+    let mut caption = "The faces by name, and by the boundary rule that applies. ".to_owned();
     let mut panels: Vec<Panel> = vec![maps::faces(problem).into(), maps::rules(problem).into()];
     match seed.map(|seed| points::panel(problem, seed)) {
         None => {}

@@ -99,7 +99,29 @@ impl<'a> Projection<'a> {
 
     /// An empty map. That of a solid shows the directions of its axes.
     pub(crate) fn map(&self, title: &str, cells: usize) -> Map {
-        let map = Map::new(title, self.grid(cells), self.labels(), self.aspect());
+        self.map_of(title, self.grid(cells))
+    }
+
+    /// An empty map that also holds some marks.
+    pub(crate) fn map_around<'m>(&self, title: &str, marks: impl Iterator<Item = &'m [f64; 2]> + Clone) -> Map {
+        let grid = self.grid(1);
+        let widened =
+            |axis: usize, ends: [f64; 2]| extent(marks.clone().map(|mark| mark[axis]).chain(ends)).unwrap_or(ends);
+        self.map_of(title, Grid { x: widened(0, grid.x), y: widened(1, grid.y), ..grid })
+    }
+
+    /// A curve with each point moved by a multiple of a vector, whose components are columns.
+    pub(crate) fn displaced(&self, trace: &Trace, vector: &[Vec<f64>], factor: f64) -> Vec<[f64; 2]> {
+        let moved = |point: usize| {
+            let axes = trace.points.coordinates.iter().zip(vector);
+            self.mark(&Vec::from_iter(axes.map(|(position, shift)| position[point] + factor * shift[point])))
+        };
+        let marks = (0..trace.marks.len()).map(moved).collect();
+        Trace { points: Cloud::default(), marks, jumps: trace.jumps.clone() }.curve(|_| true)
+    }
+
+    fn map_of(&self, title: &str, grid: Grid) -> Map {
+        let map = Map::new(title, grid, self.labels(), self.aspect());
         if self.bounds.dimension < 3 {
             return map;
         }

@@ -1,112 +1,206 @@
-//! The fields, their residuals and their errors.
+//! The fields: their extremes, their pictures, their course in time, and the observations of them.
 
-use seamline_expr::{Equation, Program};
 use seamline_fem::Oracle;
 use seamline_model::Run;
-use seamline_pde_zoo::{Problem, Reference, Subdomain};
-use seamline_plot::{Axis, Figure, Lines, Series};
-use seamline_results::{Located, Quantities};
+use seamline_pde_zoo::{Problem, Time};
+use seamline_plot::text::within;
+use seamline_plot::{Axis, Figure, Frames, Lines, Page, Series, Table};
+use seamline_results::Located;
 use seamline_sampling::Cloud;
 
-use super::scene::{Columns, Layer, MOST_QUANTITIES, Scene};
+use super::{deformation, errors};
 use crate::Document;
-use crate::values::{distances, pairs, reference};
+use crate::plane::{intervals, point_at};
+use crate::scene::{Detail, Drawing, Positions, Samples, Scene, axes};
+use crate::shown::{Columns, Kind, MOST_QUANTITIES, Shown};
+use crate::survey::{Extreme, Survey};
+use crate::values::{pairs, reference};
 
-/// The most operations of formulas that the residuals' figures may take: a few seconds' worth.
-const MOST_OPERATIONS: usize = 500_000_000;
+/// About how many values the pictures of the fields hold together. Each takes 2.7 bytes of the page.
+pub(crate) const VALUES: usize = 600_000;
 
-pub(super) fn describe(document: &mut Document, run: &Run) {
-    let problem = &run.problem;
-    let scene = Scene::new(problem);
-    let fields = Quantities::fields(run);
+/// Measured values: the points, and a column for each quantity with NaN where it was not measured.
+type Observed = (Cloud, Columns);
+
+pub(super) fn describe(document: &mut Document, survey: &Survey) {
+    let Survey { shown, .. } = survey;
+    let problem = &shown.run.problem;
+    let observed = observations(shown);
     let oracle = Oracle::new(problem);
+    let positions = positions(survey, observed.as_ref());
+    let through = peak_positions(survey);
+    let detail = Detail { points: VALUES / shown.quantities.len(), through: &through };
+
     document.page.heading("Fields");
-    solution(document, run, &scene, &fields, oracle.as_ref().ok());
-
-    document.page.heading(if problem.reference.is_some() { "Residuals and errors" } else { "Residuals" });
-    residuals(document, run, &scene);
-    match &oracle {
-        Ok(oracle) => errors(document, problem, &scene, &fields, oracle),
-        Err(error) => drop(document.page.paragraph(&format!("The errors are not shown: {error}."))),
-    }
-}
-
-/// The fields in one figure. Where the report has a slider, this is the frame that it shows first.
-pub fn draw_fields(run: &Run) -> Figure {
-    let mut scene = Scene::new(&run.problem);
-    scene.frames = vec![scene.frames.swap_remove(scene.start)];
-    let fields = Quantities::fields(run);
-    let (label, figure) = scene.draw(Layer::new(fields.names(), false, &|located| fields.at(located))).swap_remove(0);
-    if label.is_empty() { figure } else { figure.note(label) }
-}
-
-fn residuals(document: &mut Document, run: &Run, scene: &Scene) {
-    let length = |subdomain: &Subdomain| {
-        Program::new(&Vec::from_iter(subdomain.equations.iter().map(Equation::residual))).instructions().len()
-    };
-    let points: usize = scene.frames.iter().flat_map(|(_, views)| views).map(|view| view.located().points.len()).sum();
-    if run.problem.subdomains.iter().any(|subdomain| length(subdomain) * points > MOST_OPERATIONS) {
-        document.page.paragraph("The residuals are not shown: the equations are too long to evaluate at every pixel.");
-        return;
-    }
-    if run.problem.subdomains.iter().flat_map(|own| &own.equations).any(|own| own.residual().has_integrals()) {
-        document.page.paragraph("The residuals are not shown: the equations have integrals.");
-        return;
-    }
-    let residuals = Quantities::residuals(run);
-    let titles = Vec::from_iter(residuals.names().iter().map(|name| format!("Residual of {name}")));
-    let magnitudes = |located: &Located| {
-        residuals.at(located).iter().map(|column| column.iter().map(|value| value.abs()).collect()).collect()
-    };
-    let mut caption =
-        "The magnitude of each equation's left side less its right side, in the problem's units.".to_owned();
-    if run.solution.model.as_networks().is_none() {
-        caption += " It averages out over each cell, so a large residual need not mean a large error.";
-    }
-    document.frames("residuals", &caption, scene.draw(Layer::new(&titles, true, &magnitudes)), scene.start);
-}
-
-fn solution(document: &mut Document, run: &Run, scene: &Scene, fields: &Quantities, oracle: Option<&Oracle>) {
-    let problem = &run.problem;
-    let values = |located: &Located| fields.at(located);
-    let observed = observations(problem);
-    let exact = oracle.map(|oracle| move |located: &Located| reference(problem, oracle, located));
-    let plain =
-        Layer { reference: exact.as_ref().map(|exact| exact as _), ..Layer::new(fields.names(), false, &values) };
-    let is_flat = problem.variables().len() <= 2;
-    let samples = observed.as_ref().filter(|_| is_flat).map(|(points, columns)| ("observed", points, columns));
-    let mut caption = "The model.".to_owned();
-    if samples.is_some() {
-        caption += " Dots are observations, on the same scale.";
-    }
-    if problem.fields.len() > MOST_QUANTITIES {
-        caption += &format!(" Figures show the first {MOST_QUANTITIES} fields.");
-    }
-    document.frames("fields", &caption, scene.draw(Layer { samples, ..plain }), scene.start);
+    document.controls(&positions);
+    let draw = |scene: &Scene| pictures(survey, scene, oracle.as_ref().ok(), observed.as_ref());
+    document.frames("fields", &caption(shown, observed.is_some()), draw(&Scene::new(problem, &positions, detail)));
     if problem.coordinates.len() == 1 && problem.time.is_some() {
-        let scene = Scene::sliding(problem);
-        document.frames("profiles", "The model at one time.", scene.draw(plain), scene.start);
+        document.frames("profiles", "The solution at one time.", draw(&Scene::sliding(problem, &positions, detail)));
     }
-    if let Some((points, columns)) = observed {
-        let found = fields.at(&Located::new(problem, points));
-        let measured = (0..found.len()).filter(|&field| columns[field].iter().any(|value| value.is_finite()));
-        let panel = |field: usize| {
-            let misfits =
-                Vec::from_iter(columns[field].iter().zip(&found[field]).map(|(observed, found)| observed - found));
-            Lines::new(
-                format!("Misfit of {}", problem.fields[field]),
-                Axis::linear("model"),
-                Axis::linear("observed − model"),
-            )
-            .series(Series::new("", pairs(&found[field], &misfits)).scattered())
-        };
-        let caption = "Each observation against the model. Noise scatters evenly about zero; a pattern suggests that the equations miss something.";
-        document.figure("observations", caption, Figure::of(measured.take(MOST_QUANTITIES).map(panel)));
+    deformation::describe(document, survey, positions.times.as_ref());
+    if let Some(time) = problem.time.as_ref().filter(|_| !problem.coordinates.is_empty()) {
+        courses(document, survey, time);
     }
+    if let Some(observed) = &observed {
+        misfits(document, shown, observed);
+    }
+    errors::describe(document, shown.run, &positions, oracle.as_ref());
+    document.page.end_controls();
 }
 
-/// All the observed points, and a column for each field with NaN where it was not measured.
-fn observations(problem: &Problem) -> Option<(Cloud, Columns)> {
+/// The fields in one figure. Where the report has sliders, this is the frame that it shows first.
+pub fn draw_fields(run: &Run) -> Figure {
+    let survey = Survey::new(Shown::new(run));
+    let mut positions = positions(&survey, None).with_fixed_slices();
+    positions.times = positions.times.map(|times| times.fixed());
+    let through = peak_positions(&survey);
+    let detail = Detail { points: VALUES / 2 / survey.shown.quantities.len(), through: &through };
+    let frames = pictures(&survey, &Scene::new(&run.problem, &positions, detail), None, None);
+    Figure::of(frames.iter().map(|frames| frames.panel(None).clone()))
+}
+
+/// The first variable of each extreme.
+pub(crate) fn peak_positions(survey: &Survey) -> Vec<f64> {
+    survey.peaks().map(|peak| peak.point[0]).collect()
+}
+
+/// The more quantities there are, the fewer frames each gets.
+fn positions(survey: &Survey, observed: Option<&Observed>) -> Positions {
+    let problem = &survey.shown.run.problem;
+    let quantities = survey.shown.quantities.len();
+    let dimension = problem.coordinates.len();
+    let times = problem.time.as_ref().filter(|_| dimension > 0).map(|time| {
+        let count = match dimension {
+            1 => (80 / quantities).clamp(9, 41),
+            2 => (60 / quantities).clamp(9, 25),
+            _ => (22 / quantities).clamp(5, 11),
+        };
+        // Observations at a few times get frames of their own.
+        let mut observed = observed.map_or(Vec::new(), |(points, _)| points.coordinates[dimension].clone());
+        observed.sort_by(f64::total_cmp);
+        observed.dedup();
+        survey.times(time, count, if observed.len() <= count / 2 { &observed } else { &[] })
+    });
+    let steps = match times {
+        Some(_) => 5,
+        None if quantities <= 2 => 20,
+        None => 10,
+    };
+    let start = times.as_ref().map(|times| times.first_shown());
+    let slices = if dimension == 3 { survey.slices(start, steps, &point_at(problem, 0.5)) } else { Vec::new() };
+    Positions { times, slices }
+}
+
+fn caption(shown: &Shown, has_observations: bool) -> String {
+    let problem = &shown.run.problem;
+    let mut caption = "The solution. Point at a picture, or tap it, to read a value.".to_owned();
+    if problem.coordinates.len() > 1 && (0..shown.quantities.len()).any(|own| shown.components(own).is_some()) {
+        caption += " Arrows show a vector's direction in the plane of the picture, and colours its length.";
+    }
+    if has_observations {
+        caption += " Dots are observations, on the same scale.";
+        if problem.variables().len() > 2 {
+            caption += " Each is in the frame that is nearest to it.";
+        }
+    }
+    if shown.is_cut_short {
+        caption += &format!(" The page shows the first {MOST_QUANTITIES} quantities.");
+    }
+    caption
+}
+
+/// Every quantity in a scene, each on a scale from its minimum to its maximum.
+pub(super) fn pictures(
+    survey: &Survey,
+    scene: &Scene,
+    oracle: Option<&Oracle>,
+    observed: Option<&Observed>,
+) -> Vec<Frames> {
+    let shown = &survey.shown;
+    let values = scene.evaluate(|located| shown.at(located));
+    let exact = oracle
+        .filter(|_| scene.line().is_some())
+        .map(|oracle| scene.evaluate(|located| shown.with_quantities(reference(&shown.run.problem, oracle, located))));
+    let draw = |quantity: usize| {
+        let plain = Drawing::new(shown.quantities[quantity].name.clone(), &values, quantity, false);
+        let mut drawing = Drawing { reference: exact.as_ref(), arrows: shown.components(quantity), ..plain };
+        if let Some((points, columns)) = observed {
+            drawing = drawing.with_samples(Samples { label: "observed", points, values: &columns[quantity] });
+        }
+        scene.draw(&values, &drawing.covering(survey.range(quantity)))
+    };
+    (0..shown.quantities.len()).flat_map(draw).collect()
+}
+
+/// A table of each quantity's minimum and maximum.
+pub(super) fn extremes(page: &mut Page, survey: &Survey) {
+    let problem = &survey.shown.run.problem;
+    let mut table = Table::new(["Extreme", "Value", "At"]);
+    for (index, quantity) in survey.shown.quantities.iter().enumerate() {
+        for (end, kind) in ["Minimum", "Maximum"].into_iter().enumerate() {
+            let name = format!("{kind} of {}", quantity.name);
+            table = table.row(match survey.extremes[index].as_ref().map(|extremes| &extremes[end]) {
+                Some(Extreme { value, point, .. }) => {
+                    [name, within(*value, survey.range(index)), place(problem, point)]
+                }
+                None => [name, "not finite".to_owned(), String::new()],
+            });
+        }
+    }
+    let caption = "The extremes of the solution, each with one place where it is reached. For an error bar, ask for a max or a min in the problem's outputs.";
+    page.table(caption, &table);
+}
+
+/// Such as `x = 0.5, y = 1`.
+fn place(problem: &Problem, point: &[f64]) -> String {
+    let parts = problem.variables().into_iter().zip(point).zip(intervals(problem));
+    let part = |((name, &value), interval)| format!("{name} = {}", within(value, interval));
+    Vec::from_iter(parts.map(part)).join(", ")
+}
+
+/// Each quantity against time, in the places of its extremes.
+fn courses(document: &mut Document, survey: &Survey, time: &Time) {
+    let problem = &survey.shown.run.problem;
+    let times = survey.close_times(time);
+    let dimension = problem.coordinates.len();
+    let panel = |(quantity, extremes): (usize, &Option<[Extreme; 2]>)| {
+        let [low, high] = extremes.as_ref()?;
+        let curve = |end: &Extreme| {
+            Series::new(place(problem, &end.point[..dimension]), pairs(&times, &survey.course(end, &times)[quantity]))
+        };
+        let title = format!("{} over time", survey.shown.quantities[quantity].name);
+        let lines = axes(&title, &time.name, false, survey.range(quantity)).series(curve(high));
+        let is_elsewhere = place(problem, &low.point[..dimension]) != place(problem, &high.point[..dimension]);
+        Some(if is_elsewhere { lines.series(curve(low)) } else { lines })
+    };
+    let panels = survey.extremes.iter().enumerate().filter_map(panel);
+    document.figure(
+        "history",
+        "The solution in the places where it reaches its maximum and its minimum.",
+        Figure::of(panels),
+    );
+}
+
+/// Each observation's misfit against the model's value.
+fn misfits(document: &mut Document, shown: &Shown, (points, columns): &Observed) {
+    let found = shown.at(&Located::new(&shown.run.problem, points.clone()));
+    let is_measured = |&quantity: &usize| {
+        matches!(shown.quantities[quantity].kind, Kind::Field(_)) && columns[quantity].iter().any(|own| own.is_finite())
+    };
+    let panel = |quantity: usize| {
+        let misfits =
+            columns[quantity].iter().zip(&found[quantity]).map(|(observed, found)| [*found, observed - found]);
+        let title = format!("Misfit of {}", shown.quantities[quantity].name);
+        Lines::new(title, Axis::linear("model"), Axis::linear("observed − model"))
+            .series(Series::new("", misfits).scattered())
+    };
+    let caption = "Each observation against the model. Noise scatters evenly about zero; a pattern suggests that the equations miss something.";
+    document.figure("observations", caption, Figure::of((0..shown.quantities.len()).filter(is_measured).map(panel)));
+}
+
+fn observations(shown: &Shown) -> Option<Observed> {
+    let problem = &shown.run.problem;
     let mut points = Cloud::default();
     let mut columns = vec![Vec::new(); problem.fields.len()];
     for data in problem.subdomains.iter().flat_map(|subdomain| &subdomain.data) {
@@ -116,35 +210,5 @@ fn observations(problem: &Problem) -> Option<(Cloud, Columns)> {
             column.resize(points.len(), f64::NAN);
         }
     }
-    (!points.is_empty()).then_some((points, columns))
-}
-
-fn errors(document: &mut Document, problem: &Problem, scene: &Scene, fields: &Quantities, oracle: &Oracle) {
-    let is_known = |field: &usize| match &problem.reference {
-        Some(Reference::Table { values, .. }) => values[*field].is_some(),
-        Some(Reference::Exact) => problem.subdomains.iter().any(|subdomain| subdomain.exact[*field].is_some()),
-        other => other.is_some(),
-    };
-    let known = Vec::from_iter((0..problem.fields.len()).filter(is_known));
-    let titles = Vec::from_iter(known.iter().map(|&field| format!("Error of {}", problem.fields[field])));
-    let against = |exact: &Columns, located: &Located| {
-        let found = fields.at(located);
-        Vec::from_iter(known.iter().map(|&field| distances(&found[field], &exact[field])))
-    };
-    match &problem.reference {
-        None => {}
-        Some(Reference::Table { points, values }) => {
-            let exact = Vec::from_iter(values.iter().cloned().map(Option::unwrap_or_default));
-            let errors = against(&exact, &Located::new(problem, points.clone()));
-            let blank = |located: &Located| vec![vec![f64::NAN; located.subdomains.len()]; known.len()];
-            let layer = Layer { samples: Some(("", points, &errors)), ..Layer::new(&titles, true, &blank) };
-            let caption = "The distance from the reference, at up to 4,000 points of its table, each placed by the variables on the axes alone.";
-            document.frames("errors", caption, Scene::flat(problem).draw(layer), 0);
-        }
-        Some(_) => {
-            let errors = |located: &Located| against(&reference(problem, oracle, located), located);
-            let caption = "The distance from the reference, which played no part in solving or in the verdict.";
-            document.frames("errors", caption, scene.draw(Layer::new(&titles, true, &errors)), scene.start);
-        }
-    }
+    (!points.is_empty()).then(|| (points, shown.with_quantities(columns)))
 }

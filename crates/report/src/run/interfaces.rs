@@ -8,8 +8,8 @@ use seamline_pde_zoo::{Problem, describe as describe_point};
 use seamline_plot::{Axis, Figure, Lines, Series};
 use seamline_sampling::Cloud;
 
-use super::scene::MOST_QUANTITIES;
 use crate::Document;
+use crate::shown::MOST_QUANTITIES;
 use crate::values::{by_subdomain, distances, line, pairs};
 
 /// The most interfaces that are drawn.

@@ -1,7 +1,7 @@
 //! Whether to trust the run, and the numbers that it found.
 
 use seamline_model::{Balance, Check, Estimate, Model, OutputValue, Run, Verdict};
-use seamline_plot::text::figure;
+use seamline_plot::text::{figure, measured};
 use seamline_plot::{Page, Table, Tone};
 
 use super::training::largest;
@@ -30,7 +30,7 @@ pub(super) fn headline(page: &mut Page, run: &Run) {
         let row = |table: Table, unknown: &Estimate| {
             table.row([
                 unknown.name.clone(),
-                digits(unknown.value),
+                digits(unknown.value, unknown.standard_error),
                 unknown.standard_error.map_or("not known".to_owned(), short),
             ])
         };
@@ -41,7 +41,7 @@ pub(super) fn headline(page: &mut Page, run: &Run) {
     }
     if !summary.outputs.is_empty() {
         let row = |table: Table, OutputValue { name, value, error }: &OutputValue| {
-            table.row([name.clone(), digits(*value), error.map_or("not known".to_owned(), short)])
+            table.row([name.clone(), digits(*value, *error), error.map_or("not known".to_owned(), short)])
         };
         page.table(
             "Outputs. An error is absolute, and comes from comparing with a more exact solution.",
@@ -63,10 +63,14 @@ pub(crate) fn facts(Run { problem, solution }: &Run) -> Vec<(&'static str, Strin
     let errors = summary.scores.iter().flat_map(|scores| &scores.relative_l2).filter_map(|(_, error)| *error);
     let effects = summary.verdict.checks.iter().map(|check| check.effect);
     let known = |value: f64| Some(value).filter(|value| !value.is_nan()).map(short);
+    let against_reference = match problem.subdomains.len() {
+        1 => "Relative L2 error against the reference",
+        _ => "Relative L2 error against the reference, in the worst subdomain",
+    };
     let facts = [
-        ("Estimated error", known(largest(effects))),
+        ("Estimated relative L2 error", known(largest(effects))),
         ("Tolerance", summary.tolerance.map(short)),
-        ("Largest error against the reference", known(largest(errors))),
+        (against_reference, known(largest(errors))),
         ("Seconds", Some(figure(summary.seconds))),
         ("Steps", Some(summary.steps.to_string())),
         ("Subdomains", Some(problem.subdomains.len().to_string())),
@@ -81,16 +85,17 @@ pub(crate) fn facts(Run { problem, solution }: &Run) -> Vec<(&'static str, Strin
     facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }
 
-/// To seven significant digits.
-pub(crate) fn digits(value: f64) -> String {
-    match value.abs().log10().floor() as i32 {
-        _ if !value.is_finite() => "none".to_owned(),
-        exponent @ -3..6 => format!("{value:.*}", (6 - exponent) as usize),
-        _ => format!("{value:.6e}"),
-    }
+/// A value with the digits that its error calls for.
+fn digits(value: f64, error: Option<f64>) -> String {
+    if value.is_finite() { measured(value, error) } else { "none".to_owned() }
 }
 
-pub(crate) fn short(value: f64) -> String {
+/// Such as `25.01 ± 3.1e-1`.
+pub(crate) fn with_error(value: f64, error: Option<f64>) -> String {
+    digits(value, error) + &error.map_or(String::new(), |error| format!(" ± {}", short(error)))
+}
+
+fn short(value: f64) -> String {
     format!("{value:.1e}")
 }
 

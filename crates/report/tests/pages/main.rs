@@ -1,5 +1,8 @@
 //! Reports of every kind of problem. The pages are XML too, so a strict parser can read them.
 
+mod comparisons;
+mod values;
+
 use roxmltree::{Document as Xml, Node, ParsingOptions};
 use seamline_pde_zoo::Source;
 use seamline_report::{Document, compare, report};
@@ -18,38 +21,56 @@ fn run(parts: &[&str]) -> Run {
     Run { solution: solve(&problem, &Options::default(), &mut ()).unwrap(), problem }
 }
 
+/// A run on cells.
+fn solved(text: &str) -> Run {
+    let problem = Source::from_text("test", text, ".").load().unwrap();
+    Run { solution: solve(&problem, &Options::default(), &mut ()).unwrap(), problem }
+}
+
+/// The text of each element with a tag.
+fn texts(markup: &str, tag: &str) -> Vec<String> {
+    let page = parse(markup);
+    let nodes = page.descendants().filter(|node| node.has_tag_name(tag));
+    nodes.map(|node| node.text().unwrap_or_default().trim().to_owned()).collect()
+}
+
+/// The `count` cells of a table that follow the first one with some text.
+fn cells_after(document: &Document, first: &str, count: usize) -> Vec<String> {
+    let cells = texts(&document.to_html(), "td");
+    let start = cells.iter().position(|cell| cell == first).unwrap_or_else(|| panic!("no `{first}` in {cells:?}"));
+    cells[start + 1..][..count].to_vec()
+}
+
+/// The minimum of a quantity and its place, and then the same of its maximum.
+fn extremes(document: &Document, name: &str) -> Vec<String> {
+    ["Minimum", "Maximum"].map(|kind| cells_after(document, &format!("{kind} of {name}"), 2)).concat()
+}
+
+fn svg(document: &Document, name: &str) -> String {
+    document.figures().iter().find(|(own, _)| own == name).unwrap_or_else(|| panic!("no `{name}`")).1.to_svg()
+}
+
 fn parse(text: &str) -> Xml<'_> {
     Xml::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() }).unwrap()
 }
 
-/// The names of the figures, with one for all the frames of a slider. The page must fetch nothing.
+/// The names of the figures, without those of the frames in time. The page must fetch nothing.
 fn outline(document: &Document) -> String {
     let html = document.to_html();
     let page = parse(&html);
     let mut addresses = page.descendants().filter_map(|node| node.attribute("href").or(node.attribute("src")));
     assert!(addresses.all(|address| address.starts_with('#') || address.starts_with("data:")));
-    for slider in
-        page.descendants().filter(|node| node.attribute("class").is_some_and(|class| class.starts_with("slider")))
-    {
-        let frames = Vec::from_iter(slider.children().filter(|node| node.has_attribute("data-label")));
-        let input = slider.descendants().find(|node| node.has_tag_name("input")).unwrap();
-        let [last, start] = ["max", "value"].map(|name| input.attribute(name).unwrap().parse::<usize>().unwrap());
-        assert_eq!(frames.len(), last + 1);
-        assert!(frames.iter().enumerate().all(|(index, frame)| frame.has_attribute("hidden") == (index != start)));
-    }
-    let name = |(name, _): &(String, _)| name.split_once('-').map_or(name.clone(), |(stem, _)| format!("{stem}*"));
-    let mut names = Vec::from_iter(document.figures().iter().map(name));
-    names.dedup();
-    names.join(" ")
+    let is_frame = |name: &&str| name.rsplit_once('-').is_some_and(|(_, number)| number.len() == 2);
+    Vec::from_iter(document.figures().iter().map(|(name, _)| name.as_str()).filter(|name| !is_frame(name))).join(" ")
 }
 
 #[test]
 fn each_kind_of_problem_gets_its_own_figures() {
     for (parts, expected) in [
         (&[ODE][..], "fields residuals errors training conflicts"),
-        (&[LINE, STEADY], "geometry fields residuals interfaces training conflicts"),
-        (&[LINE, HEAT], "geometry fields profiles* residuals interfaces training conflicts"),
-        (&[SOLID, STEADY], "geometry fields* residuals* training conflicts"),
+        (&[LINE, STEADY], "fields residuals geometry interfaces training conflicts"),
+        (&[LINE, HEAT], "fields profiles history residuals geometry interfaces training conflicts"),
+        (&[SOLID, STEADY], "fields residuals geometry training conflicts"),
     ] {
         assert_eq!(outline(&report(&run(parts))), expected);
     }
@@ -60,12 +81,10 @@ fn a_run_on_cells_shows_its_refinement_and_its_outputs_and_no_collocation_points
     let (of_time, of_space) = ("outputs: {peak: {value: u, time: 0}}", "outputs: {peak: {max: u}}");
     for (parts, expected) in [
         (&[ODE, of_time][..], "fields residuals errors refinement"),
-        (&[LINE, STEADY, of_space], "geometry fields residuals interfaces refinement"),
-        (&[LINE, HEAT, of_space], "geometry fields profiles* residuals interfaces refinement"),
+        (&[LINE, STEADY, of_space], "fields residuals geometry interfaces refinement"),
+        (&[LINE, HEAT, of_space], "fields profiles history residuals geometry interfaces refinement"),
     ] {
-        let text = parts.join("\n") + "\ntraining: {tolerance: 1e-2}";
-        let problem = Source::from_text("test", &text, ".").load().unwrap();
-        let document = report(&Run { solution: solve(&problem, &Options::default(), &mut ()).unwrap(), problem });
+        let document = report(&solved(&(parts.join("\n") + "\ntraining: {tolerance: 1e-2}")));
         assert_eq!(outline(&document), expected);
         let html = document.to_html();
         assert!(
@@ -88,7 +107,8 @@ subdomains:
     for document in [report(&run), compare(&[(MARKUP.to_owned(), run.clone()), ("other".to_owned(), run.clone())])] {
         let html = document.to_html();
         let page = parse(&html);
-        assert!(!page.descendants().any(|node| node.tag_name().name() == "script"));
+        // The page's own are its data and its code.
+        assert_eq!(texts(&html, "script").len(), 2);
         assert!(
             page.descendants().filter(Node::is_text).filter(|node| node.text().unwrap().contains(MARKUP)).count() > 3
         );
@@ -116,13 +136,5 @@ fn a_model_that_is_not_finite_is_still_drawn() {
     let Model::Networks(networks) = &mut run.solution.model else { panic!("phases train networks") };
     networks.parameters.fill(f64::NAN);
     run.solution.history.records.clear();
-    assert_eq!(outline(&report(&run)), "geometry fields profiles* residuals interfaces");
-}
-
-#[test]
-fn only_runs_of_the_same_variables_share_a_figure_of_fields() {
-    let [line, ode] =
-        [("line", run(&[LINE, STEADY])), ("ode", run(&[ODE]))].map(|(label, run)| (label.to_owned(), run));
-    assert_eq!(outline(&compare(&[line.clone(), ode.clone()])), "training");
-    assert_eq!(outline(&compare(&[line.clone(), ode, line])), "training field*");
+    assert_eq!(outline(&report(&run)), "fields profiles residuals geometry interfaces");
 }
