@@ -103,8 +103,12 @@ pub enum Doubt {
     AtBound(String, f64),
     /// This unknown constant fits the observations better with this value.
     BetterFit(String, f64),
-    /// The model misses the observations of this field by this share of their variation, and not by chance.
+    /// The model misses the observations of this quantity by this share of their variation, and not by chance.
     PoorFit(String, f64),
+    /// A wanted eigenvalue has this real part, and plus or minus this imaginary part.
+    ComplexEigenvalue(f64, f64),
+    /// No mesh has held this many modes.
+    TooFewModes(usize),
 }
 
 impl fmt::Display for Doubt {
@@ -168,6 +172,15 @@ impl fmt::Display for Doubt {
                     "with the equations held exactly, the observations are fitted best by {name} = {value:.6e}"
                 )
             }
+            Self::ComplexEigenvalue(real, imaginary) => write!(
+                formatter,
+                "the problem has the complex eigenvalues {real:.6e} ± {imaginary:.6e}i, and only real ones can be \
+                 reported; ask for fewer modes, or for those `near` another value"
+            ),
+            Self::TooFewModes(count) => write!(
+                formatter,
+                "the problem seems not to have {count} isolated eigenvalues; lower `count`, or check the conditions"
+            ),
             Self::PoorFit(field, share) => write!(
                 formatter,
                 "the solution misses the observations of {field} by {share:.1e} of their variation, which is not noise; \

@@ -1,16 +1,16 @@
 //! A problem as the cells see it: subdomains that do not overlap, and the compiled misfits of each place.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use seamline_expr::{Equation, Expr, Field, Partial, Program, Var};
 use seamline_geometry::{Bounds, Decomposition, Point, Region, Surface};
-use seamline_problem::{Contact, Problem, Selector, Subdomain};
+use seamline_problem::{Contact, Integral, Problem, Selector, Subdomain};
 use seamline_sampling::Cloud;
 
 use crate::linear::RowWeights;
 use crate::misfits::{Misfits, at_points, fields_in, space_order};
-use crate::observations::Observations;
+use crate::observations::{self, Observations};
 use crate::unknown_fields;
 
 /// Everything about a problem that does not depend on the cells.
@@ -43,6 +43,12 @@ pub(crate) struct Formulation<'p> {
     /// The fields that occur only in derivatives, so that a constant can be added to them.
     pub(crate) floating: Vec<usize>,
     pub(crate) observations: Observations,
+    /// Each of the [formulas](Observations::formulas) that are observed.
+    pub(crate) observed: Vec<Misfits>,
+    /// The equations between integrals.
+    pub(crate) constraints: Misfits,
+    /// The fields that an integrand reads, ascending.
+    pub(crate) integrated: Vec<usize>,
     /// The fields that only the observations determine, ascending.
     pub(crate) unknown_fields: Vec<usize>,
     /// For each of those, its first and second derivatives, in units of the size of the domain.
@@ -61,6 +67,8 @@ pub(crate) struct Part<'p> {
     pub(crate) cut: Misfits,
     /// Those of each point condition.
     pub(crate) points: Vec<Misfits>,
+    /// By integral, its integrand, if the subdomain has a part in it.
+    pub(crate) integrands: Vec<Option<Misfits>>,
     /// By field, the highest order in space of the equations that have its derivative in time.
     pub(crate) evolution_orders: Vec<usize>,
     /// Those of each boundary rule. There may be a thousand, so each is compiled when a wall needs it.
@@ -110,6 +118,9 @@ impl<'p> Formulation<'p> {
         let value = |(index, name): (usize, &String)| {
             compile(problem, vec![(name.clone(), expr(Field { side: 0, index, partial: Partial::VALUE }))])
         };
+        let observations = Observations::new(problem);
+        let integrated = BTreeSet::from_iter(integrands(problem).flat_map(Expr::fields).map(|field| field.index));
+        let constraint = |index: usize| format!("the constraint `{}`", problem.constraints[index].text);
         Ok(Self {
             problem,
             dimension,
@@ -122,7 +133,10 @@ impl<'p> Formulation<'p> {
             floating: (0..fields).filter(|&field| floats(problem, field)).collect(),
             space_order: parts.values().flat_map(|part| &part.equations.list).map(|e| e.space_order).max().unwrap_or(0),
             has_first_order: parts.values().flat_map(|part| &part.equations.list).any(|own| own.space_order == 1),
-            observations: Observations::new(problem),
+            observed: observations.formulas.iter().map(|own| compile(problem, vec![own.clone()])).collect(),
+            observations,
+            constraints: compile(problem, named(&problem.constraints, constraint)),
+            integrated: integrated.into_iter().collect(),
             roughness: unknown_fields
                 .iter()
                 .map(|&field| compile(problem, unknown_fields::roughness(problem, field)))
@@ -143,6 +157,18 @@ impl<'p> Formulation<'p> {
             let name = |index: usize| format!("the boundary condition `{}`", rule.written[index]);
             compile(self.problem, named(&rule.conditions, name))
         })
+    }
+
+    /// The integrands of a subdomain, the tests that select their faces, and the constraints.
+    pub(crate) fn formulas_of_integrals(&self, subdomain: usize) -> Vec<Expr> {
+        let mut formulas = Vec::from_iter(self.problem.constraints.iter().map(Equation::residual));
+        for Integral { integrands, over, .. } in &self.problem.integrals {
+            formulas.extend(integrands[subdomain].clone());
+            if let Some(Selector::Test(test)) = over.faces.as_ref().and_then(|faces| faces[subdomain].as_ref()) {
+                formulas.push(test.clone());
+            }
+        }
+        formulas
     }
 
     /// The subdomain whose cells hold a position.
@@ -168,8 +194,12 @@ impl<'p> Part<'p> {
             inputs.filter(evolves).flatten().map(|input| space_order(input.partial, dimension)).max().unwrap_or(0)
         };
         let at_point = |conditions: &[Equation]| compile(problem, named(conditions, |_| "a point condition".into()));
+        let integrand = |Integral { text, integrands, .. }: &Integral| {
+            Some(compile(problem, vec![(format!("the integrand `{text}`"), integrands[index].clone()?)]))
+        };
         Self {
             subdomain,
+            integrands: problem.integrals.iter().map(integrand).collect(),
             region: geometry.regions()[region].clone(),
             walls: geometry.boundary(region).iter().filter(is_wall).cloned().collect(),
             equations: compile(problem, named(&subdomain.equations, |index| format!("equation {}", index + 1))),
@@ -256,16 +286,23 @@ fn periods(
     periods
 }
 
-/// Whether no equation, condition or observation reads the value of a field.
+fn integrands(problem: &Problem) -> impl Iterator<Item = &Expr> {
+    problem.integrals.iter().flat_map(|integral| integral.integrands.iter().flatten())
+}
+
+/// Whether no equation, condition, integral or observation reads the value of a field.
 fn floats(problem: &Problem, field: usize) -> bool {
     let value = Var::Field(Field { side: 0, index: field, partial: Partial::VALUE });
+    let reads_value = |formula: &Expr| formula.vars().contains(&value);
+    if integrands(problem).any(reads_value) || observations::measured(problem).any(|own| reads_value(&own.formula)) {
+        return false;
+    }
     problem.subdomains.iter().all(|subdomain| {
         let rules = subdomain.shares.iter().flat_map(BTreeMap::keys).map(|&rule| &subdomain.boundary[rule]);
         let mut equations = (subdomain.equations.iter())
             .chain(rules.flat_map(|rule| &rule.conditions))
             .chain(&subdomain.initial)
             .chain(subdomain.points.iter().flat_map(|point| &point.conditions));
-        !equations.any(|equation| equation.residual().vars().contains(&value))
-            && subdomain.data.iter().all(|table| table.values[field].is_none())
+        !equations.any(|equation| reads_value(&equation.residual()))
     })
 }

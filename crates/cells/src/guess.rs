@@ -78,8 +78,9 @@ impl Start {
 
 /// Whether each equation, linearised about a function, keeps one of its highest derivatives somewhere.
 fn has_full_order(space: &Space, function: &[f64], unknowns: &[f64]) -> bool {
+    let totals = space.totals(function, unknowns);
     space.sites[..space.mesh.len()].iter().all(|site| {
-        let slopes = site.misfits.slopes(&site.values(|cell| &function[space.range(cell)], unknowns));
+        let slopes = site.misfits.slopes(&totals.given_to(site, space.values_at(site, function, unknowns)));
         site.misfits.list.iter().enumerate().all(|(index, misfit)| {
             let mut terms = site.misfits.terms.iter().zip(&slopes).filter(|(term, _)| term.misfit == index);
             terms.any(|(term, slopes)| {

@@ -5,12 +5,14 @@ mod budget;
 mod dense;
 mod formulation;
 mod guess;
+mod integrals;
 mod judge;
 mod linear;
 mod march;
 mod measure;
 mod mesh;
 mod misfits;
+mod modes;
 mod newton;
 mod norms;
 mod observations;
@@ -23,6 +25,7 @@ mod unknown_fields;
 
 pub use answer::{Answer, Doubt, Estimate, Inferred, Source};
 pub use judge::{Derivatives, Judgement, Subject, judge};
+pub use modes::Mode;
 pub use solver::{Error, Fields, Settings, Solver, State, Stop};
 
 /// The relative error up to which an answer is trusted, unless a tolerance says otherwise.

@@ -37,9 +37,20 @@ pub(crate) fn in_richer_space(newton: Newton) -> Newton {
 
 impl<'s> FirstStep<'s> {
     pub(crate) fn new(newton: &Newton, rich: &'s Space, start: Vec<f64>, loads: &Loads) -> Result<Self, Failure> {
-        let linearised = newton.linearise(rich, &start, loads)?;
-        let residuals = rich.residuals(&start, loads, newton.budget)?;
-        let correction = linearised.solve(&residuals, newton.accuracy(rich), newton.budget)?;
+        Self::with(newton.linearise(rich, &start, loads)?, start, loads, newton.accuracy(rich), newton.budget)
+    }
+
+    /// The step by a factorisation that is at hand.
+    pub(crate) fn with(
+        linearised: Linearised<'s>,
+        start: Vec<f64>,
+        loads: &Loads,
+        accuracy: f64,
+        budget: &Budget,
+    ) -> Result<Self, Failure> {
+        let rich = linearised.space;
+        let residuals = rich.residuals(&start, loads, budget)?;
+        let correction = linearised.solve(&residuals, accuracy, budget)?;
         let foci = (0..rich.mesh.len()).into_par_iter().map(|cell| focus(&linearised, &residuals, cell)).collect();
         Ok(Self { linearised, correction, start, foci })
     }

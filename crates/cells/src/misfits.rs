@@ -7,6 +7,8 @@ use seamline_sampling::Cloud;
 
 /// Unknown constants are compiled as the fields of this side, so that formulas which have them are not taken for data.
 const UNKNOWNS: usize = 2;
+/// So are integrals, as the fields of this side.
+const INTEGRALS: usize = 3;
 
 /// One formula that should vanish.
 #[derive(Clone, Debug)]
@@ -34,6 +36,9 @@ pub(crate) struct Misfits {
     pub(crate) inputs: Vec<Field>,
     /// By misfit, and then in the order of the inputs.
     pub(crate) terms: Vec<Term>,
+    /// The integrals that any of them reads, ascending.
+    pub(crate) integrals: Vec<usize>,
+    /// Whether they are linear in the fields and the integrals together.
     pub(crate) is_linear: bool,
     /// The parts that have no field, which are evaluated once for each site.
     data: Program,
@@ -42,6 +47,8 @@ pub(crate) struct Misfits {
     slopes: Program,
     /// For each unknown constant, the derivatives of the misfits by it.
     by_unknown: Vec<Program>,
+    /// The same for each of their integrals.
+    by_integral: Vec<Program>,
 }
 
 /// The values that misfits read at the points of a site.
@@ -49,6 +56,8 @@ pub(crate) struct Values<'a> {
     pub(crate) points: usize,
     /// A column for each of the [inputs](Misfits::inputs).
     pub(crate) inputs: Vec<Vec<f64>>,
+    /// A column for each of the [integrals](Misfits::integrals). Without any, they are zero.
+    pub(crate) integrals: Vec<Vec<f64>>,
     pub(crate) data: &'a [Vec<f64>],
     pub(crate) unknowns: &'a [f64],
 }
@@ -57,6 +66,11 @@ impl Misfits {
     /// Compiles named formulas of a problem with `dimension` axes of space and some unknown constants.
     pub(crate) fn new(formulas: Vec<(String, Expr)>, dimension: usize, unknowns: usize) -> Self {
         let unknown = |index| Var::Field(Field { side: UNKNOWNS, index, partial: Partial::VALUE });
+        let integral = |index| Var::Field(Field { side: INTEGRALS, index, partial: Partial::VALUE });
+        let integrals_as_fields = |formula: &Expr| {
+            formula.substitute(|var| if let Var::Integral(index) = var { Some(integral(index).into()) } else { None })
+        };
+        let integrals = BTreeSet::from_iter(formulas.iter().flat_map(|(_, formula)| formula.integrals()));
         let mut list = Vec::new();
         let mut terms = Vec::new();
         let mut data = Vec::new();
@@ -68,18 +82,20 @@ impl Misfits {
             list.push(Misfit { name: name.clone(), space_order, time_order });
             terms.extend(inputs.into_iter().map(|input| Term { misfit, input }));
             let as_field = |var| if let Var::Unknown(index) = var { Some(unknown(index).into()) } else { None };
-            residuals.push(formula.substitute(as_field).extract_data(&mut data));
+            residuals.push(integrals_as_fields(formula).substitute(as_field).extract_data(&mut data));
         }
         let slopes = Vec::from_iter(terms.iter().map(|term| residuals[term.misfit].derivative(Var::Field(term.input))));
-        let by_unknown = |index| Vec::from_iter(residuals.iter().map(|residual| residual.derivative(unknown(index))));
+        let by = |var| Program::new(&Vec::from_iter(residuals.iter().map(|residual| residual.derivative(var))));
         Self {
             list,
             inputs: BTreeSet::from_iter(terms.iter().map(|term| term.input)).into_iter().collect(),
             terms,
-            is_linear: formulas.iter().all(|(_, formula)| formula.linear_form().is_some()),
+            is_linear: formulas.iter().all(|(_, formula)| integrals_as_fields(formula).linear_form().is_some()),
             data: Program::new(&data),
             slopes: Program::new(&slopes),
-            by_unknown: (0..unknowns).map(|index| Program::new(&by_unknown(index))).collect(),
+            by_unknown: (0..unknowns).map(|index| by(unknown(index))).collect(),
+            by_integral: integrals.iter().map(|&index| by(integral(index))).collect(),
+            integrals: integrals.into_iter().collect(),
             residuals: Program::new(&residuals),
         }
     }
@@ -121,9 +137,20 @@ impl Misfits {
         self.run(&self.by_unknown[unknown], values)
     }
 
+    /// For each of their integrals, the derivative by it of each misfit in turn. It is zero where there is none.
+    pub(crate) fn by_integrals(&self, values: &Values) -> Vec<Vec<f64>> {
+        let mut slopes = Vec::from_iter(self.by_integral.iter().map(|program| self.run(program, values).concat()));
+        slopes.iter_mut().flatten().filter(|slope| !slope.is_finite()).for_each(|slope| *slope = 0.0);
+        slopes
+    }
+
     fn run(&self, program: &Program, values: &Values) -> Vec<Vec<f64>> {
         let unknowns = Vec::from_iter(values.unknowns.iter().map(|&value| vec![value; values.points]));
+        let zeros = vec![0.0; if self.integrals.is_empty() { 0 } else { values.points }];
         program.evaluate(values.points, |var| match var {
+            Var::Field(Field { side: INTEGRALS, index, .. }) => {
+                values.integrals.get(self.integrals.partition_point(|&other| other < index)).unwrap_or(&zeros)
+            }
             Var::Field(Field { side: UNKNOWNS, index, .. }) => &unknowns[index],
             Var::Field(input) => &values.inputs[self.inputs.partition_point(|other| *other < input)],
             Var::Column(column) => &values.data[column],

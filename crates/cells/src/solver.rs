@@ -9,6 +9,7 @@ use crate::budget::{Budget, Failure};
 use crate::formulation::Formulation;
 use crate::march::March;
 use crate::mesh::{self, Landmarks};
+use crate::modes::{Mode, Modes};
 use crate::space::Space;
 use crate::steady::Steady;
 
@@ -57,14 +58,8 @@ pub enum Stop {
 
 /// Why cells cannot be laid over a problem.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The subdomains overlap in a way that cannot be undone.
-    #[error("cannot give each overlap to one subdomain: {0}")]
-    Overlap(#[from] seamline_geometry::Error),
-    /// The problem has something that cells cannot solve.
-    #[error("{0} cannot be solved yet")]
-    Unsupported(&'static str),
-}
+#[error("cannot give each overlap to one subdomain: {0}")]
+pub struct Error(#[from] seamline_geometry::Error);
 
 /// All that a solve has done so far. With the problem and the settings, it decides all that follows.
 #[derive(Clone, Serialize, Deserialize)]
@@ -82,6 +77,7 @@ pub struct State {
 enum Method {
     Steady(Box<Steady>),
     March(Box<March>),
+    Modes(Box<Modes>),
 }
 
 /// What follows from the problem alone.
@@ -101,9 +97,6 @@ pub struct Solver<'p> {
 
 impl<'p> Context<'p> {
     fn new(problem: &'p Problem) -> Result<Self, Error> {
-        if problem.needs_cells() {
-            return Err(Error::Unsupported("a problem with `eigenvalue`, `integral` or `observes`"));
-        }
         let formulation = Formulation::new(problem)?;
         let landmarks = Landmarks::new(&formulation);
         let mut stops = Vec::new();
@@ -134,7 +127,9 @@ impl<'p> Solver<'p> {
         unknowns: &[f64],
     ) -> Result<Self, Error> {
         let context = Context::new(problem)?;
-        let method = if problem.is_causal() {
+        let method = if let Some(asked) = problem.eigenvalue {
+            Method::Modes(Modes::new(&context, asked, settings.tolerance).into())
+        } else if problem.is_causal() {
             Method::March(March::new(&context, settings.tolerance).into())
         } else {
             let starts = problem
@@ -178,13 +173,14 @@ impl<'p> Solver<'p> {
         let best = self.best().map_or(f64::INFINITY, |best| best.estimate.worst());
         // A march that was judged affordable is worth finishing, since half of one is worth nothing.
         let limit = match self.state.method {
-            Method::Steady(_) => work_left(best),
+            Method::Steady(_) | Method::Modes(_) => work_left(best),
             Method::March(_) => work_left(best).max((2.0 * usual_work).min(most_work) - spent),
         };
         let budget = Budget::new(limit, memory, is_halted);
         let outcome = match &mut self.state.method {
-            Method::Steady(_) if self.state.last_work > limit => Err(Failure::Work),
+            Method::Steady(_) | Method::Modes(_) if self.state.last_work > limit => Err(Failure::Work),
             Method::Steady(steady) => steady.step(&self.context, tolerance, &budget),
+            Method::Modes(modes) => modes.step(&self.context, tolerance, &budget),
             Method::March(march) => {
                 march.step(&self.context, tolerance, &|error| work_left(error) - budget.spent(), &budget)
             }
@@ -247,7 +243,14 @@ impl<'p> Solver<'p> {
         match &self.state.method {
             Method::Steady(steady) => steady.best.as_ref(),
             Method::March(march) => march.best.as_ref(),
+            Method::Modes(modes) => modes.best.as_ref(),
         }
+    }
+
+    /// The best modes so far of an eigenvalue problem, in order. The [answer](Self::answer) is the first of them, with
+    /// the largest errors of all.
+    pub fn modes(&self) -> &[Mode] {
+        if let Method::Modes(modes) = &self.state.method { &modes.modes } else { &[] }
     }
 
     /// The best answer so far. Before there is any, it has fields of zero and no measured error.

@@ -14,6 +14,7 @@ use seamline_sampling::Cloud;
 use crate::budget::{Budget, Failure};
 use crate::dense::{add_scaled, flat_product, starts, view, view_mut};
 use crate::formulation::Formulation;
+use crate::integrals::Integrals;
 use crate::mesh::Element;
 use crate::sites::{self, Kind, Site};
 use crate::thickness::thicknesses;
@@ -39,6 +40,7 @@ pub(crate) struct Space<'f> {
     pub(crate) triangles: Vec<Option<Mat<f64>>>,
     /// By cell and by axis, how thick the body is there.
     pub(crate) thicknesses: Vec<[f64; 3]>,
+    pub(crate) integrals: Integrals<'f>,
     starts: Vec<usize>,
 }
 
@@ -86,6 +88,7 @@ impl<'f> Space<'f> {
         shares.iter_mut().for_each(|share| *share /= whole);
         Ok(Self {
             thicknesses: thicknesses(&mesh, &sites),
+            integrals: Integrals::new(formulation, &sites, mesh.len()),
             formulation,
             mesh,
             sites,
@@ -116,7 +119,7 @@ impl<'f> Space<'f> {
 
     /// Whether every misfit is linear in the fields.
     pub(crate) fn is_linear(&self) -> bool {
-        self.sites.iter().all(|site| site.misfits.is_linear)
+        self.sites.iter().all(|site| site.misfits.is_linear) && self.integrals.is_linear()
     }
 
     /// The function as a model.
@@ -192,8 +195,12 @@ impl<'f> Space<'f> {
     /// The misfits of a function at all points.
     pub(crate) fn residuals(&self, function: &[f64], loads: &Loads, budget: &Budget) -> Result<AtSites, Failure> {
         budget.spend(self.evaluation_work())?;
+        let totals = self.totals(function, &loads.unknowns);
         let at_site = |(number, site): (usize, &Site)| {
-            let values = site.values(|cell| &function[self.range(cell)], &loads.unknowns);
+            if site.kind == Kind::Pin {
+                return vec![0.0; site.len()];
+            }
+            let values = totals.given_to(site, self.values_at(site, function, &loads.unknowns));
             let mut residuals = site.misfits.residuals(&values).concat();
             if let Some(offsets) = loads.offsets.get(number) {
                 add_scaled(&mut residuals, -1.0, offsets);
@@ -214,10 +221,13 @@ impl<'f> Space<'f> {
 
     /// The derivatives of the misfits by one unknown constant.
     pub(crate) fn by_unknown(&self, unknown: usize, function: &[f64], unknowns: &[f64]) -> AtSites {
+        let totals = self.totals(function, unknowns);
         let at_site = |site: &Site| {
-            site.misfits.by_unknown(unknown, &site.values(|cell| &function[self.range(cell)], unknowns)).concat()
+            site.misfits.by_unknown(unknown, &totals.given_to(site, self.values_at(site, function, unknowns))).concat()
         };
-        self.sites.par_iter().map(at_site).collect()
+        let mut changes = self.sites.par_iter().map(at_site).collect();
+        self.add_through_integrals(&mut changes, unknown, function, unknowns);
+        changes
     }
 
     /// The work of evaluating all misfits once.

@@ -4,6 +4,7 @@ use seamline_expr::{Equation, Expr, Field, Partial, Var};
 use seamline_problem::Problem;
 
 use crate::misfits::{fields_in, space_order};
+use crate::observations::measured;
 
 /// The unknown fields of a problem, ascending.
 ///
@@ -23,7 +24,8 @@ pub(crate) fn find(problem: &Problem) -> Vec<usize> {
         !problem.coordinates.is_empty() && equations.iter().any(|inputs| inputs[..] == [alone]) && !has_start(field)
     };
     let (mut unknown, mut others): (Vec<_>, Vec<_>) = (0..problem.fields.len()).partition(|&field| is_constant(field));
-    let is_observed = |field: usize| subdomains.iter().flat_map(|q| &q.data).any(|table| table.values[field].is_some());
+    let is_observed =
+        |field: usize| measured(problem).any(|own| own.formula.fields().any(|input| input.index == field));
     let highest = |field| {
         let own = equations.iter().flatten().filter(|input| input.index == field);
         own.map(|input| input.partial.order() * 2 - space_order(input.partial, problem.coordinates.len())).max()

@@ -127,8 +127,12 @@ impl<'a> Row<'a> {
     }
 }
 
-fn measures(Solution { model, summary, history }: &Solution) -> Vec<(String, f64)> {
+fn measures(Solution { model, summary, history, .. }: &Solution) -> Vec<(String, f64)> {
     let mut measures = Vec::new();
+    for (eigenvalue, mode) in summary.eigenvalues.iter().zip(1..) {
+        measures.push((format!("eigenvalue {mode}"), eigenvalue.value));
+        measures.extend(eigenvalue.error.map(|error| (format!("eigenvalue_error {mode}"), error)));
+    }
     for output in summary.outputs.iter().filter(|output| output.value.is_finite()) {
         measures.push((format!("output {}", output.name), output.value));
         measures.extend(output.error.map(|error| (format!("output_error {}", output.name), error)));

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use seamline_trainer::{Balance, Estimate, OutputValue, Solution, Summary};
+use seamline_trainer::{Balance, Eigenvalue, Estimate, OutputValue, Run, Solution, Summary};
 use serde_json::{Value, json};
 
+use crate::failure::Failure;
 use crate::output;
 
 /// The most errors of one kind, and the most failing checks, that the text lists.
@@ -37,6 +38,10 @@ pub fn json(Solution { model, summary, .. }: &Solution, folder: Option<&Path>) -
         "checks": summary.verdict.checks,
         "run": folder.map(Path::to_string_lossy),
     });
+    if !summary.eigenvalues.is_empty() {
+        object["eigenvalues"] = summary.eigenvalues.iter().map(|eigenvalue| eigenvalue.value).collect();
+        object["eigenvalue_errors"] = summary.eigenvalues.iter().map(|eigenvalue| eigenvalue.error).collect();
+    }
     if let Some(scores) = &summary.scores {
         object["relative_l2"] = scores.relative_l2.iter().cloned().collect();
         object["interface_l2"] = scores.interface_l2.iter().cloned().collect();
@@ -55,6 +60,9 @@ pub fn text(summary: &Summary, folder: Option<&Path>) -> String {
     lines.extend(verdict.doubts.iter().map(|doubt| format!("doubt: {doubt}")));
     lines.extend(verdict.notes.iter().map(|note| format!("note: {note}")));
     lines.extend(summary.unknowns.iter().map(estimate));
+    lines.extend(summary.eigenvalues.iter().zip(1..).map(|(&Eigenvalue { value, error }, mode)| {
+        output_line(&OutputValue { name: format!("eigenvalue {mode}"), value, error })
+    }));
     lines.extend(summary.outputs.iter().map(output_line));
     lines.extend(section("estimated relative L2 error", largest_first(&summary.estimated_error)));
     if let Some(scores) = scores {
@@ -80,6 +88,14 @@ fn balance_line(balance: &Balance) -> String {
     let terms = balance.terms().into_iter().filter(|&(_, value)| value != 0.0);
     let terms = String::from_iter(terms.map(|(name, value)| format!("{name} {value:.4e}, ")));
     format!("balance of equation {}: {terms}relative imbalance {:.1e}", balance.equation, balance.imbalance)
+}
+
+/// The run in a folder, or one mode of it. If it is untrusted, standard error gets a warning.
+pub(crate) fn open_run(folder: &Path, mode: Option<usize>) -> Result<Run, Failure> {
+    let run = Run::open(folder)?;
+    warn_if_untrusted(&run.solution.summary, folder);
+    let Some(number) = mode else { return Ok(run) };
+    run.mode(number).map_err(|error| Failure::BadInput(error.to_string()))
 }
 
 /// Warns on standard error if values are about to be taken from a run that is untrusted, and gives the first reason.

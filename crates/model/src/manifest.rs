@@ -76,8 +76,13 @@ fn network_tensor(index: usize) -> String {
     format!("network.{index}")
 }
 
-pub(crate) fn write_weights(model: &Model) -> io::Result<Vec<u8>> {
-    let arrays: Vec<(String, &[f64])> = match model {
+/// Modes count from 1.
+fn mode_tensor(index: usize) -> String {
+    format!("mode.{}", index + 1)
+}
+
+pub(crate) fn write_weights(model: &Model, modes: &[Vec<f64>]) -> io::Result<Vec<u8>> {
+    let mut arrays: Vec<(String, &[f64])> = match model {
         Model::Networks(model) => {
             let ranges = model.ranges().into_iter().take(model.trained_networks().len());
             ranges.enumerate().map(|(index, range)| (network_tensor(index), &model.parameters[range])).collect()
@@ -86,6 +91,7 @@ pub(crate) fn write_weights(model: &Model) -> io::Result<Vec<u8>> {
             vec![(COEFFICIENTS.to_owned(), &cells.coefficients), (UNKNOWNS.to_owned(), unknowns)]
         }
     };
+    arrays.extend(modes.iter().enumerate().map(|(index, mode)| (mode_tensor(index), &mode[..])));
     let tensors = arrays.into_iter().map(|(name, array)| (name, format::to_tensor(array)));
     safetensors::serialize(tensors, None).map_err(io::Error::other)
 }
@@ -93,10 +99,7 @@ pub(crate) fn write_weights(model: &Model) -> io::Result<Vec<u8>> {
 /// Gives a model that has only its structure the parameters that [`write_weights`] wrote.
 pub(crate) fn read_weights(model: &mut Model, problem: &Problem, bytes: &[u8]) -> Result<(), Cause> {
     let tensors = SafeTensors::deserialize(bytes)?;
-    let array = |name: &str, count: usize| -> Result<Vec<f64>, Cause> {
-        let values = format::from_tensor(&tensors.tensor(name)?).filter(|values| values.len() == count);
-        Ok(values.ok_or_else(|| format!("expected {count} values of F64 in `{name}`"))?)
-    };
+    let array = |name: &str, count: usize| array(&tensors, name, count);
     match model {
         Model::Networks(model) => {
             model.parameters.clear();
@@ -110,4 +113,15 @@ pub(crate) fn read_weights(model: &mut Model, problem: &Problem, bytes: &[u8]) -
         }
     }
     Ok(())
+}
+
+/// The coefficients of so many modes, of `len` each.
+pub(crate) fn read_modes(count: usize, len: usize, bytes: &[u8]) -> Result<Vec<Vec<f64>>, Cause> {
+    let tensors = SafeTensors::deserialize(bytes)?;
+    (0..count).map(|index| array(&tensors, &mode_tensor(index), len)).collect()
+}
+
+fn array(tensors: &SafeTensors, name: &str, count: usize) -> Result<Vec<f64>, Cause> {
+    let values = format::from_tensor(&tensors.tensor(name)?).filter(|values| values.len() == count);
+    Ok(values.ok_or_else(|| format!("expected {count} values of F64 in `{name}`"))?)
 }

@@ -25,6 +25,9 @@ pub struct Solution {
     pub summary: Summary,
     /// Losses, gradient conflicts and errors along the way.
     pub history: History,
+    /// In an eigenvalue problem, the coefficients of each mode on the model's cells. The model is the first mode, and
+    /// [`Run::mode`] gives any other.
+    pub modes: Vec<Vec<f64>>,
 }
 
 /// A problem with its solution.
@@ -76,10 +79,10 @@ impl Run {
 
     /// The bytes of each of the [files](Self::FILES).
     fn contents(&self) -> io::Result<[Vec<u8>; 4]> {
-        let Solution { model, summary, history } = &self.solution;
+        let Solution { model, summary, history, modes } = &self.solution;
         Ok([
             self.problem.text.clone().into_bytes(),
-            manifest::write_weights(model)?,
+            manifest::write_weights(model, modes)?,
             history.to_csv(&self.problem).into_bytes(),
             Manifest::write(model, summary)?,
         ])
@@ -98,8 +101,11 @@ impl Run {
                 false => Err(format!("it is not the problem of the model in {MANIFEST}").into()),
             }
         })?;
-        format::read(folder, WEIGHTS, |bytes| manifest::read_weights(&mut model, &problem, bytes))?;
+        let modes = format::read(folder, WEIGHTS, |bytes| {
+            manifest::read_weights(&mut model, &problem, bytes)?;
+            manifest::read_modes(summary.eigenvalues.len(), model.parameters().len(), bytes)
+        })?;
         let history = format::read(folder, HISTORY, History::from_csv)?;
-        Ok(Self { problem, solution: Solution { model, summary, history } })
+        Ok(Self { problem, solution: Solution { model, summary, history, modes } })
     }
 }

@@ -30,6 +30,9 @@ pub struct Summary {
     /// The constants that were inferred.
     #[serde(default)]
     pub unknowns: Vec<Estimate>,
+    /// The eigenvalue of each mode, in an eigenvalue problem.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub eigenvalues: Vec<Eigenvalue>,
     /// The problem's `outputs`, with their errors.
     #[serde(default)]
     pub outputs: Vec<OutputValue>,
@@ -90,6 +93,16 @@ pub struct Estimate {
     /// The standard error, from the scatter of the observations about the model. They are taken as independent, and of
     /// one size relative to their fields. `None` without more observations than unknowns.
     pub standard_error: Option<f64>,
+}
+
+/// The eigenvalue of one mode.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Eigenvalue {
+    /// The value found.
+    #[serde(deserialize_with = "number_or_nan")]
+    pub value: f64,
+    /// An estimated bound on its absolute error. `None` if the error could not be measured.
+    pub error: Option<f64>,
 }
 
 /// Errors against the reference, over all the fields that it has. An error is `None` where the reference is zero or has

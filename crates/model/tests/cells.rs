@@ -29,6 +29,7 @@ fn run() -> Run {
         tolerance: Some(1e-4),
         estimated_error: vec![("u".to_owned(), Some(1e-5))],
         unknowns: Vec::new(),
+        eigenvalues: Vec::new(),
         outputs: Vec::new(),
         balances: Vec::new(),
         verdict: Verdict::default(),
@@ -36,7 +37,7 @@ fn run() -> Run {
     };
     let model = Model::Cells { cells, unknowns: vec![7.0] };
     let problem = Source::from_text("test", PROBLEM, ".").load().unwrap();
-    Run { problem, solution: Solution { model, summary, history: History::default() } }
+    Run { problem, solution: Solution { model, summary, history: History::default(), modes: Vec::new() } }
 }
 
 #[test]

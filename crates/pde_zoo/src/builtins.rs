@@ -24,6 +24,7 @@ pub fn builtins() -> &'static [Builtin] {
         "inverse-diffusivity",
         "kovasznay",
         "neumann-hole",
+        "quantum-dot",
         "robin",
         "two-layer-slab",
         "two-mode-wave",

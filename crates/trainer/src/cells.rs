@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use seamline_cells::{Answer, Doubt, Judgement, Settings, Solver, State};
+use seamline_cells::{Answer, Doubt, Judgement, Mode, Settings, Solver, State};
 use seamline_model::{Model, Run, Stop};
 use seamline_pde_zoo::Problem;
 use serde::{Deserialize, Serialize};
@@ -85,6 +85,11 @@ impl<'a> Refinement<'a> {
     /// The best solution so far, with its error.
     pub(crate) fn answer(&self) -> Answer {
         self.solver.answer()
+    }
+
+    /// The best modes so far, in an eigenvalue problem.
+    pub(crate) fn modes(&self) -> &[Mode] {
+        self.solver.modes()
     }
 
     pub(crate) fn model(&self) -> Model {

@@ -39,8 +39,8 @@ pub use seamline_engine::tch_module;
 pub use seamline_engine::{Backend, Device, GridFree};
 pub use seamline_fem::Oracle;
 pub use seamline_model::{
-    Balance, Check, Conflict, Estimate, FieldScale, History, Model, Networks, OutputValue, Quantity, Record, Run,
-    RunError, Sampler, Scores, Solution, Stop, Summary, Term, UnknownScale, Verdict,
+    Balance, Check, Conflict, Eigenvalue, Estimate, FieldScale, History, Model, Networks, NoSuchMode, OutputValue,
+    Quantity, Record, Run, RunError, Sampler, Scores, Solution, Stop, Summary, Term, UnknownScale, Verdict,
 };
 pub use seamline_pde_zoo::{Form, Problem, Source, Statement};
 use seamline_sampling::Cloud;

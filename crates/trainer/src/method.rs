@@ -3,6 +3,7 @@
 //! To add a method, add a variant to [`Method`] and to [`MethodState`], and choose it in [`Method::new`]. Only networks
 //! run on several ranks. Then every function here is collective, and all ranks get the same events and the same model.
 
+use seamline_cells::Mode;
 use seamline_model::{Model, Run, Stop};
 use seamline_pde_zoo::{Problem, SamplingSettings, Weights};
 use seamline_quasi_newton::State;
@@ -158,6 +159,11 @@ impl<'a> Method<'a> {
             Self::Contest(contest) => contest.model(),
             Self::Networks(march) => Model::Networks(march.model()),
         }
+    }
+
+    /// The modes as they stand, in an eigenvalue problem.
+    pub(crate) fn modes(&self) -> &[Mode] {
+        if let Self::Cells(cells) = self { cells.modes() } else { &[] }
     }
 
     /// Sentences for the verdict on how the solve went.

@@ -5,6 +5,8 @@
 //! so the digits that it loses are won back. Where it would lose a mode altogether, a QR factorisation takes its place.
 
 mod balance;
+mod block;
+mod border;
 mod cholesky;
 mod factor;
 mod kernel;
@@ -14,6 +16,7 @@ mod qr;
 mod solve;
 mod weights;
 
+use border::Border;
 use cholesky::Blocks;
 use factor::Factor;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
@@ -42,6 +45,8 @@ pub(crate) struct Linearised<'s> {
     factor: Factor,
     /// The orthogonal factor, if the rows were too ill-conditioned for their normal equations.
     reflections: Option<Reflections>,
+    /// What integrals add, if there are any.
+    border: Option<Border>,
     /// The work of one product with the rows and their transpose, and one solve with the factor.
     sweep_work: f64,
     /// The violation of the constraints that a solve may leave without further work.
@@ -78,10 +83,11 @@ impl<'s> Linearised<'s> {
         budget.reserve(held)?;
         budget.spend(2.0 * space.evaluation_work() + 100.0 * row_entries + 50.0 * squares)?;
 
+        let totals = space.totals(about.function, about.unknowns);
         let slopes = |site: &Site| {
             site.misfits.slopes(&match site.misfits.is_linear {
                 true => site.values_without_fields(about.unknowns),
-                false => site.values(|cell| &about.function[space.range(cell)], about.unknowns),
+                false => totals.given_to(site, space.values_at(site, about.function, about.unknowns)),
             })
         };
         let slopes: Vec<_> = space.sites.par_iter().map(slopes).collect();
@@ -126,7 +132,7 @@ impl<'s> Linearised<'s> {
             reflections = Some(qr::factorise(&mut factor, &Vec::from_iter(strips), budget)?);
         }
         let sweep_work = 40.0 * (reduced_entries + factor.entries()) + 3e4 * space.sites.len() as f64;
-        Ok(Self {
+        let sparse = Self {
             space,
             scales,
             rows,
@@ -134,9 +140,11 @@ impl<'s> Linearised<'s> {
             starts: starts(sizes),
             factor,
             reflections,
+            border: None,
             sweep_work,
             allowed_violation: f64::INFINITY,
-        })
+        };
+        sparse.with_border(about, budget)
     }
 
     /// The root mean square of a function, with each field divided by its scale in each cell.
@@ -175,6 +183,15 @@ impl Rows {
         };
         let by_coefficient = site.sides.iter().enumerate().map(of_side).collect();
         (Self { weights, by_coefficient, by_unknown: Vec::new() }, conditions)
+    }
+
+    /// The weighted moments of a site's residuals: the local ones, and those of these rows.
+    fn moments(&self, site: &Site, residuals: &[f64]) -> (Vec<f64>, Vec<f64>) {
+        let (mut local, mut other) = (Vec::new(), Vec::new());
+        for (moment, &(role, weight)) in site.moments(residuals).into_iter().zip(&self.weights.rows) {
+            if role == Role::Local { &mut local } else { &mut other }.push(weight * moment);
+        }
+        (local, other)
     }
 
     /// The [effect](Weights::effects) of each of these rows.

@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::{Linearised, Role, Rows};
+use super::{Linearised, Rows};
 use crate::budget::{Budget, Failure};
 use crate::dense::{add_product, add_scaled, dot, moved, norm};
 use crate::sites::Site;
@@ -28,9 +28,9 @@ pub(crate) struct Correction {
     /// The weighted moments that are left after it.
     pub(crate) left: ByRow,
     /// The part of it by which each cell meets its own conditions.
-    local: Vec<f64>,
+    pub(super) local: Vec<f64>,
     /// The weighted moments before it.
-    before: ByRow,
+    pub(super) before: ByRow,
 }
 
 /// The function that changes the misfits least for its size.
@@ -49,13 +49,7 @@ impl Linearised<'_> {
     pub(crate) fn solve(&self, residuals: &AtSites, accuracy: f64, budget: &Budget) -> Result<Correction, Failure> {
         let space = self.space;
         budget.spend(2.0 * self.sweep_work)?;
-        let moments = |((site, rows), residuals): ((&Site, &Rows), &Vec<f64>)| {
-            let (mut local, mut other) = (Vec::new(), Vec::new());
-            for (moment, &(role, weight)) in site.moments(residuals).into_iter().zip(&rows.weights.rows) {
-                if role == Role::Local { &mut local } else { &mut other }.push(weight * moment);
-            }
-            (local, other)
-        };
+        let moments = |((site, rows), residuals): ((&Site, &Rows), &Vec<f64>)| rows.moments(site, residuals);
         let (conditions, before): (ByRow, ByRow) =
             space.sites.par_iter().zip(&self.rows).zip(residuals).map(moments).unzip();
         let in_cell = |cell: usize| {
@@ -70,8 +64,16 @@ impl Linearised<'_> {
             }
         });
         let mut unknowns = self.least_squares(&mut left, accuracy, budget)?;
-        self.tighten(&mut unknowns, &mut left, budget)?;
-        Ok(Correction { function: moved(&local, 1.0, &self.function_of(&unknowns)), left, local, before })
+        // Constraints that the border is yet to mend must not be tightened.
+        if self.border.is_none() {
+            self.tighten(&mut unknowns, &mut left, budget)?;
+        }
+        Ok(self.completed(Correction {
+            function: moved(&local, 1.0, &self.function_of(&unknowns)),
+            left,
+            local,
+            before,
+        }))
     }
 
     /// Removes what the finite weight leaves of the constraints, where that matters, as across a thin neck.
@@ -124,7 +126,9 @@ impl Linearised<'_> {
     /// The function that best removes some rows, and what it leaves of them.
     pub(crate) fn respond(&self, mut rows: ByRow, budget: &Budget) -> Result<(Vec<f64>, ByRow), Failure> {
         let unknowns = self.least_squares(&mut rows, 1e-4, budget)?;
-        Ok((self.function_of(&unknowns), rows))
+        let sparse = Correction { function: self.function_of(&unknowns), left: rows, local: vec![], before: vec![] };
+        let Correction { function, left, .. } = self.completed(sparse);
+        Ok((function, left))
     }
 
     /// Preconditioned conjugate gradients for least squares. `left` becomes what the unknowns leave of it.
@@ -185,8 +189,15 @@ impl Linearised<'_> {
         Ok((0..space.mesh.len()).into_par_iter().map(in_cell).collect())
     }
 
-    /// Finds the weakest mode by inverse iteration. Its norm is that of the fields over their `scales`.
+    /// Finds the weakest mode. Its norm is that of the fields over their `scales`.
     pub(crate) fn weakest_mode(&self, scales: &[f64], budget: &Budget) -> Result<WeakestMode, Failure> {
+        let sparse = self.weakest_sparse_mode(scales, budget)?;
+        let bordered = self.border.as_ref().and_then(|border| border.weakest_mode(self.space, scales));
+        Ok(bordered.filter(|own| own.singular_value < sparse.singular_value && !sparse.is_hidden).unwrap_or(sparse))
+    }
+
+    /// That of the sparse problem, by inverse iteration.
+    fn weakest_sparse_mode(&self, scales: &[f64], budget: &Budget) -> Result<WeakestMode, Failure> {
         let count = self.starts[self.locals.len()];
         if count == 0 {
             // Every cell is fixed by its own conditions, as in an ordinary differential equation.

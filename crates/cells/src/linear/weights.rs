@@ -243,8 +243,8 @@ fn held(formulation: &Formulation, site: &Site, index: usize, misfit: &Misfit) -
             let has_rotations = formulation.fields > 1 || formulation.space_order > 2;
             (Role::Constraint, Some(usize::from(misfit.space_order > 0 && has_rotations)))
         }
-        Kind::Point => (Role::Constraint, Some(0)),
-        Kind::Observation | Kind::Roughness => (Role::Free, None),
+        Kind::Point | Kind::Constraint => (Role::Constraint, Some(0)),
+        Kind::Observation | Kind::Roughness | Kind::Pin => (Role::Free, None),
     }
 }
 

@@ -34,6 +34,7 @@ impl Growth {
         let formulation = space.formulation;
         let dimension = formulation.dimension;
         let mut growth = Self { rate: 0.0, is_unbounded: false };
+        let totals = space.totals(function, &[]);
         let mut known: Vec<Vec<f64>> = Vec::new();
         for sites in space.sites[..space.mesh.len()].chunk_by(|a, b| std::ptr::eq(a.misfits, b.misfits)) {
             let equations = sites[0].misfits;
@@ -41,7 +42,7 @@ impl Growth {
             let mut means = vec![vec![0.0; equations.terms.len()]; sites[0].times.len()];
             let mut in_cells = Vec::new();
             for site in sites {
-                let slopes = equations.slopes(&site.values(|cell| &function[space.range(cell)], &[]));
+                let slopes = equations.slopes(&totals.given_to(site, space.values_at(site, function, &[])));
                 for (term, slopes) in slopes.iter().enumerate() {
                     for (means, now) in means.iter_mut().zip(slopes.chunks(site.rule.len)) {
                         means[term] += site.rule.measure / volume * dot(now, &site.rule.moments.weights);
@@ -59,6 +60,7 @@ impl Growth {
             growth.is_unbounded |=
                 extremes(equations, in_cells, dimension).into_iter().any(|slopes| frozen(slopes).is_unbounded(space));
         }
+        growth.rate += space.growth_through_integrals(function);
         growth
     }
 }

@@ -89,6 +89,7 @@ impl Landmarks {
                 let position = (0..formulation.dimension).map(|axis| [point.at[axis]; 2]).collect();
                 landmarks.add_formulas(index, &residuals(&point.conditions), &with_time(position));
             }
+            landmarks.add_formulas(index, &formulation.formulas_of_integrals(index), &with_time(space.clone()));
             let jumps = formulation.problem.interfaces.jumps.iter().filter(|jump| jump.between.contains(&index));
             let jumps =
                 Vec::from_iter(jumps.flat_map(|jump| jump.values.iter().chain(&jump.fluxes)).flatten().cloned());

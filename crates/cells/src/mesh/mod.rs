@@ -2,11 +2,13 @@
 
 mod coarsen;
 mod corners;
+mod halve;
 mod landmarks;
 mod refine;
 mod shape;
 
 pub(crate) use coarsen::coarsen;
+pub(crate) use halve::{halve_along, halve_widest};
 pub(crate) use landmarks::Landmarks;
 pub(crate) use refine::{Aim, refine};
 use seamline_nets::Cell;

@@ -120,7 +120,7 @@ fn axes_with_tail(formulation: &Formulation, element: &Element, shape: &Shape) -
     (0..formulation.dimension).filter(|&axis| holds_tail(axis) && element.can_halve(formulation, axis)).collect()
 }
 
-fn halved(formulation: &Formulation, element: Element, axes: &[usize]) -> Vec<Element> {
+pub(super) fn halved(formulation: &Formulation, element: Element, axes: &[usize]) -> Vec<Element> {
     let halve = |parts: Vec<Element>, &axis: &usize| {
         let halves =
             |part: Element| if part.can_halve(formulation, axis) { part.halves(formulation, axis) } else { vec![part] };

@@ -4,6 +4,7 @@ use faer::Mat;
 use seamline_geometry::Point;
 use seamline_nets::cells::BoxTree;
 
+use super::integrands::constraints_and_pins;
 use super::{Kind, Rule, Side, Site, points_for, times_for, to_bounds};
 use crate::formulation::Formulation;
 use crate::mesh::Element;
@@ -36,6 +37,7 @@ pub(crate) fn interior<'f>(
 pub(crate) fn others_inside<'f>(formulation: &'f Formulation, interiors: &[Site], tree: &BoxTree) -> Vec<Site<'f>> {
     let finder = Finder { formulation, interiors, tree };
     let mut sites = starts(formulation, interiors);
+    sites.extend(constraints_and_pins(formulation, interiors));
     for (misfits, interior) in
         formulation.roughness.iter().flat_map(|own| interiors.iter().map(move |site| (own, site)))
     {
@@ -66,7 +68,7 @@ pub(crate) fn others_inside<'f>(formulation: &'f Formulation, interiors: &[Site]
         for (side, times) in finder.sides(&own.position, own.instant) {
             let site = Site::new(
                 Kind::Observation,
-                &formulation.values[own.field],
+                &formulation.observed[own.formula],
                 vec![side],
                 finder.rule(&own.position),
                 times,

@@ -5,6 +5,7 @@
 
 mod faces;
 mod inside;
+mod integrands;
 mod jacobian;
 mod rule;
 mod tables;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 pub(crate) use faces::faces;
 pub(crate) use inside::{interior, others_inside};
+pub(crate) use integrands::{Integrand, integrands};
 pub(crate) use rule::Rule;
 use seamline_expr::Partial;
 use seamline_geometry::{Bounds, gauss_legendre};
@@ -46,12 +48,16 @@ pub(crate) enum Kind {
     Observation,
     /// The derivatives of an unknown field, which are kept small.
     Roughness,
+    /// Equations between integrals. They hold at no one place, and the site's point means nothing.
+    Constraint,
+    /// A value of a field that is held for the sparse factorisation alone. It has no misfit.
+    Pin,
 }
 
 impl Kind {
     /// Whether the exact solution leaves no misfit there.
     pub(crate) fn should_vanish(self) -> bool {
-        !matches!(self, Self::Observation | Self::Roughness)
+        !matches!(self, Self::Observation | Self::Roughness | Self::Pin)
     }
 }
 
@@ -154,7 +160,7 @@ impl<'f> Site<'f> {
             }
         }
         inputs.iter_mut().zip(&self.background).for_each(|(input, background)| add_scaled(input, 1.0, background));
-        Values { points: self.len(), inputs, data: &self.data, unknowns }
+        Values { points: self.len(), inputs, integrals: Vec::new(), data: &self.data, unknowns }
     }
 
     /// Values for misfits whose slopes do not depend on the fields.
@@ -162,6 +168,7 @@ impl<'f> Site<'f> {
         Values {
             points: self.len(),
             inputs: vec![vec![0.0; self.len()]; self.misfits.inputs.len()],
+            integrals: Vec::new(),
             data: &self.data,
             unknowns,
         }

@@ -279,7 +279,7 @@ impl Level {
 }
 
 /// A boundary rule that applies somewhere, but at no site.
-fn unseen_rule(space: &Space) -> Option<Doubt> {
+pub(crate) fn unseen_rule(space: &Space) -> Option<Doubt> {
     // Where subdomains overlap, a rule that one of them has may lie in the cells of another.
     if space.formulation.problem.geometry.interfaces().iter().any(|interface| interface.overlap.is_some()) {
         return None;

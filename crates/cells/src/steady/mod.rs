@@ -8,6 +8,7 @@ mod level;
 mod readings;
 
 use continuation::Continuation;
+pub(crate) use level::unseen_rule;
 use level::{Known, Level};
 use seamline_nets::Cells;
 use serde::{Deserialize, Serialize};
@@ -22,10 +23,10 @@ use crate::solver::{Context, Stop};
 use crate::space::{Space, fields_of};
 
 /// The most by which one level aims to lower the error. The shapes of the cells foretell no more.
-const MOST_REDUCTION: f64 = 15.0;
+pub(crate) const MOST_REDUCTION: f64 = 15.0;
 
 /// A level aims at this share of the goal. Halving an error adds about a quarter to the work, but a near miss doubles it.
-const AIM: f64 = 0.35;
+pub(crate) const AIM: f64 = 0.35;
 
 /// The loop has stalled when the coefficients have grown by this factor without halving the error.
 const STALL_GROWTH: f64 = 4.0;
@@ -111,7 +112,8 @@ impl Steady {
         let estimate = &level.answer.estimate;
         let goal = tolerance.max(level.noise_floor);
         let is_repeated = level.is_unsettled && self.repeats < MOST_REPEATS;
-        let is_pointless = level.error <= goal.max(level.lasting) / 2.0 || self.has_stalled(&level);
+        let is_pointless = level.error <= goal.max(level.lasting) / 2.0
+            || has_stalled(&self.history, level.answer.model.parameters() as f64, level.error);
         let stop = if estimate.worst() <= goal && !is_repeated {
             Some(Stop::Converged)
         } else {
@@ -133,15 +135,6 @@ impl Steady {
         stop.or((mesh == self.mesh && !is_repeated).then_some(Stop::Stalled))
     }
 
-    fn has_stalled(&self, level: &Level) -> bool {
-        let size = level.answer.model.parameters() as f64;
-        let earlier = self.history.iter().rev().skip(3).filter(|[earlier, _]| STALL_GROWTH * earlier <= size);
-        let least = earlier.map(|[_, error]| *error).fold(f64::INFINITY, f64::min);
-        let lately = self.history.iter().map(|[_, error]| *error).fold(level.error, f64::min);
-        // Large errors may stay large until the cells resolve a wave or a layer, and fall quickly from then on.
-        least < TRUSTED && lately > least / 2.0
-    }
-
     /// Refines so that the error should fall to the share `reduction` of itself.
     fn refine(&mut self, context: &Context, level: &Level, reduction: f64) {
         let aim = Aim { next: reduction.max(1.0 / MOST_REDUCTION), last: reduction, may_cut_time: true };
@@ -158,6 +151,16 @@ impl Steady {
         }
         Stop::Stalled
     }
+}
+
+/// Whether a level with so many coefficients and this error shows that refining no longer helps.
+/// `history` has both numbers for each earlier level.
+pub(crate) fn has_stalled(history: &[[f64; 2]], size: f64, error: f64) -> bool {
+    let earlier = history.iter().rev().skip(3).filter(|[earlier, _]| STALL_GROWTH * earlier <= size);
+    let least = earlier.map(|[_, error]| *error).fold(f64::INFINITY, f64::min);
+    let lately = history.iter().map(|[_, error]| *error).fold(error, f64::min);
+    // Large errors may stay large until the cells resolve a wave or a layer, and fall quickly from then on.
+    least < TRUSTED && lately > least / 2.0
 }
 
 /// Raises the errors of an answer to what a later one shows them to be at least: their distance, less the later one's error.

@@ -3,6 +3,8 @@
 //! An unknown field is kept smooth by a penalty on its first and second derivatives. The penalty's weight is the one under
 //! which the observations are most likely (MacKay, Bayesian Interpolation, 1992), so it follows their noise.
 
+use std::collections::BTreeSet;
+
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use seamline_sampling::Cloud;
@@ -135,9 +137,9 @@ pub(super) fn scatter(root: &Root) -> f64 {
     sum_of_squares(root).sqrt() / root.linearised.space.formulation.weights.observations
 }
 
-/// How a solution misses the observations of one field, relative to their variation.
+/// How a solution misses the observations of one quantity, relative to their variation.
 struct Miss {
-    field: usize,
+    name: String,
     /// The root mean square.
     whole: f64,
     /// The part that neighbouring observations share beyond chance, which is not noise.
@@ -146,10 +148,10 @@ struct Miss {
 
 fn misses(root: &Root) -> Vec<Miss> {
     let formulation = root.linearised.space.formulation;
-    let of_field = |field: usize| {
+    let of_quantity = |name: &String| {
         let mut points = Cloud::default();
         let mut misfits = Vec::new();
-        for (site, left) in observed(root).filter(|(site, _)| site.misfits.inputs[0].index == field) {
+        for (site, left) in observed(root).filter(|(site, _)| site.misfits.list[0].name == *name) {
             points.append(site.points());
             misfits.push(left / weight_of_one(formulation));
         }
@@ -159,16 +161,17 @@ fn misses(root: &Root) -> Vec<Miss> {
         // The correlation of n independent neighbours has a standard deviation of 1 / sqrt(n).
         let by_chance = 3.0 * dot(&misfits, &misfits) / count.sqrt();
         let systematic = ((shared - by_chance).max(0.0) / count).sqrt();
-        (!misfits.is_empty()).then_some(Miss { field, whole: norm(&misfits) / count.sqrt(), systematic })
+        (!misfits.is_empty()).then_some(Miss { name: name.clone(), whole: norm(&misfits) / count.sqrt(), systematic })
     };
-    (0..formulation.fields).filter_map(of_field).collect()
+    let names = BTreeSet::from_iter(formulation.observations.formulas.iter().map(|(name, _)| name));
+    names.into_iter().filter_map(of_quantity).collect()
 }
 
-/// The fields whose observations a solution misses by more than noise, or by so much that it explains little of them.
+/// The quantities whose observations a solution misses by more than noise, or by so much that it explains little of them.
 pub(super) fn poor_fits(root: &Root) -> Vec<Doubt> {
     let formulation = root.linearised.space.formulation;
     let stated_noise = formulation.observations.stated_noise.unwrap_or(0.0) * (observed(root).count() as f64).sqrt();
     let is_poor = |miss: &Miss| miss.systematic > TRUSTED || miss.whole > POOR_FIT.max(2.0 * stated_noise);
-    let doubt = |miss: Miss| Doubt::PoorFit(formulation.problem.fields[miss.field].clone(), miss.whole);
+    let doubt = |miss: Miss| Doubt::PoorFit(miss.name, miss.whole);
     misses(root).into_iter().filter(is_poor).map(doubt).collect()
 }

@@ -1,7 +1,9 @@
 //! The cells against known answers. Every test also holds the estimate against the true error.
 
 mod doubts;
+mod integrals;
 mod inverse;
+mod modes;
 mod state;
 mod steady;
 mod time;

@@ -22,6 +22,9 @@ const BLOCK: usize = 1 << 16;
 pub(crate) struct Eval {
     /// A folder that `seamline solve` wrote
     run: PathBuf,
+    /// The mode of an eigenvalue problem, counted from 1 [default: 1]
+    #[arg(long, value_name = "K")]
+    mode: Option<usize>,
     /// A table with a column for each coordinate, and for any time; - is standard input
     #[arg(long, value_name = "FILE")]
     points: Option<PathBuf>,
@@ -53,8 +56,7 @@ pub(crate) struct Eval {
 
 impl Eval {
     pub(crate) fn run(self) -> Result<(), Failure> {
-        let run = Run::open(&self.run)?;
-        summary::warn_if_untrusted(&run.solution.summary, &self.run);
+        let run = summary::open_run(&self.run, self.mode)?;
         match &self.points {
             Some(path) => print_values(&run, &self.formulas, path, &self.units),
             None => self.print_integrals(&run),

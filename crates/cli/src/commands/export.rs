@@ -13,7 +13,10 @@ use crate::{output, summary};
 pub(crate) struct Export {
     /// A folder that `seamline solve` wrote
     run: PathBuf,
-    /// The file to write [default: RUN/solution.vtu, or .csv or .npz]
+    /// The mode of an eigenvalue problem, counted from 1 [default: 1]
+    #[arg(long, value_name = "K")]
+    mode: Option<usize>,
+    /// The file to write [default: RUN/solution.vtu or RUN/mode-K.vtu, or .csv or .npz]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// The kind of file [default: what FILE ends in, or else vtu; csv for a problem in time alone]
@@ -46,8 +49,7 @@ enum FormatName {
 
 impl Export {
     pub(crate) fn run(self) -> Result<(), Failure> {
-        let run = Run::open(&self.run)?;
-        summary::warn_if_untrusted(&run.solution.summary, &self.run);
+        let run = summary::open_run(&self.run, self.mode)?;
         let (format, extension) = match self.format_name(&run)? {
             FormatName::Vtu => (Format::Vtu, "vtu"),
             FormatName::Csv => (Format::Csv, "csv"),
@@ -55,7 +57,8 @@ impl Export {
         };
         let Self { formulas, times, force, .. } = self;
         let [cells, frames] = [self.cells, self.frames].map(|count| count.map(|count| count as usize));
-        let path = self.out.unwrap_or_else(|| self.run.join("solution").with_extension(extension));
+        let stem = self.mode.map_or("solution".to_owned(), |number| format!("mode-{number}"));
+        let path = self.out.unwrap_or_else(|| self.run.join(stem).with_extension(extension));
         let written = seamline_results::Export { format, formulas, cells, times, frames, force }.write(&run, &path)?;
         output::print(written.display())
     }

@@ -65,6 +65,11 @@ fn the_tutorial_works() {
 }
 
 #[test]
+fn the_pages_on_modes_and_integrals_work() {
+    assert_eq!(follow(&["docs/modes.md", "docs/integrals.md"]).matches("verdict: converged").count(), 2);
+}
+
+#[test]
 fn the_reference_pages_work() {
     assert!(
         follow(&["docs/cli.md", "docs/reports.md", "docs/cluster.md", "crates/cli/README.md"])

@@ -9,6 +9,7 @@ mod eval;
 mod export;
 mod folders;
 mod machine;
+mod modes;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod report;

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use seamline_cells::Answer;
-use seamline_model::{History, Model, Solution, Summary};
+use seamline_cells::{Answer, Mode};
+use seamline_model::{Eigenvalue, History, Model, Solution, Summary};
 
 use super::Solver;
 use super::ranks::on_leader;
@@ -23,7 +23,8 @@ impl Solver<'_> {
     pub(super) fn solution(&mut self, observer: &dyn Observer) -> Result<Solution, Error> {
         let model = self.method.model();
         let summary = on_leader(&self.ranks, || self.summary(&model, observer))?;
-        Ok(Solution { model, summary, history: std::mem::take(&mut self.recorder.history) })
+        let modes = self.method.modes().iter().map(|mode| mode.model.coefficients.clone()).collect();
+        Ok(Solution { model, summary, history: std::mem::take(&mut self.recorder.history), modes })
     }
 
     fn summary(&self, model: &Model, observer: &dyn Observer) -> Result<Summary, Error> {
@@ -31,6 +32,10 @@ impl Solver<'_> {
         verdict.notes.extend(self.method.notes(self.problem));
         let seconds = self.clock.seconds();
         let is_judged = self.options.judges_networks || model.as_networks().is_none();
+        // The size of a mode is arbitrary, and so would its flows be.
+        let has_balances = is_judged && self.problem.eigenvalue.is_none();
+        let eigenvalue =
+            |mode: &Mode| Eigenvalue { value: mode.eigenvalue, error: richer.as_ref().map(|_| mode.error) };
         Ok(Summary {
             seed: self.options.seed,
             stop_reason: self.method.stop().expect("the method has stopped"),
@@ -39,9 +44,10 @@ impl Solver<'_> {
             ms_per_step: 1e3 * self.pace.seconds / self.pace.steps.max(1) as f64,
             tolerance: self.options.tolerance_for(self.problem),
             estimated_error,
-            unknowns,
+            unknowns: if self.problem.eigenvalue.is_some() { Vec::new() } else { unknowns },
+            eigenvalues: self.method.modes().iter().map(eigenvalue).collect(),
             outputs: seamline_results::outputs(self.problem, model, richer.as_ref()),
-            balances: if is_judged { seamline_results::balances(self.problem, model) } else { Vec::new() },
+            balances: if has_balances { seamline_results::balances(self.problem, model) } else { Vec::new() },
             verdict,
             scores: self.recorder.scores(model)?,
         })

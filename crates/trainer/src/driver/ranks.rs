@@ -72,18 +72,18 @@ pub(crate) fn solve_on_leader(
     if ranks.is_alone() {
         return solve();
     }
-    let (model, summary, history, has_halted) = on_leader(ranks, || {
-        let (Solution { model, summary, history }, has_halted) = solve()?;
+    let (model, summary, history, modes, has_halted) = on_leader(ranks, || {
+        let (Solution { model, summary, history, modes }, has_halted) = solve()?;
         let model = match model {
             Model::Cells { cells, unknowns } => Message::Cells(cells, unknowns),
             Model::Networks(networks) => Message::Networks(networks),
         };
-        Ok((model, summary, history.to_csv(problem), has_halted))
+        Ok((model, summary, history.to_csv(problem), modes, has_halted))
     })?;
     let history = History::from_csv(history.as_bytes()).map_err(|cause| Error::Leader(cause.to_string()))?;
     let model = match model {
         Message::Cells(cells, unknowns) => Model::Cells { cells, unknowns },
         Message::Networks(networks) => Model::Networks(networks),
     };
-    Ok((Solution { model, summary, history }, has_halted))
+    Ok((Solution { model, summary, history, modes }, has_halted))
 }
