@@ -28,7 +28,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut times = serde_json::Map::new();
     for method in Method::ALL {
-        let mut surgeon = Surgeon::new(method, 0);
+        let mut surgeon = Surgeon::without_statistics(method, 0);
         let time = microseconds(|| surgeon.combine(black_box(&rows), &mut update).unwrap());
         times.insert(method.to_string(), time.into());
     }

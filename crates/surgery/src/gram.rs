@@ -1,10 +1,13 @@
 use std::ops::RangeInclusive;
 
-use crate::kernels::Block;
+use crate::kernels::{Block, Kernels};
 use crate::{Error, Scalar};
 
 /// Squared norms in this range have lost nothing to overflow or underflow.
 const SAFE_SQUARES: RangeInclusive<f64> = 1e-270..=1e270;
+
+/// [`Kernels::NOISE`] for types of 16 bits or fewer.
+pub(crate) const HALF_NOISE: f64 = 1e-4;
 
 /// One or more gradients of equal length, wherever they are kept.
 pub(crate) trait Rows {
@@ -34,6 +37,42 @@ impl<T: Scalar> Rows for &[&[T]] {
 
     fn largest_entry(&self, row: usize) -> Result<f64, Error> {
         largest_entry(row, self[row])
+    }
+}
+
+/// Gradients of which only the dot products are known.
+pub(crate) struct DotProducts<'a> {
+    pub(crate) count: usize,
+    /// Row-major.
+    pub(crate) products: &'a [f64],
+    /// The size of the gradients' floating-point type.
+    pub(crate) bits: usize,
+}
+
+impl Rows for DotProducts<'_> {
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    fn noise(&self) -> f64 {
+        match self.bits {
+            64.. => f64::NOISE,
+            32.. => f32::NOISE,
+            _ => HALF_NOISE,
+        }
+    }
+
+    /// The factors are all 1, since `largest_entry` never asks for rescaling.
+    fn add_dot_products(&self, _: &[f64], _: &mut Vec<Block>, products: &mut [f64]) -> Result<(), Error> {
+        products.copy_from_slice(self.products);
+        Ok(())
+    }
+
+    /// It is asked only of a row with a suspect square, which cannot be read again here.
+    fn largest_entry(&self, row: usize) -> Result<f64, Error> {
+        let square = self.products[row * self.count + row];
+        Error::check_setting("a squared norm", "0, or between 1e-270 and 1e270", square, |square| square == 0.0)?;
+        Ok(0.0)
     }
 }
 

@@ -31,7 +31,7 @@ struct Aligned<T>(T);
 pub trait Scalar: Kernels {}
 
 mod sealed {
-    pub trait Kernels: Copy {
+    pub trait Kernels: Copy + Send + Sync {
         /// The squared length, relative to its parts, below which a combination of rows is noise.
         const NOISE: f64;
 
@@ -41,7 +41,9 @@ mod sealed {
         /// row-major square matrix.
         fn add_dot_products(rows: &[&[Self]], factors: &[f64], copies: &mut Vec<super::Block>, products: &mut [f64]);
         /// `update = sum of weight * row`, rounded once: large weights cancel when rows nearly oppose.
-        fn weighted_sum(rows: &[&[Self]], weights: &[f64], update: &mut [Self]);
+        /// It covers the columns from `first` on, as many as `update` has.
+        fn weighted_sum(rows: &[&[Self]], weights: &[f64], first: usize, update: &mut [Self]);
+        fn are_finite(entries: &[Self]) -> bool;
     }
 }
 
@@ -66,8 +68,13 @@ macro_rules! impl_scalar {
                 dispatch!(Level::new(), simd => add_dot_products(simd, rows, factors, copies, products));
             }
 
-            fn weighted_sum(rows: &[&[Self]], weights: &[f64], update: &mut [Self]) {
-                dispatch!(Level::new(), _ => weighted_sum(rows, weights, update));
+            fn weighted_sum(rows: &[&[Self]], weights: &[f64], first: usize, update: &mut [Self]) {
+                dispatch!(Level::new(), _ => weighted_sum(rows, weights, first, update));
+            }
+
+            fn are_finite(entries: &[Self]) -> bool {
+                // Without an early exit, the loop is vectorised.
+                dispatch!(Level::new(), _ => entries.iter().fold(true, |all, entry| all & (entry.abs() <= Self::MAX)))
             }
         }
     };
@@ -77,14 +84,14 @@ impl_scalar!(f32, noise = 1e-8);
 impl_scalar!(f64, noise = 1e-12);
 
 #[inline(always)]
-fn weighted_sum<T: Scalar>(rows: &[&[T]], weights: &[f64], update: &mut [T]) {
+fn weighted_sum<T: Scalar>(rows: &[&[T]], weights: &[f64], first: usize, update: &mut [T]) {
     let whole = update.len() / STRIP * STRIP;
     let (strips, rest) = update.split_at_mut(whole);
     let partial = &mut Aligned([0.0; PANEL]).0;
     for (index, panel) in strips.chunks_mut(PANEL).enumerate() {
-        sum_panel::<T, STRIP>(rows, weights, index * PANEL, partial, panel);
+        sum_panel::<T, STRIP>(rows, weights, first + index * PANEL, partial, panel);
     }
-    sum_panel::<T, 1>(rows, weights, whole, partial, rest);
+    sum_panel::<T, 1>(rows, weights, first + whole, partial, rest);
 }
 
 /// Sets `update` to the weighted sums of the columns from `first` on, `WIDTH` at a time.

@@ -6,6 +6,8 @@ mod gram;
 mod kernels;
 mod method;
 mod momentum;
+#[cfg(feature = "rayon")]
+mod parallel;
 mod rules;
 mod surgeon;
 #[cfg(feature = "tch")]

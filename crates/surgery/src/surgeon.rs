@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::gram::Rows;
+use crate::gram::{DotProducts, Rows, largest_entry};
 use crate::rules::{CaGrad, Order, Preferences};
 use crate::{Error, Gram, Method, Rule, Scalar};
 
@@ -9,6 +9,8 @@ use crate::{Error, Gram, Method, Rule, Scalar};
 pub const MAX_ROWS: usize = 1024;
 /// Up to this many, a shorter list of the gradients is quicker to set up.
 const FEW_ROWS: usize = 16;
+/// The columns that are summed at a time, and that one thread takes. Their update stays in cache.
+pub(crate) const PIECE: usize = 1 << 14;
 
 /// Combines the gradients of a loss's terms into one update, and says what it did.
 ///
@@ -19,6 +21,8 @@ pub struct Surgeon {
     rule: Box<dyn Rule>,
     /// The number of preferences, if there are any.
     expected_rows: Option<usize>,
+    /// Whether this is the plain sum, and no one will ask for its statistics.
+    skips_gram: bool,
     gram: Gram,
     weights: Vec<f64>,
 }
@@ -28,6 +32,13 @@ impl Surgeon {
     /// and each call. The other methods ignore it.
     pub fn new(method: Method, seed: u64) -> Self {
         Self::from_boxed(method.rule(Order::shuffled(seed), Preferences::default()))
+    }
+
+    /// As [`new`](Self::new), for a caller who wants the update and no norms or cosines. The plain
+    /// sum then forms no Gram matrix, and reads the gradients once. It finds an entry that is not
+    /// finite only by adding it, so after that error the update has been overwritten.
+    pub fn without_statistics(method: Method, seed: u64) -> Self {
+        Self { skips_gram: method == Method::Sum, ..Self::new(method, seed) }
     }
 
     /// PCGrad and Norm-PCGrad project against gradients 0, 1, 2, ... in turn.
@@ -74,7 +85,7 @@ impl Surgeon {
     }
 
     fn from_boxed(rule: Box<dyn Rule>) -> Self {
-        Self { rule, expected_rows: None, gram: Gram::default(), weights: Vec::new() }
+        Self { rule, expected_rows: None, skips_gram: false, gram: Gram::default(), weights: Vec::new() }
     }
 
     /// Overwrites `update` with a weighted sum of `rows`, which hold one gradient each.
@@ -104,11 +115,57 @@ impl Surgeon {
         }
         let slices = &slices[..rows.len()];
         self.weigh(&slices)?;
-        T::weighted_sum(slices, &self.weights, update);
-        Ok(())
+        let mut is_sound = true;
+        for (index, piece) in update.chunks_mut(PIECE).enumerate() {
+            is_sound &= self.sum_piece(slices, index, piece);
+        }
+        if is_sound { Ok(()) } else { check_finite(slices) }
     }
 
-    pub(crate) fn check_count(&self, found: usize) -> Result<(), Error> {
+    /// Writes one piece of the update. It gives false if that shows a row to be suspect, which only
+    /// happens where no Gram matrix has checked the rows.
+    pub(crate) fn sum_piece<T: Scalar>(&self, rows: &[&[T]], index: usize, piece: &mut [T]) -> bool {
+        T::weighted_sum(rows, &self.weights, index * PIECE, piece);
+        !self.skips_gram || T::are_finite(piece)
+    }
+
+    /// The weight of each gradient, from their dot products alone, for gradients that are kept
+    /// elsewhere, such as on a GPU. The update is the sum of the gradients times their weights.
+    ///
+    /// `products` is the row-major matrix of `count` rows, and `bits` the size of the gradients' own
+    /// floating-point type, which decides what is taken for rounding noise.
+    ///
+    /// ```
+    /// use seamline_surgery::{Method, Surgeon};
+    ///
+    /// // Of the gradients (2, 0) and (0, 5).
+    /// let mut surgeon = Surgeon::new(Method::NormPcGrad, 0);
+    /// assert_eq!(surgeon.weigh_dot_products(2, &[4.0, 0.0, 0.0, 25.0], 64)?, [0.5, 0.2]);
+    /// # Ok::<(), seamline_surgery::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`combine`](Self::combine) for the count. Also if `products` is not square, or a squared
+    /// norm is neither 0 nor between 1e-270 and 1e270; `combine` can rescale such gradients.
+    pub fn weigh_dot_products(&mut self, count: usize, products: &[f64], bits: usize) -> Result<&[f64], Error> {
+        self.check_count(count)?;
+        let is_square = |length| length == (count * count) as f64;
+        Error::check_setting("the number of dot products", "the count squared", products.len() as f64, is_square)?;
+        self.weigh(&DotProducts { count, products, bits })?;
+        Ok(&self.weights)
+    }
+
+    /// False for the plain sum [without statistics](Self::without_statistics), whose weights need no
+    /// dot products.
+    pub fn forms_gram_matrix(&self) -> bool {
+        !self.skips_gram
+    }
+
+    /// Says whether so many gradients can be combined, before they are computed.
+    ///
+    /// # Errors
+    /// If there are none or more than [`MAX_ROWS`], or they are not as many as the preferences.
+    pub fn check_count(&self, found: usize) -> Result<(), Error> {
         match self.expected_rows {
             Some(expected) if expected != found => Err(Error::PreferenceCount { expected, found }),
             _ => check_count(found),
@@ -116,8 +173,12 @@ impl Surgeon {
     }
 
     pub(crate) fn weigh(&mut self, rows: &impl Rows) -> Result<(), Error> {
-        self.gram.measure(rows)?;
         self.weights.clear();
+        if self.skips_gram {
+            self.weights.resize(rows.count(), 1.0);
+            return Ok(());
+        }
+        self.gram.measure(rows)?;
         self.weights.resize(rows.count(), 0.0);
         self.rule.weigh(&self.gram, &mut self.weights);
         Error::check_overflow(&self.weights)
@@ -187,6 +248,11 @@ impl fmt::Debug for Surgeon {
 
 pub(crate) fn check_count(found: usize) -> Result<(), Error> {
     if (1..=MAX_ROWS).contains(&found) { Ok(()) } else { Err(Error::RowCount { found }) }
+}
+
+/// Names the first entry that is not finite, if there is one.
+pub(crate) fn check_finite<T: Scalar>(rows: &[&[T]]) -> Result<(), Error> {
+    rows.iter().enumerate().try_for_each(|(row, entries)| largest_entry(row, entries).map(drop))
 }
 
 pub(crate) fn check_length(row: usize, found: usize, expected: usize) -> Result<(), Error> {

@@ -3,13 +3,11 @@
 use tch::{Device, Kind, TchError, Tensor};
 
 use crate::Error;
-use crate::gram::Rows;
+use crate::gram::{HALF_NOISE, Rows};
 use crate::kernels::{Block, Kernels};
 
 /// The most entries that are widened to `f64` at once.
 const SLAB: usize = 1 << 22;
-/// [`Kernels::NOISE`] for types of 16 bits or fewer.
-const HALF_NOISE: f64 = 1e-4;
 
 pub(super) struct Jacobian {
     losses: usize,

@@ -3,6 +3,7 @@
 mod common;
 mod interface;
 mod optimality;
+mod paths;
 mod peers;
 mod properties;
 mod references;

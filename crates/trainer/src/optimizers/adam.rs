@@ -65,7 +65,7 @@ impl<T: Real + Pod + seamline_quasi_newton::Scalar> Adam<T> {
         let mut rng = discretisation.rng(Stream::Batches);
         let seeds: Vec<u64> = (0..loss.share.partition.total()).map(|_| rng.random()).collect();
         let part = |(&index, network): (&usize, &seamline_nets::Network)| Part {
-            surgeon: Surgeon::new(surgery, seeds[index]),
+            surgeon: Surgeon::without_statistics(surgery, seeds[index]),
             update: vec![T::of(0.0); network.parameters()],
             adam: seamline_quasi_newton::Adam::new(network.parameters(), learning_rate),
         };
