@@ -38,8 +38,36 @@ jobs:
           name: ${{ matrix.target }}
           path: "*.tar.gz"
 
+  wheel:
+    strategy:
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-26]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v6
+      # One wheel serves every CPython from this version on.
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.10"
+      - uses: PyO3/maturin-action@v1
+        with:
+          rust-toolchain: 1.95.0
+          manylinux: "2_28"
+          args: --release --out dist --manifest-path crates/python/Cargo.toml
+      - name: The wheel and its command solve a problem outside the checkout
+        run: |
+          python -m pip install dist/*.whl
+          cd "$RUNNER_TEMP"
+          python -W error -c 'import seamline; print(seamline.solve("robin"))'
+          test "$(seamline --version)" = "seamline ${GITHUB_REF_NAME#v}"
+          seamline solve robin
+      - uses: actions/upload-artifact@v7
+        with:
+          name: wheel-${{ matrix.os }}
+          path: dist/*.whl
+
   publish:
-    needs: build
+    needs: [build, wheel]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -47,7 +75,7 @@ jobs:
       - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - run: sha256sum ./*.tar.gz > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz SHA256SUMS --repo "$GITHUB_REPOSITORY" --notes "See CHANGELOG.md."
+      - run: sha256sum ./*.tar.gz ./*.whl > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz ./*.whl SHA256SUMS --repo "$GITHUB_REPOSITORY" --notes "See CHANGELOG.md."
         env:
           GH_TOKEN: ${{ github.token }}

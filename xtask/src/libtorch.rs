@@ -13,8 +13,8 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
-use crate::cache;
 use crate::workspace::require;
+use crate::{cache, python};
 
 /// The release that the workspace's `tch` binds.
 const VERSION: &str = "2.11.0";
@@ -30,6 +30,20 @@ const CPU_FILES: [&str; 6] = [
     "torch/lib/libgomp.so.1",
     "nvidia/cu13/lib/libcudart.so.13",
     "nvidia/cu13/lib/libcupti.so.13",
+];
+
+/// The further CUDA libraries that `import torch` loads, and never calls without a GPU. They are gigabytes.
+const IDLE_LIBRARIES: [&str; 10] = [
+    "libcublas.so.13",
+    "libcublasLt.so.13",
+    "libcudnn.so.9",
+    "libcufft.so.12",
+    "libcufile.so.0",
+    "libcurand.so.10",
+    "libcusparse.so.12",
+    "libcusparseLt.so.0",
+    "libnccl.so.2",
+    "libnvshmem_host.so.3",
 ];
 
 /// Where libtorch computes.
@@ -107,8 +121,26 @@ fn install_for_cpu(shell: &Shell, folder: &Path) -> Result<()> {
 
     // The real libtorch.so only loads the others, all of CUDA among them. An empty one keeps
     // the name in the binary, which then finds CUDA when it runs beside a full PyTorch.
-    let empty = folder.join("torch/lib/libtorch.so");
-    Ok(cmd!(shell, "cc -shared -Wl,-soname,libtorch.so -o {empty} -x c /dev/null").run()?)
+    write_empty_library(shell, folder, "libtorch.so")
+}
+
+/// A folder for the `PYTHONPATH` with PyTorch for the CPU. It is libtorch's wheel again, which pip has kept.
+pub(crate) fn python_package(shell: &Shell) -> Result<PathBuf> {
+    let pins = python::pins("torch");
+    let interpreter = cmd!(shell, "python3 --version").read()?;
+    let name = format!("pytorch-cpu-{}", cache::key((shell.read_file(&pins)?, interpreter)));
+    cache::entry(&name, |folder| {
+        let requirement = format!("--requirement={}", pins.display());
+        pip_install(shell, folder, &[&["--quiet", "--no-deps", &requirement], &CPU_COMPANIONS[..]].concat())?;
+        IDLE_LIBRARIES.iter().try_for_each(|library| write_empty_library(shell, folder, library))?;
+        // By default Python looks up every function of a library as it loads it, and the empty ones have none.
+        Ok(shell.write_file(folder.join("sitecustomize.py"), "import os, sys\nsys.setdlopenflags(os.RTLD_LAZY)\n")?)
+    })
+}
+
+fn write_empty_library(shell: &Shell, folder: &Path, name: &str) -> Result<()> {
+    let path = folder.join("torch/lib").join(name);
+    Ok(cmd!(shell, "cc -shared -Wl,-soname,{name} -o {path} -x c /dev/null").run()?)
 }
 
 fn pip_install(shell: &Shell, target: &Path, extra: &[&str]) -> Result<()> {

@@ -3,12 +3,14 @@
 mod accuracy;
 mod bench;
 mod bench_optimizers;
+mod bench_python;
 mod bench_surgery;
 mod cache;
 mod calibrate;
 mod gallery;
 mod gpu_check;
 mod libtorch;
+mod package;
 mod pages;
 mod python;
 mod regress;
@@ -31,6 +33,8 @@ use xshell::Shell;
 enum Task {
     /// Check formatting, lints and types, and run every test on both engines.
     Test,
+    /// Check and test the Python package alone.
+    TestPython,
     /// Check short seeded runs against the committed errors.
     Regress(regress::Args),
     /// Train the paper's experiments, and print our errors beside the paper's.
@@ -39,6 +43,8 @@ enum Task {
     Bench(workspace::BenchArgs),
     /// Time BFGS and L-BFGS against SciPy and argmin, and update docs/performance.md.
     BenchOptimizers(workspace::BenchArgs),
+    /// Time a wheel of the Python package against the command line and TorchJD.
+    BenchPython(bench_python::Args),
     /// Time gradient surgery against TorchJD and conflictfree, and update docs/surgery-performance.md.
     BenchSurgery(bench_surgery::Args),
     /// Measure the default solver, also against NGSolve and DeepXDE, and update docs/accuracy.md.
@@ -73,10 +79,12 @@ fn run(task: Task) -> Result<()> {
     }
     match task {
         Task::Test => test::run(&shell),
+        Task::TestPython => package::run(&shell),
         Task::Regress(args) => regress::run(&shell, args),
         Task::Reproduce(args) => reproduce::run(&shell, args),
         Task::Bench(args) => bench::run(&shell, args),
         Task::BenchOptimizers(args) => bench_optimizers::run(&shell, args),
+        Task::BenchPython(args) => bench_python::run(&shell, args),
         Task::BenchSurgery(args) => bench_surgery::run(&shell, args),
         Task::Accuracy(args) => accuracy::run(&shell, args),
         Task::Calibrate(args) => calibrate::run(&shell, args),

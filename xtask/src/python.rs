@@ -1,6 +1,6 @@
 //! Python environments, made in the user's cache from the pins in `benchmarks/requirements`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
@@ -12,8 +12,7 @@ use crate::workspace::{self, require};
 ///
 /// The environment is moved after it is made, which breaks its scripts: use `python -m`.
 pub(crate) fn interpreter(shell: &Shell, requirements: &[&str]) -> Result<PathBuf> {
-    let folder = workspace::root().join("benchmarks/requirements");
-    let files: Vec<_> = requirements.iter().map(|name| folder.join(format!("{name}.txt"))).collect();
+    let files: Vec<_> = requirements.iter().copied().map(pins).collect();
     let pins = files.iter().map(|file| shell.read_file(file)).collect::<Result<Vec<_>, _>>()?;
 
     // An environment links to the interpreter that made it, so that is part of its name.
@@ -38,10 +37,25 @@ pub(crate) fn interpreter(shell: &Shell, requirements: &[&str]) -> Result<PathBu
 /// file. The packages there share PyTorch's gigabytes.
 pub(crate) fn beside_torch(shell: &Shell, requirements: &str) -> Result<(PathBuf, PathBuf)> {
     let python = interpreter(shell, &["torch"])?;
-    let pins = workspace::root().join(format!("benchmarks/requirements/{requirements}.txt"));
-    let name = format!("python-{requirements}-{}", cache::key((shell.read_file(&pins)?, &python)));
-    let packages = cache::entry(&name, |folder| {
-        Ok(cmd!(shell, "{python} -m pip install --quiet --no-deps --target {folder} --requirement {pins}").run()?)
-    })?;
+    let packages = packages(shell, &python, requirements)?;
     Ok((python, packages))
+}
+
+/// A folder for the `PYTHONPATH` of `python`, with the packages of one requirement file and none that they depend on.
+pub(crate) fn packages(shell: &Shell, python: &Path, requirements: &str) -> Result<PathBuf> {
+    let pins = pins(requirements);
+    let name = format!("python-{requirements}-{}", cache::key((shell.read_file(&pins)?, python)));
+    cache::entry(&name, |folder| {
+        Ok(cmd!(shell, "{python} -m pip install --quiet --no-deps --target {folder} --requirement {pins}").run()?)
+    })
+}
+
+/// The interpreter of `cargo xtask test`. mypy reads the types of JAX and NumPy from the packages themselves.
+pub(crate) fn for_checks(shell: &Shell) -> Result<PathBuf> {
+    interpreter(shell, &["jax", "checks", "package"])
+}
+
+/// The requirement file of that name.
+pub(crate) fn pins(name: &str) -> PathBuf {
+    workspace::root().join(format!("benchmarks/requirements/{name}.txt"))
 }

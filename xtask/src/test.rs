@@ -1,16 +1,20 @@
 //! `cargo xtask test`: every check that a change must pass, quickest first.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::libtorch::{self, Device};
-use crate::{calibrate, python, workspace};
+use crate::{calibrate, package, python, workspace};
 
 const NO_MPI: &str = "the feature `mpi` needs Open MPI and libclang (libopenmpi-dev, openmpi-bin and libclang-dev)";
 
 pub(crate) fn run(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
-    check_python(shell)?;
+    let python = python::for_checks(shell)?;
+    lint_benchmarks(shell, &python)?;
+    package::lint(shell, &python)?;
     cmd!(shell, "cargo clippy --workspace --all-targets --locked -- -D warnings").run()?;
 
     // With the same packages, features and environment, these two share one run of the build
@@ -18,12 +22,13 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     libtorch::provide(shell, Device::Cpu)?;
     let has_mpi = has_mpi(shell);
     ensure!(has_mpi || shell.var_os("CI").is_none(), NO_MPI);
-    let features = if has_mpi { "--all-features" } else { "--features=serde,tch,torch" };
+    let features = if has_mpi { "--all-features" } else { "--features=extension,serde,tch,torch" };
     let with_torch = &["--workspace", features, "--locked"];
     cmd!(shell, "cargo clippy {with_torch...} --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo test {with_torch...} --no-fail-fast").run()?;
     // The tests of the command line have just built this binary.
     calibrate::quick(shell, &workspace::target(shell)?.join("debug/seamline"))?;
+    package::test(shell, &python, with_torch)?;
     if !has_mpi {
         eprintln!("\nWARNING: MPI WAS NOT TESTED: {NO_MPI}");
     }
@@ -36,9 +41,7 @@ fn has_mpi(shell: &Shell) -> bool {
         && cmd!(shell, "cargo check --locked --package seamline-communicator --features mpi").run().is_ok()
 }
 
-fn check_python(shell: &Shell) -> Result<()> {
-    // mypy reads the types of JAX and NumPy from the packages themselves.
-    let python = python::interpreter(shell, &["jax", "checks"])?;
+fn lint_benchmarks(shell: &Shell, python: &Path) -> Result<()> {
     let _folder = shell.push_dir("benchmarks");
     cmd!(shell, "{python} -m ruff format --check .").run()?;
     cmd!(shell, "{python} -m ruff check .").run()?;

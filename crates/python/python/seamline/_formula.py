@@ -1,0 +1,48 @@
+"""A formula of a run, evaluated by NumPy's rules of broadcasting."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seamline import _native
+from seamline._arrays import real_array
+
+# The points that are evaluated at once. It bounds the working memory, and the wait for Ctrl-C.
+BLOCK = 1 << 17
+
+
+class Formula:
+    """A formula that has been compiled for one run."""
+
+    def __init__(self, run: _native.Run, text: str) -> None:
+        self.native = run.formula(text)
+        self.variables = [name for name, _ in run.bounds]
+        self.variable_set = frozenset(self.variables)
+
+    def evaluate(self, given: Mapping[str, Any]) -> Any:
+        """The values at the points that the variables' arrays broadcast to."""
+        if given.keys() != self.variable_set:
+            expected = ", ".join(self.variables)
+            found = ", ".join(given) or "none"
+            raise TypeError(f"expected a value for each of {expected}; found {found}")
+        point = [given[name] for name in self.variables]
+        if all(isinstance(value, float) or type(value) is int for value in point):
+            [value] = self.native.at_point(point)
+            return np.float64(value)
+        return self.at_points([real_array(given[name], name) for name in self.variables])[()]
+
+    def at_points(self, arrays: list[NDArray[Any]]) -> NDArray[Any]:
+        try:
+            columns = np.broadcast_arrays(*arrays)
+        except ValueError:
+            named = zip(self.variables, arrays, strict=True)
+            shapes = ", ".join(f"{name} {array.shape}" for name, array in named)
+            raise ValueError(f"these shapes do not broadcast: {shapes}") from None
+        values = np.empty(columns[0].size)
+        for start in range(0, len(values), BLOCK):
+            block = slice(start, start + BLOCK)
+            points = [column.flat[block].astype(np.float64, copy=False) for column in columns]
+            [values[block]] = self.native.at_points(points)
+        return values.reshape(columns[0].shape)

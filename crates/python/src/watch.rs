@@ -1,0 +1,106 @@
+//! A solve on threads of its own, while the calling thread shows its progress and listens for Ctrl-C.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
+
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+use seamline_cli::Meter;
+use seamline_trainer::{Observer, Progress};
+
+use crate::errors::without_panic;
+use crate::run::Run;
+use crate::threads::new_pool;
+
+/// How long a signal may wait for Python's handler.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
+
+/// How a caller follows a solve.
+#[derive(FromPyObject)]
+pub(crate) enum Display {
+    /// Whether to show progress on standard error, as the command does.
+    Terminal(bool),
+    /// A function that takes each line of progress.
+    Function(Py<PyAny>),
+}
+
+/// A run, and any exception that ended it early: from a signal's handler, or from the caller's display.
+pub(crate) type Outcome = (Run, Option<PyErr>);
+
+enum Message {
+    Progress(String),
+    Finished(PyResult<Run>),
+}
+
+struct Watcher {
+    meter: Option<Meter>,
+    is_interrupted: Arc<AtomicBool>,
+}
+
+impl Observer for Watcher {
+    fn progress(&mut self, progress: Progress) {
+        self.meter.iter_mut().for_each(|meter| meter.progress(progress));
+    }
+
+    fn interruption_flag(&self) -> Option<&AtomicBool> {
+        Some(&self.is_interrupted)
+    }
+}
+
+/// Runs `solve` without the GIL. A first exception asks it to stop with the model that it has. A second is raised at
+/// once, and leaves the solver to stop by itself.
+pub(crate) fn watch(
+    py: Python,
+    display: Display,
+    time_limit: Option<Duration>,
+    threads: usize,
+    solve: impl FnOnce(&mut dyn Observer) -> PyResult<Run> + Send + 'static,
+) -> PyResult<Outcome> {
+    let (sender, receiver) = mpsc::channel();
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    let meter = match display {
+        Display::Terminal(is_shown) => is_shown.then(|| Meter::new(time_limit)),
+        Display::Function(_) => {
+            let sender = sender.clone();
+            Some(Meter::printing_with(time_limit, move |line| drop(sender.send(Message::Progress(line)))))
+        }
+    };
+    let mut watcher = Watcher { meter, is_interrupted: Arc::clone(&is_interrupted) };
+    // With a pool of its own, a long solve cannot be stolen by a worker on which a short evaluation waits.
+    let pool = new_pool(threads)?;
+    pool.spawn(move || {
+        let outcome = without_panic(|| solve(&mut watcher));
+        // This clears the progress bar before Python prints anything.
+        drop(watcher);
+        drop(sender.send(Message::Finished(outcome)));
+    });
+
+    // What is lent to `detach` must be `Sync`, which a receiver is not.
+    let receiver = Mutex::new(receiver);
+    let mut exception = None;
+    loop {
+        let message = py.detach(|| receiver.lock().expect("only this thread locks it").recv_timeout(BETWEEN_LOOKS));
+        let shown = match (message, &display) {
+            (Ok(Message::Finished(run)), _) => {
+                return match run {
+                    Ok(run) => Ok((run, exception)),
+                    Err(failure) => Err(exception.unwrap_or(failure)),
+                };
+            }
+            (Ok(Message::Progress(line)), Display::Function(show)) if exception.is_none() => {
+                show.call1(py, (line,)).map(drop)
+            }
+            (Err(mpsc::RecvTimeoutError::Disconnected), _) => {
+                Err(PyRuntimeError::new_err("the solver's thread has gone"))
+            }
+            _ => Ok(()),
+        };
+        if let Err(raised) = shown.and_then(|()| py.check_signals()) {
+            if is_interrupted.swap(true, Ordering::Relaxed) {
+                return Err(raised);
+            }
+            exception = Some(raised);
+        }
+    }
+}
