@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::libtorch::{self, Device};
-use crate::{calibrate, package, python, workspace};
+use crate::{calibrate, package, pages, python, workspace};
 
 const NO_MPI: &str = "the feature `mpi` needs Open MPI and libclang (libopenmpi-dev, openmpi-bin and libclang-dev)";
 
@@ -27,7 +27,9 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo clippy {with_torch...} --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo test {with_torch...} --no-fail-fast").run()?;
     // The tests of the command line have just built this binary.
-    calibrate::quick(shell, &workspace::target(shell)?.join("debug/seamline"))?;
+    let seamline = workspace::target(shell)?.join("debug/seamline");
+    calibrate::quick(shell, &seamline)?;
+    pages::check(shell, &seamline)?;
     package::test(shell, &python, with_torch)?;
     if !has_mpi {
         eprintln!("\nWARNING: MPI WAS NOT TESTED: {NO_MPI}");
