@@ -63,6 +63,8 @@ pub(crate) struct Part<'p> {
     pub(crate) walls: Vec<Surface>,
     pub(crate) equations: Misfits,
     pub(crate) initial: Misfits,
+    /// For each [kinked table](Expr::table_pieces) in its equations, its value and then its slope along each axis.
+    pub(crate) table_pieces: Misfits,
     /// The conditions between two of its cells.
     pub(crate) cut: Misfits,
     /// Those of each point condition.
@@ -193,6 +195,10 @@ impl<'p> Part<'p> {
             let evolves = |inputs: &Vec<Field>| inputs.iter().any(|f| f.index == field && f.partial.0[dimension] > 0);
             inputs.filter(evolves).flatten().map(|input| space_order(input.partial, dimension)).max().unwrap_or(0)
         };
+        let pieces = subdomain.equations.iter().flat_map(|equation| equation.residual().table_pieces());
+        let pieces = pieces.flat_map(|[value, slope, argument]| {
+            std::iter::once(value).chain((0..dimension).map(move |axis| &slope * argument.diff(axis)))
+        });
         let at_point = |conditions: &[Equation]| compile(problem, named(conditions, |_| "a point condition".into()));
         let integrand = |Integral { text, integrands, .. }: &Integral| {
             Some(compile(problem, vec![(format!("the integrand `{text}`"), integrands[index].clone()?)]))
@@ -204,6 +210,7 @@ impl<'p> Part<'p> {
             walls: geometry.boundary(region).iter().filter(is_wall).cloned().collect(),
             equations: compile(problem, named(&subdomain.equations, |index| format!("equation {}", index + 1))),
             initial: compile(problem, named(&subdomain.initial, |index| format!("initial condition {}", index + 1))),
+            table_pieces: compile(problem, pieces.map(|formula| (String::new(), formula)).collect()),
             cut: interface_misfits(problem, [index; 2], Contact::Surface),
             points: subdomain.points.iter().map(|point| at_point(&point.conditions)).collect(),
             evolution_orders: (0..problem.fields.len()).map(evolution_order).collect(),
@@ -293,13 +300,16 @@ fn integrands(problem: &Problem) -> impl Iterator<Item = &Expr> {
 /// Whether no equation, condition, integral or observation reads the value of a field.
 fn floats(problem: &Problem, field: usize) -> bool {
     let value = Var::Field(Field { side: 0, index: field, partial: Partial::VALUE });
-    let reads_value = |formula: &Expr| formula.vars().contains(&value);
-    if integrands(problem).any(reads_value) || observations::measured(problem).any(|own| reads_value(&own.formula)) {
+    let reads_value = |formula: &Expr| formula.fields().any(|own| Var::Field(Field { side: 0, ..own }) == value);
+    let ends = problem.subdomains.iter().flat_map(|subdomain| &subdomain.ends).map(|end| &end.formula);
+    let loads = problem.subdomains.iter().flat_map(|subdomain| &subdomain.loads).map(|load| &load.strength);
+    let mut others = integrands(problem).chain(ends).chain(loads);
+    if others.any(reads_value) || observations::measured(problem).any(|own| reads_value(&own.formula)) {
         return false;
     }
     problem.subdomains.iter().all(|subdomain| {
         let rules = subdomain.shares.iter().flat_map(BTreeMap::keys).map(|&rule| &subdomain.boundary[rule]);
-        let mut equations = (subdomain.equations.iter())
+        let mut equations = (subdomain.own_equations().iter())
             .chain(rules.flat_map(|rule| &rule.conditions))
             .chain(&subdomain.initial)
             .chain(subdomain.points.iter().flat_map(|point| &point.conditions));

@@ -7,6 +7,7 @@ mod formulation;
 mod guess;
 mod integrals;
 mod judge;
+mod kinks;
 mod linear;
 mod march;
 mod measure;

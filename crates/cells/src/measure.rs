@@ -163,6 +163,9 @@ impl Leftover {
             }
             leftover.violations[cell] += rows.violation(&root.last.left[number]);
         }
+        for (cell, square) in leftover.squares.iter_mut().enumerate() {
+            *square += crate::kinks::hidden_error(space, cell, &root.function, &loads.unknowns).powi(2);
+        }
         Ok(leftover)
     }
 

@@ -132,13 +132,16 @@ impl Space<'_> {
 
     fn spreads_in(&self, cells: impl Iterator<Item = usize>, function: &[f64]) -> Vec<Spread> {
         let mut spreads = vec![Spread { range: [f64::MAX, f64::MIN], ..Spread::default() }; self.formulation.fields];
-        let mut counted = 0.0;
+        let mut counted = vec![0.0; spreads.len()];
         for cell in cells.filter(|&cell| self.weight(cell) > 0.0) {
             let element = &self.mesh[cell];
-            counted += self.weight(cell);
-            for (spread, own) in spreads.iter_mut().zip(self.orthonormal(cell, function).chunks(element.cell.size())) {
+            let lives = &self.formulation.problem.subdomains[element.cell.subdomain].lives;
+            let coefficients = self.orthonormal(cell, function);
+            for (field, own) in coefficients.chunks(element.cell.size()).enumerate().filter(|&(field, _)| lives[field])
+            {
+                counted[field] += self.weight(cell);
                 let in_cell = Spread::in_cell(own[0], dot(&own[1..], &own[1..]));
-                *spread = spread.with(&in_cell, self.weight(cell) / counted);
+                spreads[field] = spreads[field].with(&in_cell, self.weight(cell) / counted[field]);
             }
         }
         spreads

@@ -24,12 +24,16 @@ impl Expr {
     /// Forward mode, from the derivative of each variable.
     fn differentiate(&self, seed: impl Fn(Var) -> Expr) -> Self {
         let zero = Self::constant(0.0);
-        self.fold(|f, derivatives: Node<&Expr>| match (f.node(), derivatives) {
+        self.fold(|f, derivatives: Node<&Expr>| match (f.node(), derivatives.clone()) {
             (_, Node::Var(var)) => seed(var),
             _ if derivatives.operands().all(|derivative| derivative.is_zero()) => zero.clone(),
             (Node::Unary(op, a), Node::Unary(_, da)) => chain(da, &slope(*op, f, a)),
             (Node::Binary(op, a, b), Node::Binary(_, da, db)) => binary(*op, f, [a, b], [da, db]),
             (Node::Select(test, ..), Node::Select(_, da, db)) => test.select(da, db),
+            (Node::Lookup(lookup, arguments), Node::Lookup(_, slopes)) => {
+                let term = |index: usize| Some(slopes[index] * Self::look_up(&lookup.by_argument(index)?, arguments));
+                (0..lookup.arity()).filter_map(term).sum()
+            }
             _ => unreachable!("a fold keeps the kind of each node"),
         })
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::operator::select;
-use crate::{Binary, Expr, Unary, Var};
+use crate::{Binary, Expr, Lookup, MAX_AXES, Unary, Var};
 
 /// A number that is compared and hashed by its bits, so that NaN equals itself.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,7 +27,7 @@ impl std::fmt::Debug for Number {
 }
 
 /// One operation, whose operands are formulas, positions in a [`Graph`] or results of a fold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node<T> {
     Constant(Number),
     Var(Var),
@@ -35,6 +35,8 @@ pub(crate) enum Node<T> {
     Binary(Binary, T, T),
     /// The test, the value where it holds, and the value elsewhere.
     Select(T, T, T),
+    /// The arguments past the table's own are 0.
+    Lookup(Lookup, [T; MAX_AXES]),
 }
 
 impl<T> Node<T> {
@@ -45,15 +47,17 @@ impl<T> Node<T> {
             Self::Unary(op, a) => Node::Unary(*op, f(a)),
             Self::Binary(op, a, b) => Node::Binary(*op, f(a), f(b)),
             Self::Select(test, a, b) => Node::Select(f(test), f(a), f(b)),
+            Self::Lookup(lookup, arguments) => Node::Lookup(lookup.clone(), arguments.each_ref().map(f)),
         }
     }
 
     pub(crate) fn operands(&self) -> impl DoubleEndedIterator<Item = &T> {
         let operands = match self {
-            Self::Constant(_) | Self::Var(_) => [None; 3],
-            Self::Unary(_, a) => [Some(a), None, None],
-            Self::Binary(_, a, b) => [Some(a), Some(b), None],
-            Self::Select(test, a, b) => [Some(test), Some(a), Some(b)],
+            Self::Constant(_) | Self::Var(_) => [None; 4],
+            Self::Unary(_, a) => [Some(a), None, None, None],
+            Self::Binary(_, a, b) => [Some(a), Some(b), None, None],
+            Self::Select(test, a, b) => [Some(test), Some(a), Some(b), None],
+            Self::Lookup(_, arguments) => arguments.each_ref().map(Some),
         };
         operands.into_iter().flatten()
     }
@@ -67,6 +71,7 @@ impl Node<f64> {
             Self::Unary(op, a) => op.apply(a),
             Self::Binary(op, a, b) => op.apply(a, b),
             Self::Select(test, a, b) => select(test, a, b),
+            Self::Lookup(lookup, arguments) => lookup.apply(arguments),
         }
     }
 }
@@ -90,7 +95,7 @@ impl<'a> Graph<'a> {
             while let Some((expr, operands_done)) = stack.pop() {
                 if operands_done {
                     let node = expr.node().map(|operand| by_identity[&operand.identity()]);
-                    let position = by_structure.entry(node).or_insert_with(|| {
+                    let position = by_structure.entry(node.clone()).or_insert_with(|| {
                         graph.exprs.push(expr);
                         graph.nodes.push(node);
                         graph.nodes.len() - 1

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod axis;
 mod calculus;
 mod closure;
 mod expr;
@@ -11,19 +12,22 @@ mod operator;
 mod program;
 mod separate;
 mod simplify;
+mod tabulated;
 mod terms;
 mod var;
 
+pub use axis::circumference;
 pub use closure::Closure;
 pub use expr::Expr;
 pub use features::{Feature, Features, MAX_BREAKS, MAX_SPOTS, find_features};
 pub use language::{
-    Derivative, Equation, Error, MAX_DEPTH, MAX_LENGTH, MAX_NESTING, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS, Scope,
-    common_factor, names_in,
+    DeclaredField, Derivative, Equation, Error, MAX_DEPTH, MAX_LENGTH, MAX_NESTING, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS,
+    Rank, Scope, Shape, Value, common_factor, names_in,
 };
-pub use language::{Integrals, MAX_INTEGRALS, WrittenIntegral};
+pub use language::{Integrals, MAX_INTEGRALS, NO_INFINITY, WrittenIntegral};
 pub use operator::{Binary, Unary};
 pub use program::{Instruction, Program};
 pub use separate::MAX_PRODUCTS;
+pub use tabulated::{Interpolant, Lookup, TABLE_SLACK, Tabulated};
 pub use terms::LinearForm;
-pub use var::{Field, MAX_AXES, Partial, Var};
+pub use var::{Field, MAX_AXES, Partial, Plane, Var};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::closure::Closures;
 use crate::graph::{Graph, Node};
 use crate::operator::{select, small_integer};
-use crate::{Binary, Expr, Unary, Var};
+use crate::{Binary, Expr, Lookup, MAX_AXES, Unary, Var};
 
 /// Points evaluated at a time. A register is then 2 KiB, and a dozen of them fit the L1 cache.
 const BLOCK: usize = 256;
@@ -30,6 +30,8 @@ pub enum Instruction {
         /// The result where `test` is zero.
         otherwise: usize,
     },
+    /// One of the program's [lookups](Program::lookups), by its position, with its arguments.
+    Lookup(usize, [usize; MAX_AXES]),
 }
 
 /// Straight-line code for several formulas, with their common subformulas computed once.
@@ -40,6 +42,7 @@ pub struct Program {
     /// Where `evaluate` keeps the result of each instruction.
     registers: Vec<usize>,
     closures: Option<Arc<Closures>>,
+    lookups: Vec<Lookup>,
 }
 
 impl Program {
@@ -54,24 +57,35 @@ impl Program {
             _ => Expr::build(node),
         });
         let graph = Graph::new(&outputs);
-        let instructions = graph.nodes.iter().map(|&node| match node {
+        let mut lookups = Vec::new();
+        let instructions = graph.nodes.iter().map(|node| match node.clone() {
             Node::Constant(number) => Instruction::Constant(number.get()),
             Node::Var(var) => Instruction::Load(var),
             Node::Unary(op, a) => Instruction::Unary(op, a),
             Node::Binary(op, a, b) => Instruction::Binary(op, a, b),
             Node::Select(test, then, otherwise) => Instruction::Select { test, then, otherwise },
+            Node::Lookup(lookup, arguments) => {
+                lookups.push(lookup);
+                Instruction::Lookup(lookups.len() - 1, arguments)
+            }
         });
         Self {
             instructions: instructions.collect(),
             registers: allocate_registers(&graph),
             outputs: graph.roots,
             closures,
+            lookups,
         }
     }
 
     /// The code, in the order in which it runs. No variable is loaded twice.
     pub fn instructions(&self) -> &[Instruction] {
         &self.instructions
+    }
+
+    /// The operations on tables that the instructions refer to.
+    pub fn lookups(&self) -> &[Lookup] {
+        &self.lookups
     }
 
     /// For each formula, the position of the instruction that gives its value.
@@ -98,7 +112,7 @@ impl Program {
                     (Instruction::Load(Var::Closure(index)), Some(closures)) => {
                         fill(&mut result, (start..end).map(|point| closures.call(index, |var| column(var)[point])));
                     }
-                    _ => run(instruction, &mut result, operand, |var| &column(var)[start..end]),
+                    _ => run(instruction, &self.lookups, &mut result, operand, |var| &column(var)[start..end]),
                 }
                 registers[target] = result;
             }
@@ -146,6 +160,7 @@ fn allocate_registers(graph: &Graph) -> Vec<usize> {
 
 fn run<'r, 'c>(
     instruction: Instruction,
+    lookups: &[Lookup],
     result: &mut [f64],
     operand: impl Fn(usize) -> &'r [f64],
     column: impl Fn(Var) -> &'c [f64],
@@ -168,6 +183,10 @@ fn run<'r, 'c>(
         Instruction::Select { test, then, otherwise } => {
             let choices = operand(test).iter().zip(operand(then)).zip(operand(otherwise));
             fill(result, choices.map(|((&test, &a), &b)| select(test, a, b)));
+        }
+        Instruction::Lookup(lookup, arguments) => {
+            let arguments = arguments.map(operand);
+            fill(result, (0..arguments[0].len()).map(|point| lookups[lookup].apply(arguments.map(|own| own[point]))));
         }
     }
 }

@@ -68,6 +68,7 @@ impl Expr {
             Node::Unary(op, a) => a.apply(op),
             Node::Binary(op, a, b) => a.combine(op, b),
             Node::Select(test, a, b) => test.select(a, b),
+            Node::Lookup(lookup, arguments) => Self::look_up(&lookup, arguments),
         }
     }
 

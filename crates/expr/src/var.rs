@@ -50,6 +50,28 @@ pub struct Field {
     pub partial: Partial,
 }
 
+/// The plane on which one coordinate has a given value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Plane {
+    /// That coordinate.
+    pub axis: usize,
+    /// The bits of its value.
+    bits: u64,
+}
+
+impl Plane {
+    /// The plane `x[axis] = at`.
+    pub fn new(axis: usize, at: f64) -> Self {
+        // Adding zero turns -0 into 0.
+        Self { axis, bits: (at + 0.0).to_bits() }
+    }
+
+    /// The value of the coordinate.
+    pub fn at(self) -> f64 {
+        f64::from_bits(self.bits)
+    }
+}
+
 /// A value that changes from point to point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Var {
@@ -67,6 +89,8 @@ pub enum Var {
     /// The value of a scope's [`Closure`](crate::Closure), which evaluation finds by itself from the coordinates. It is
     /// constant under [`diff`](crate::Expr::diff), so the language refuses to differentiate one.
     Closure(usize),
+    /// Dirac's delta function on a plane. It has no value, and must be taken out of a formula before that is evaluated.
+    Delta(Plane),
     /// A column that the caller supplies; constant under [`diff`](crate::Expr::diff).
     Column(usize),
 }

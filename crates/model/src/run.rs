@@ -52,7 +52,8 @@ impl Run {
     ) -> Result<Vec<Option<f64>>, seamline_expr::Error> {
         let mut samplers = Vec::new();
         for (index, subdomain) in self.problem.subdomains.iter().enumerate() {
-            samplers.push(self.solution.model.sampler(&[index], &[subdomain.scope.formula(formula)?]));
+            let own = self.problem.pointwise(index, &subdomain.scope.formula(formula)?);
+            samplers.push(self.solution.model.sampler(&[index], &[own]));
         }
         let axes = self.problem.variables().len();
         let whole_points = Vec::from_iter(points.iter().map(AsRef::as_ref).filter(|point| point.len() == axes));

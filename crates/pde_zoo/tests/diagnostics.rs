@@ -331,3 +331,110 @@ fn missing_and_circular_files_are_named() {
     fs::write(&file, "extends: loop.yaml").unwrap();
     assert_only(&Source::open(file).load().map(drop).unwrap_err(), "loop.yaml", "extend itself");
 }
+
+/// A heated fluid over a solid, in which only the temperature lives.
+const TWO_KINDS: &str = "\
+coordinates: [x, y]
+fields: {u: vector, T: scalar}
+subdomains:
+  fluid: {shape: {box: {x: [0, 1], y: [0, 1]}}, equations: [lap(u) = 0, lap(T) = u.x]}
+  solid: {shape: {box: {x: [0, 1], y: [-1, 0]}}, fields: [T], equations: [lap(T) = 1]}
+boundary:
+  - {where: solid, condition: u = 0}
+  - {where: y != 0, condition: [u = 0, T = 0]}
+";
+
+#[test]
+fn shapes_of_values_must_match() {
+    let vector = PLATE.replace("parameters", "fields: {u: vector}\nparameters").replace("= 1", "= 0");
+    source(&vector).load().unwrap();
+    assert_only(&refusal(&vector.replace("lap(u) = 0", "lap(u) = 1")), "k*lap(u) = 1", "the left side is a vector");
+    assert_only(&refusal(&vector.replace("k*lap(u)", "u*lap(u)")), "u*lap(u)", "dot(a, b)");
+    assert_only(&refusal(&vector.replace("k*lap(u)", "lap(u.z)")), ".z", "no component");
+    assert_only(&refusal(&format!("{vector}reference: {{exact: {{u: x}}}}")), "x", "expected a real vector");
+    assert_only(&refusal(&PLATE.replace("u = 1", "u = 1 + i")), "u = 1 + i", "complex");
+}
+
+#[test]
+fn a_file_s_own_names_win_over_the_newer_built_in_ones() {
+    let text =
+        PLATE.replace("{k: 2}", "{k: i*norm*delta*identity*normal, i: 2, norm: 3, delta: 5, identity: 7, normal: 11}");
+    assert_eq!(source(&text).load().unwrap().subdomains[0].scope.formula("k").unwrap().as_constant(), Some(2310.0));
+}
+
+#[test]
+fn a_body_of_revolution_stays_on_one_side_of_its_axis() {
+    let text = format!("{}axisymmetric: x", PLATE.replace("x: [0, 1]", "x: [-1, 1]"));
+    assert_only(&refusal(&text), "x", "distance from the axis");
+}
+
+#[test]
+fn a_field_is_used_only_where_it_lives() {
+    source(TWO_KINDS).load().unwrap();
+    let changed = |old, new| refusal(&TWO_KINDS.replace(old, new));
+    assert_only(&changed("lap(T) = 1", "lap(T) = u.y"), "lap(T) = u.y", "does not live in the subdomain `solid`");
+    assert_only(&changed("T = 0]", "T = u.x]"), "T = u.x", "does not live");
+    assert_only(
+        &changed("  - {where: solid, condition: u = 0}\n", ""),
+        "boundary",
+        "`u` ends where `fluid` meets `solid`",
+    );
+    assert_only(&changed("condition: u = 0", "condition: [u = 0, T = 5]"), "T = 5", "holds nowhere");
+    assert_only(
+        &refusal(&format!("{TWO_KINDS}outputs: {{a: {{value: u.x, at: [0.5, -0.5]}}}}")),
+        "u.x",
+        "does not live",
+    );
+}
+
+#[test]
+fn faulty_tables_of_functions_name_their_rows() {
+    for (rows, call, phrase) in [
+        ("x, q\\n0, 1\\n0.7, 1\\n0.5, 2\\n1, 1", "q(x)", "row 4: `x` is not sorted"),
+        ("x, q\\n0, 1\\n0.5, 1\\n0.5, 2\\n1, 1", "q(x)", "row 4: x = 0.5 is repeated from row 3"),
+        (
+            "x, y, q\\n0, 0, 1\\n1, 0, 1\\n0, 1, 2\\n0, 0, 1",
+            "q(x, y)",
+            "row 5: x = 0.0, y = 0.0 is repeated from row 2",
+        ),
+        ("x, q\\n0, 1\\n0.9, 1", "q(x)", "outside its table"),
+        ("x, y, q\\n0, 0, 1\\n1, 0, 1\\n0, 1, 2", "q(x, y)", "outside its table"),
+        ("x, q\\n0, 1\\n1, 1", "q(2)", "outside the table"),
+        ("x, q\\n0, 1\\n1, 1", "lap(q(x))", "only once"),
+        ("y, x, q\\n0, 0, 1\\n1, 0, 1\\n0, 1, 2\\n1, 1, 1", "q(x, y)", "order of the columns"),
+        ("x (mm), q\\n0, 1\\n1, 1", "q(x)", "not plain SI"),
+        ("q, x\\n0, 0\\n1, 1", "q(x)", "not the last one"),
+        ("0, 1\\n1, 1", "q(x)", "expected a header"),
+    ] {
+        let text =
+            format!("{}functions: {{q: {{table: \"{rows}\"}}}}", PLATE.replace("u) = 1", &format!("u) = {call}")));
+        let faults = refusal(&text);
+        assert!(
+            faults.to_string().contains(phrase) && faults.iter().all(|fault| fault.location().is_some()),
+            "{faults}"
+        );
+    }
+}
+
+#[test]
+fn a_delta_that_no_condition_could_hold_is_refused() {
+    for (load, phrase) in [
+        ("delta(x - 1)", "on the boundary"),
+        ("delta(x - 2)", "outside the domain"),
+        ("delta(x - y)", "slanted"),
+        ("delta(x - 0.5)^2", "not linear"),
+        ("diff(delta(x - 0.5), x)", "differentiates a `delta`"),
+        ("u_x*delta(x - 0.5)", "multiplies a derivative"),
+        ("delta(x - 0.5)*delta(y)", "not inside the domain"),
+    ] {
+        let faults = refusal(&PLATE.replace("u) = 1", &format!("u) = {load}")));
+        assert!(faults.to_string().contains(phrase), "{faults}");
+    }
+    assert_only(&refusal(&PLATE.replace("u = 1", "u = delta(y - 0.5)")), "u = delta(y - 0.5)", "only in `equations`");
+}
+
+#[test]
+fn wishes_that_cannot_be_met_get_a_hint() {
+    assert_only(&refusal(&PLATE.replace("x: [0, 1]", "x: [0, .inf]")), ".inf", "cut an unbounded domain off");
+    assert_only(&refusal(&format!("{PLATE}final: [u = 0]")), "final", "time that is left");
+}

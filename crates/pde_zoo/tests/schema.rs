@@ -17,7 +17,7 @@ fn schema() -> Value {
 
 /// The built-ins, and the examples of the reference page.
 fn examples() -> Vec<String> {
-    let page = fs::read_to_string(docs("problem-file.md")).unwrap();
+    let page = ["problem-file.md", "physics.md"].map(|name| fs::read_to_string(docs(name)).unwrap()).concat();
     let examples = page.split("```yaml").skip(1).map(|rest| rest.split("```").next().unwrap().to_owned());
     examples.chain(builtins().iter().map(|builtin| builtin.text())).collect()
 }

@@ -10,6 +10,7 @@ pub struct Integral {
     /// The integrand as the file writes it.
     pub text: String,
     /// The integrand as each subdomain reads it, or `None` for a subdomain that has no part in the integral.
+    /// In a body of revolution, it includes the factor `2*pi*r`.
     pub integrands: Vec<Option<Expr>>,
     /// The part of the domain. Its faces are outer ones.
     pub over: Over,

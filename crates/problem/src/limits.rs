@@ -12,6 +12,10 @@ pub(crate) const FIELDS: usize = 16;
 pub(crate) const UNKNOWNS: usize = 64;
 pub(crate) const MODES: usize = 200;
 pub(crate) const OUTPUTS: usize = 256;
+/// The instants of all outputs that are curves in time.
+pub(crate) const INSTANTS: usize = 2048;
+/// The longer semi-axis of an ellipse over the shorter.
+pub(crate) const ELLIPSE_RATIO: f64 = 100.0;
 pub(crate) const SLABS: usize = 1024;
 pub(crate) const OBSERVED_COLUMNS: usize = 64;
 pub(crate) const DATA_TABLES: usize = 64;
@@ -19,12 +23,21 @@ pub(crate) const DATA_TABLES: usize = 64;
 pub(crate) const DATA_ROWS: usize = 100_000;
 /// The entries in the `units` of one table.
 pub(crate) const UNITS: usize = 64;
+pub(crate) const FUNCTIONS: usize = 64;
+/// The rows in the table of one function.
+pub(crate) const FUNCTION_ROWS: usize = 4_000_000;
+/// Those rows, if they fill no grid.
+pub(crate) const SCATTERED_ROWS: usize = 1_000_000;
+/// The same for a smooth function, each value of which is a sum over all rows.
+pub(crate) const SMOOTH_SCATTERED_ROWS: usize = 2000;
 pub(crate) const PARAMETERS: usize = 1000;
 pub(crate) const SUBDOMAINS: usize = 4096;
 /// The items of `boundary`, of `points` and of `jumps`, each.
 pub(crate) const RULES: usize = 1000;
 /// The items in one list of equations or couplings.
 pub(crate) const CONDITIONS: usize = 64;
+/// The different planes of the delta functions in one equation.
+pub(crate) const DELTAS: usize = 256;
 pub(crate) const REFERENCE_ROWS: usize = 10_000_000;
 
 pub(crate) const LAYERS: usize = 16;

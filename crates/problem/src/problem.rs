@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use seamline_expr::{Closure, Equation};
+use seamline_expr::{Closure, DeclaredField, Equation, Expr, Rank, Tabulated};
 use seamline_geometry::{Decomposition, Point};
 use seamline_sampling::Cloud;
 
@@ -16,6 +16,9 @@ use crate::output::Output;
 use crate::settings::{InterfaceSettings, Training};
 use crate::specification::Specification;
 use crate::subdomain::Subdomain;
+
+/// Within this share of the largest radius, a quotient by the radius magnifies the solution's error more than its limit errs.
+const NEAR_AXIS: f64 = 1e-4;
 
 /// Equations with their conditions, cut into subdomains: a [`Specification`], compiled.
 ///
@@ -46,8 +49,14 @@ pub struct ProblemParts {
     pub time: Option<Time>,
     /// The axes along which the solution repeats, among [`Problem::variables`].
     pub periodic: Vec<usize>,
-    /// The names of the unknown functions.
+    /// In a body of revolution, the coordinate that is the distance from the axis.
+    pub axisymmetric: Option<usize>,
+    /// The names of the real unknown functions that solvers see, such as `T`, `u.x` and `imag(psi)`.
     pub fields: Vec<String>,
+    /// The fields as the file declares them. Each has its shape, and the range of `fields` that are its components.
+    pub declared_fields: Vec<DeclaredField>,
+    /// The functions from tables.
+    pub functions: Vec<Arc<Tabulated>>,
     /// The constants to infer. In an eigenvalue problem, the eigenvalue is the only one.
     pub unknowns: Vec<Unknown>,
     /// The modes to find, in an eigenvalue problem.
@@ -183,6 +192,28 @@ impl Problem {
         self.coordinates.iter().chain(self.time.as_ref().map(|time| &time.name)).cloned().collect()
     }
 
+    /// Each real vector field, with the indices in [`fields`](ProblemParts::fields) of its components, by coordinate.
+    pub fn vector_fields(&self) -> impl Iterator<Item = &DeclaredField> {
+        self.declared_fields.iter().filter(|field| field.shape.rank == Rank::Vector && !field.shape.is_complex)
+    }
+
+    /// A formula as it is to be evaluated at points of a subdomain. It is NaN if one of its fields does not live there, and
+    /// wherever it leaves a table.
+    pub fn pointwise(&self, subdomain: usize, formula: &Expr) -> Expr {
+        match self.subdomains[subdomain].absent_field_in(formula) {
+            Some(_) => f64::NAN.into(),
+            None => self.with_limits_on_axis(formula).within_tables(),
+        }
+    }
+
+    /// A formula in which a quotient such as `u.r/r` takes its limit on the axis of a body of revolution.
+    pub fn with_limits_on_axis(&self, formula: &Expr) -> Expr {
+        match self.axisymmetric {
+            Some(radial) => formula.with_limits_on_axis(radial, NEAR_AXIS * self.geometry.bounds().upper[radial]),
+            None => formula.clone(),
+        }
+    }
+
     /// The first and the last time.
     pub fn span(&self) -> Option<[f64; 2]> {
         self.time.as_ref().map(|time| time.span)
@@ -214,9 +245,11 @@ impl Problem {
         self.subdomains.iter().flat_map(|subdomain| &subdomain.data).any(|table| !table.derived.is_empty())
     }
 
-    /// Whether it has anything that trained networks cannot take: an eigenvalue, an integral or an observed formula.
+    /// Whether it has anything that trained networks cannot take: an eigenvalue, an integral, an observed formula or a
+    /// load on a plane.
     pub fn needs_cells(&self) -> bool {
-        self.eigenvalue.is_some() || !self.integrals.is_empty() || self.observes_formulas()
+        let has_loads = self.subdomains.iter().any(|subdomain| !subdomain.loads.is_empty());
+        has_loads || self.eigenvalue.is_some() || !self.integrals.is_empty() || self.observes_formulas()
     }
 
     /// Whether each time follows from those before it, so that the problem can be solved slab after slab.

@@ -6,8 +6,8 @@ use serde_yaml::{Mapping, Value};
 use crate::diagnostics::Diagnostics;
 use crate::problem::Problem;
 use crate::specification::{
-    ByField, Condition, Data, Eigenvalue, Form, Formula, Part, PointCondition, Region, Rule, Specification, Subdomain,
-    Time, Unknown,
+    ByField, Condition, Data, Eigenvalue, FieldKind, Fields, Form, Formula, Function, IndexMap, Interpolation, Part,
+    PointCondition, Region, Rule, Specification, Subdomain, Time, Unknown,
 };
 
 /// A [`Specification`], built up call by call. Each call is a key of the problem file, and all errors wait for
@@ -60,9 +60,27 @@ impl Statement {
         self.edit(|problem| problem.time = Some(Time { name: name.to_owned(), span: span.map(Formula::from) }))
     }
 
-    /// The unknown functions; `u` alone by default.
+    /// The unknown functions, if all are real scalars; `u` alone by default.
     pub fn fields(self, names: &[&str]) -> Self {
-        self.edit(|problem| problem.fields = owned(names))
+        self.edit(|problem| problem.fields = Some(Fields::Scalars(owned(names))))
+    }
+
+    /// One more unknown function, of any kind.
+    pub fn field(self, name: &str, kind: FieldKind) -> Self {
+        self.edit(|problem| {
+            let mut kinds = match problem.fields.take() {
+                Some(Fields::Kinds(kinds)) => kinds,
+                Some(Fields::Scalars(names)) => names.into_iter().map(|name| (name, FieldKind::Scalar)).collect(),
+                None => IndexMap::new(),
+            };
+            kinds.insert(name.to_owned(), kind);
+            problem.fields = Some(Fields::Kinds(kinds));
+        })
+    }
+
+    /// Makes the domain a section through a body of revolution, in which `radial` is the distance from the axis.
+    pub fn axisymmetric(self, radial: &str) -> Self {
+        self.edit(|problem| problem.axisymmetric = Some(radial.to_owned()))
     }
 
     /// A name for a number or a formula.
@@ -73,6 +91,13 @@ impl Statement {
     /// A name for a function of the coordinates and then any time; see [`Loader::closure`](crate::Loader::closure).
     pub fn closure(self, name: &str, function: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Self {
         self.edit(|problem| problem.resources.closures.push((name.to_owned(), Closure::new(function))))
+    }
+
+    /// A function from the text of a table, whose last column is its value.
+    pub fn function(self, name: &str, table: &str, interpolation: Interpolation) -> Self {
+        let function =
+            Function { table: Some(table.to_owned()), interpolation: Some(interpolation), ..Function::default() };
+        self.edit(|problem| drop(problem.functions.insert(name.to_owned(), function)))
     }
 
     /// A constant to infer, and the first guess at it.
@@ -104,6 +129,14 @@ impl Statement {
     pub fn subdomain(self, name: &str, form: Form, parameters: &[(&str, f64)]) -> Self {
         let parameters = parameters.iter().map(|&(name, value)| (name.to_owned(), value.into())).collect();
         let subdomain = Subdomain { shape: Some(Region::Shape(form)), parameters, ..Subdomain::default() };
+        self.edit(|problem| drop(problem.subdomains.insert(name.to_owned(), subdomain)))
+    }
+
+    /// A subdomain in which only some of the fields live, with its own equations.
+    pub fn subdomain_with(self, name: &str, form: Form, fields: &[&str], equations: &[&str]) -> Self {
+        let shape = Some(Region::Shape(form));
+        let subdomain =
+            Subdomain { shape, fields: owned(fields), equations: Formula::list(equations), ..Subdomain::default() };
         self.edit(|problem| drop(problem.subdomains.insert(name.to_owned(), subdomain)))
     }
 

@@ -8,6 +8,7 @@ use seamline_geometry::{Point, Surface};
 use seamline_nets::Opaque;
 use seamline_sampling::Cloud;
 
+use crate::load::{PlaneLoad, PointSource};
 use crate::selector::{Selector, first_matches};
 use crate::settings::{NetSettings, SamplingSettings};
 
@@ -36,9 +37,18 @@ pub struct SubdomainParts {
     pub name: String,
     /// The names that a formula may use here.
     pub scope: Scope,
-    /// As many as there are fields, or fewer if data are to determine the rest.
+    /// Whether each real field lives here. One that does not is zero in a model, and has no meaning.
+    pub lives: Vec<bool>,
+    /// The conditions on its fields where they end at a neighbour.
+    pub ends: Vec<EndCondition>,
+    /// As many as there are fields, or fewer if data are to determine the rest. After those of the file comes
+    /// `field = 0` for each field that does not live here.
     pub equations: Vec<Equation>,
-    /// All the file's rules, in order; some may select nothing in this subdomain.
+    /// The loads on planes that have been taken out of the equations. The conditions between cells hold them.
+    pub loads: Vec<PlaneLoad>,
+    /// The point sources, which the equations have as narrow peaks.
+    pub point_sources: Vec<PointSource>,
+    /// The rules, in the order in which they are tried; some may select nothing in this subdomain.
     pub boundary: Vec<BoundaryRule>,
     /// Where those rules apply: its share of the boundary, less the faces across which the solution repeats.
     pub walls: Vec<Surface>,
@@ -63,8 +73,21 @@ pub struct BoundaryRule {
     pub selector: Selector,
     /// What holds there; empty where the file leaves the boundary free.
     pub conditions: Vec<Equation>,
-    /// The conditions as the file writes them.
+    /// For each of the conditions, the text that it comes from. A vector's components share theirs.
     pub written: Vec<String>,
+    /// Its position in the file's list. `None` for the rule that leaves the axis of a body of revolution free.
+    pub item: Option<usize>,
+}
+
+/// A condition on a field where it ends at a neighbouring subdomain.
+#[derive(Clone, Debug)]
+pub struct EndCondition {
+    /// That subdomain.
+    pub neighbour: usize,
+    /// Vanishes on the interface. The normal points into the neighbour, whose fields have side 1.
+    pub formula: Expr,
+    /// The condition as the file writes it.
+    pub written: String,
 }
 
 /// Conditions at one point.
@@ -139,6 +162,16 @@ impl Subdomain {
         let at_points = self.points.iter().flat_map(|point| &point.conditions);
         let on_walls = self.boundary.iter().flat_map(|rule| &rule.conditions);
         self.equations.iter().chain(&self.initial).chain(at_points).chain(on_walls)
+    }
+
+    /// The equations that the file states, without those that stand in for fields that do not live here.
+    pub fn own_equations(&self) -> &[Equation] {
+        &self.equations[..self.equations.len() - self.lives.iter().filter(|lives| !**lives).count()]
+    }
+
+    /// The first field in a formula that does not live here.
+    pub fn absent_field_in(&self, formula: &Expr) -> Option<usize> {
+        formula.fields().map(|field| field.index).find(|&field| !self.lives[field])
     }
 
     /// The highest derivative of a field along an axis in the equations.

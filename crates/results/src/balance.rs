@@ -18,6 +18,10 @@ const BUDGET: usize = 50_000;
 
 /// The balance of each equation that is a conservation law in every subdomain.
 pub fn balances(problem: &Problem, model: &Model) -> Vec<Balance> {
+    // Subdomains with different fields do not list the same law in the same place.
+    if problem.subdomains.iter().any(|subdomain| subdomain.lives.contains(&false)) {
+        return Vec::new();
+    }
     let laws = Vec::from_iter((0..problem.subdomains.len()).map(|subdomain| problem.conservation_laws(subdomain)));
     let in_all = |equation: usize| laws.iter().map(|own| own.get(equation)?.clone()).collect::<Option<Vec<_>>>();
     let conserved = Vec::from_iter((0..laws[0].len()).filter_map(|equation| Some((equation, in_all(equation)?))));

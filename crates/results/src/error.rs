@@ -17,6 +17,9 @@ pub enum Role {
 /// Why a result cannot be had. The request is at fault, except in [`Error::Write`].
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// An integrand has a field that does not live where the integral is taken.
+    #[error("`{0}` has a field that does not live where it is to be integrated")]
+    AbsentField(String),
     /// A formula or a test has no meaning.
     #[error("{source}{}", subdomain.as_ref().map_or(String::new(), |name| format!(" in the subdomain `{name}`")))]
     Formula {

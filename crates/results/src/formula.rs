@@ -16,7 +16,7 @@ pub(crate) struct Formula<'a>(Vec<Option<Sampler<'a>>>);
 impl<'a> Formula<'a> {
     pub(crate) fn new(model: &'a Model, formulas: &[Option<Expr>]) -> Self {
         let compile = |(subdomain, formula): (usize, &Option<Expr>)| {
-            formula.clone().map(|formula| model.sampler(&[subdomain], &[formula]))
+            formula.as_ref().map(|formula| model.sampler(&[subdomain], &[formula.within_tables()]))
         };
         Self(formulas.iter().enumerate().map(compile).collect())
     }

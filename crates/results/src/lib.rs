@@ -10,6 +10,7 @@ mod part;
 mod pieces;
 mod quantities;
 mod rows;
+mod tables;
 
 pub use balance::balances;
 pub use error::{Error, Role};
@@ -19,3 +20,4 @@ pub use outputs::outputs;
 pub use quantities::Quantities;
 pub use rows::{csv_line, csv_rows};
 pub use seamline_model::{Balance, Located, OutputValue};
+pub use tables::{TableUse, check_tables};

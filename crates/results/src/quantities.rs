@@ -1,6 +1,8 @@
 //! Formulas of a run, anywhere in its domain.
 
-use seamline_expr::{Expr, Scope};
+use std::ops::Range;
+
+use seamline_expr::{Expr, Scope, Shape, Value};
 use seamline_model::{Run, Sampler};
 use seamline_pde_zoo::{Problem, Subdomain};
 
@@ -9,32 +11,58 @@ use crate::{Error, Located, Role};
 /// Named formulas, each with the fields and the parameters of whichever subdomain holds a point.
 pub struct Quantities<'a> {
     names: Vec<String>,
+    pub(crate) groups: Vec<Group>,
     /// By subdomain.
     samplers: Vec<Sampler<'a>>,
 }
 
+/// One field or formula, which may have several real components.
+pub(crate) struct Group {
+    /// Its text.
+    pub(crate) name: String,
+    pub(crate) shape: Shape,
+    /// Its columns, in the order of [`Scope::component_names`].
+    pub(crate) columns: Range<usize>,
+}
+
 impl<'a> Quantities<'a> {
-    /// The fields and then the `formulas`, each named by its text.
+    /// The fields and then the `formulas`, each named by its text. A vector, a matrix or a complex number has a column
+    /// for each real component.
     pub fn new(run: &'a Run, formulas: &[String]) -> Result<Self, Error> {
-        Self::without_fields(run, &[&run.problem.fields, formulas].concat())
+        let fields = run.problem.declared_fields.iter().map(|field| &field.name);
+        Self::without_fields(run, &Vec::from_iter(fields.chain(formulas).cloned()))
     }
 
     /// The `formulas` alone, each named by its text.
     pub fn without_fields(run: &'a Run, formulas: &[String]) -> Result<Self, Error> {
         let problem = &run.problem;
-        let names = Vec::from_iter(formulas.iter().map(|text| text.trim().to_owned()));
-        let sampler = |subdomain| {
-            let parsed = names.iter().map(|text| parse(problem, subdomain, (text, Role::Column), Scope::formula));
-            Ok(run.solution.model.sampler(&[subdomain], &parsed.collect::<Result<Vec<_>, _>>()?))
-        };
-        let samplers = (0..problem.subdomains.len()).map(sampler).collect::<Result<_, Error>>()?;
-        Ok(Self { names: distinct(&names), samplers })
+        let scope = &problem.subdomains[0].scope;
+        let mut names = Vec::new();
+        let mut groups = Vec::new();
+        let mut columns = vec![Vec::new(); problem.subdomains.len()];
+        for text in formulas.iter().map(|text| text.trim()) {
+            let read = |subdomain| parse(problem, subdomain, (text, Role::Column), Scope::value);
+            let values = (0..columns.len()).map(read).collect::<Result<Vec<_>, _>>()?;
+            let shape = values.iter().map(Value::shape).fold(Shape::default(), Shape::join);
+            let first = names.len();
+            names.extend(scope.component_names(text, shape));
+            groups.push(Group { name: text.to_owned(), shape, columns: first..names.len() });
+            for (index, (own, value)) in columns.iter_mut().zip(&values).enumerate() {
+                let subdomain = &problem.subdomains[index];
+                // A field may not live in a subdomain, and a parameter may have another rank there.
+                let has_fields = value.parts().all(|part| subdomain.absent_field_in(part).is_none());
+                let components = scope.components(value, shape).filter(|_| has_fields).unwrap_or_default();
+                own.extend(components.iter().map(|component| problem.pointwise(index, component)));
+                own.resize(names.len(), f64::NAN.into());
+            }
+        }
+        let sampler = |(subdomain, own): (usize, &Vec<Expr>)| run.solution.model.sampler(&[subdomain], own);
+        Ok(Self { names: distinct(&names), groups, samplers: columns.iter().enumerate().map(sampler).collect() })
     }
 
     /// The fields.
     pub fn fields(run: &'a Run) -> Self {
-        let samplers = (0..run.problem.subdomains.len()).map(|q| run.solution.model.fields(q)).collect();
-        Self { names: run.problem.fields.clone(), samplers }
+        Self::new(run, &[]).expect("every subdomain knows the fields")
     }
 
     /// The residual of each equation, named like `equation 1`. It is NaN in a subdomain that has fewer, or if it has an integral.
@@ -46,7 +74,7 @@ impl<'a> Quantities<'a> {
         };
         let count = problem.subdomains.iter().map(|subdomain| subdomain.equations.len()).max().unwrap_or(0);
         let names = (1..=count).map(|number| format!("equation {number}")).collect();
-        Self { names, samplers: problem.subdomains.iter().enumerate().map(sampler).collect() }
+        Self { names, groups: Vec::new(), samplers: problem.subdomains.iter().enumerate().map(sampler).collect() }
     }
 
     /// One a column.
@@ -61,12 +89,12 @@ impl<'a> Quantities<'a> {
 }
 
 /// Reads a text with the parameters of one subdomain.
-pub(crate) fn parse(
+pub(crate) fn parse<T>(
     problem: &Problem,
     subdomain: usize,
     (text, role): (&str, Role),
-    read: impl Fn(&Scope, &str) -> Result<Expr, seamline_expr::Error>,
-) -> Result<Expr, Error> {
+    read: impl Fn(&Scope, &str) -> Result<T, seamline_expr::Error>,
+) -> Result<T, Error> {
     let own = &problem.subdomains[subdomain];
     read(&own.scope, text).map_err(|source| {
         let holds_elsewhere = problem.subdomains.iter().any(|other| read(&other.scope, text).is_ok());

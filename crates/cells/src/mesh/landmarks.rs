@@ -90,10 +90,7 @@ impl Landmarks {
                 landmarks.add_formulas(index, &residuals(&point.conditions), &with_time(position));
             }
             landmarks.add_formulas(index, &formulation.formulas_of_integrals(index), &with_time(space.clone()));
-            let jumps = formulation.problem.interfaces.jumps.iter().filter(|jump| jump.between.contains(&index));
-            let jumps =
-                Vec::from_iter(jumps.flat_map(|jump| jump.values.iter().chain(&jump.fluxes)).flatten().cloned());
-            landmarks.add_formulas(index, &jumps, &with_time(space));
+            landmarks.add_formulas(index, &formulation.problem.interface_data(index), &with_time(space));
         }
         let corner = |landmark: &Landmark| match landmark.kind {
             Kind::Plane { axis, at } if axis < formulation.dimension => {

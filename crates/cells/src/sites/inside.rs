@@ -56,8 +56,8 @@ pub(crate) fn others_inside<'f>(formulation: &'f Formulation, interiors: &[Site]
         }
     }
     // Nothing fixes the level of a floating field, so it is made zero at one point that is the same for all meshes.
-    let first = formulation.parts.values().next().expect("a problem has a subdomain");
     for &field in &formulation.floating {
+        let Some(first) = formulation.parts.values().find(|part| part.subdomain.lives[field]) else { continue };
         let inside = first.region.quadrature(&first.region.bounds(), 3).points;
         let position = inside.get(inside.len() / 2).copied().unwrap_or_default();
         for (side, times) in finder.sides(&position, None) {

@@ -202,7 +202,7 @@ fn at_times(rule: &Rule, times: Option<&[f64]>) -> Cloud {
 
 /// The Gauss points along each axis for polynomials of a degree. One more than the degree is exact for their products.
 /// Where points are cheap there is another, which lessens the aliasing of nonlinear terms and of data.
-fn points_for(degree: usize, dimension: usize) -> usize {
+pub(crate) fn points_for(degree: usize, dimension: usize) -> usize {
     degree + 1 + usize::from(dimension < 3)
 }
 

@@ -1,6 +1,6 @@
 //! Runs a compiled formula on planes of points.
 
-use seamline_expr::{Instruction, Program, Var};
+use seamline_expr::{Instruction, Lookup, Program, Var};
 
 use super::kernels::{self, Elementwise};
 use crate::Real;
@@ -14,6 +14,7 @@ pub(super) struct Pointwise {
     /// The instructions that compute something, with registers for operands.
     instructions: Vec<Instruction>,
     outputs: Vec<usize>,
+    lookups: Vec<Lookup>,
 }
 
 impl Pointwise {
@@ -37,11 +38,13 @@ impl Pointwise {
                 Instruction::Select { test, then, otherwise } => {
                     Instruction::Select { test: at(test), then: at(then), otherwise: at(otherwise) }
                 }
+                Instruction::Lookup(lookup, arguments) => Instruction::Lookup(lookup, arguments.map(at)),
             };
             registers.push(inputs + columns + instructions.len());
             instructions.push(placed);
         }
-        Self { inputs, columns, instructions, outputs: program.outputs().iter().map(|&o| registers[o]).collect() }
+        let outputs = program.outputs().iter().map(|&output| registers[output]).collect();
+        Self { inputs, columns, instructions, outputs, lookups: program.lookups().to_vec() }
     }
 
     pub(super) fn registers(&self) -> usize {
@@ -73,6 +76,12 @@ impl Pointwise {
                 Instruction::Binary(operator, a, b) => Elementwise::Binary(operator, plane(a), plane(b)),
                 Instruction::Select { test, then, otherwise } => {
                     Elementwise::Select(plane(test), plane(then), plane(otherwise))
+                }
+                Instruction::Lookup(lookup, arguments) => {
+                    for (point, value) in out.iter_mut().enumerate() {
+                        *value = T::of(self.lookups[lookup].apply(arguments.map(|own| plane(own)[point].wide())));
+                    }
+                    continue;
                 }
                 Instruction::Load(_) => unreachable!("a load is only a register's name"),
             };

@@ -55,6 +55,7 @@ fn with_factors_ordered(instructions: &[Instruction]) -> Vec<Instruction> {
         match *instruction {
             Instruction::Constant(_) => {}
             Instruction::Load(var) => var.hash(shape),
+            Instruction::Lookup(_, arguments) => arguments.map(|at| shapes[at]).hash(shape),
             Instruction::Unary(function, x) => (function, shapes[x]).hash(shape),
             Instruction::Binary(operator, a, b) => (operator, shapes[a], shapes[b]).hash(shape),
             Instruction::Select { test, then, otherwise } => [test, then, otherwise].map(|at| shapes[at]).hash(shape),
@@ -67,6 +68,9 @@ fn with_factors_ordered(instructions: &[Instruction]) -> Vec<Instruction> {
 fn renumbered<E>(instruction: Instruction, place: impl Fn(usize) -> Result<usize, E>) -> Result<Instruction, E> {
     Ok(match instruction {
         Instruction::Constant(_) | Instruction::Load(_) => instruction,
+        Instruction::Lookup(lookup, [a, b, c, d]) => {
+            Instruction::Lookup(lookup, [place(a)?, place(b)?, place(c)?, place(d)?])
+        }
         Instruction::Unary(function, x) => Instruction::Unary(function, place(x)?),
         Instruction::Binary(operator, a, b) => Instruction::Binary(operator, place(a)?, place(b)?),
         Instruction::Select { test, then, otherwise } => {

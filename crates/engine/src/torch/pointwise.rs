@@ -35,6 +35,11 @@ impl Programs {
                 Instruction::Load(Var::Field(input)) => inputs[input.index].shallow_clone(),
                 Instruction::Load(Var::Column(column)) => columns[column].shallow_clone(),
                 Instruction::Load(_) => unreachable!("the point enters through data alone"),
+                Instruction::Lookup(..) => {
+                    return Err(TchError::Torch(
+                        "a table cannot take a field as its argument; use `--engine native`".into(),
+                    ));
+                }
                 Instruction::Unary(function, x) => unary(function, &values[x])?,
                 Instruction::Binary(operator, a, b) => binary(operator, &values[a], &values[b])?,
                 Instruction::Select { test, then, otherwise } => {

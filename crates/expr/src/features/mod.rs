@@ -3,11 +3,13 @@
 //! Only a few operations can make something narrow out of operands that are not, and `suspects` lists them. `breaks`
 //! finds the planes where those of one coordinate switch, and `spots` searches the others by branch and bound.
 //! `influence` then drops what has no effect on the formulas, such as a peak in the branch that an `if` does not take.
+//! `tables` adds the features that functions from tables have of their own.
 
 mod breaks;
 mod influence;
 mod spots;
 mod suspects;
+mod tables;
 
 use std::array;
 use std::sync::LazyLock;
@@ -17,6 +19,7 @@ use crate::interval::{Interval, Region, Tape};
 use crate::{Expr, MAX_AXES};
 use influence::Influence;
 use suspects::Suspects;
+use tables::TableFeatures;
 
 /// The most breaks that [`find_features`] returns.
 pub const MAX_BREAKS: usize = 8192;
@@ -54,7 +57,7 @@ pub enum Feature {
 /// The result of [`find_features`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Features {
-    /// The breaks, in order of axis and position, and then the spots.
+    /// The breaks, in order of axis and position, then the spots, and then the features of tables.
     pub found: Vec<Feature>,
     /// False if the search gave up, so that something narrow may be missing.
     pub is_complete: bool,
@@ -66,8 +69,14 @@ pub struct Features {
 /// the domain are merged, and those at its ends are dropped. A pole is not a feature, since samples see it from afar.
 /// The search gives up at [`MAX_BREAKS`], at [`MAX_SPOTS`], or after a fixed number of operations.
 pub fn find_features(formulas: &[Expr], domain: &[[f64; 2]]) -> Features {
-    let region = Interval::region(domain);
+    // An arc that ends on an axis misses it by rounding, which would make a narrow peak of the pole of `1/r`.
+    let snapped =
+        |&[low, high]: &[f64; 2]| [low, high].map(|end| if end.abs() < 1e-13 * (high - low) { 0.0 } else { end });
+    let region = Interval::region(&Vec::from_iter(domain.iter().map(snapped)));
     let graph = Graph::new(formulas);
+    let of_tables = TableFeatures::new(&graph, &region, domain.len());
+    let with_stand_ins = || Graph::new(formulas.iter().chain(&of_tables.stand_ins));
+    let graph = if of_tables.stand_ins.is_empty() { graph } else { with_stand_ins() };
     let exact = without_tolerances(&graph);
     let graph = exact.as_ref().map_or(graph, Graph::new);
     let suspects = Suspects::new(&graph, &region);
@@ -85,6 +94,7 @@ pub fn find_features(formulas: &[Expr], domain: &[[f64; 2]]) -> Features {
     }
     let spots = spots.into_iter().filter(|spot| influence.is_significant(spot));
     found.extend(spots.map(|spot| Feature::Spot { bounds: bounds(spot.region) }));
+    found.extend(of_tables.found.iter().cloned());
     Features { found, is_complete: !budget.has_given_up }
 }
 

@@ -54,6 +54,7 @@ impl Suspects {
             axes.push(match *node {
                 Node::Var(Var::Coordinate(axis)) => Some(u8::from(domain[axis].width() > 0.0) << axis),
                 Node::Var(_) => None,
+                Node::Lookup(ref lookup, _) if !lookup.has_bounds() => None,
                 _ => node.operands().try_fold(0, |all, &operand| Some(all | axes[operand]?)),
             });
             let varies = |position: usize| axes[position].filter(|&axes| axes != 0);

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_2_SQRT_PI;
 
 use super::{Interval, product};
 use crate::graph::{Graph, Node};
-use crate::{Binary, Expr, MAX_AXES, Unary, Var};
+use crate::{Binary, Expr, Lookup, MAX_AXES, Unary, Var};
 
 /// Stands for an unbounded slope. Being finite, it keeps the proportions of the slopes along the axes.
 const STEEP: Interval = Interval::new(-1e30, 1e30);
@@ -115,6 +115,13 @@ impl Enclosure {
         }
     }
 
+    fn lookup(lookup: &Lookup, arguments: [&Self; MAX_AXES]) -> Self {
+        let first = arguments[0].values;
+        let slope = lookup.by_argument(0).filter(|_| !lookup.jumps()).map_or(Interval::ALL, |own| own.bounds(first));
+        let at_centre = lookup.apply(arguments.map(|argument| argument.at_centre));
+        Self::chain(lookup.bounds(first), at_centre, &arguments.map(|argument| (argument, slope)))
+    }
+
     /// Bounds on how much the formula changes along each axis of `region`.
     pub(crate) fn changes(&self, region: &Region) -> [f64; MAX_AXES] {
         array::from_fn(|axis| product(self.slopes[axis].magnitude(), region[axis].width()))
@@ -156,6 +163,7 @@ impl Tape {
                     Enclosure::binary(op, a, b).tightened(region, a.values.magnitude() + b.values.magnitude())
                 }
                 Node::Select(test, a, b) => Enclosure::select(test, a, b),
+                Node::Lookup(lookup, arguments) => Enclosure::lookup(&lookup, arguments),
             });
         }
         all

@@ -4,6 +4,7 @@
 //! computes, to within the last digits.
 
 mod enclosure;
+mod lookup;
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::{Add, Mul, Neg, Sub};

@@ -20,6 +20,9 @@ pub struct Equation {
     pub derivatives: Arc<[Derivative]>,
     /// The text that was parsed.
     pub text: Arc<str>,
+    /// The position of its text in the list that it was read from, which whoever reads the list sets. A text between
+    /// vectors or complex numbers gives several equations.
+    pub item: usize,
 }
 
 /// A derivative in space as an equation writes it, before the product rule is applied.
@@ -46,7 +49,15 @@ pub struct Derivative {
 impl Equation {
     /// A condition between two formulas, with no record of how they were written.
     pub fn new(left: Expr, right: Expr) -> Self {
-        Self { left, right, flux: None, derivatives: Arc::new([]), text: "".into() }
+        Self { left, right, flux: None, derivatives: Arc::new([]), text: "".into(), item: 0 }
+    }
+
+    /// An equation for each pair of sides, with that pair's position. Those that say `0 = 0` are left out, unless all do.
+    pub(super) fn components(pairs: Vec<[Expr; 2]>) -> Vec<(usize, Self)> {
+        let mut all = Vec::from_iter(pairs.into_iter().map(|[left, right]| Self::new(left, right)).enumerate());
+        let are_all_empty = all.iter().all(|(_, equation)| equation.residual().is_zero());
+        all.retain(|(position, equation)| if are_all_empty { *position == 0 } else { !equation.residual().is_zero() });
+        all
     }
 
     pub(super) fn written(self, text: &str, derivatives: Vec<Derivative>, dimension: usize) -> Self {

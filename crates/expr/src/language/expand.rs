@@ -1,24 +1,26 @@
 //! From a syntax tree to a formula, with names, sums and differential operators expanded.
 
+use super::complex::Complex;
 use super::function::Function;
 use super::integral;
 use super::lexer::{Comparison, Infix};
 use super::parser::{Kind, Syntax};
 use super::record::{Record, Spelling};
-use super::value::{Value, dot};
-use super::{Error, MAX_DEPTH, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS, Result, Scope, Span};
-use crate::{Binary, Expr, MAX_AXES, Var};
+use super::value::{Rank, Value, not_real};
+use super::{Error, MAX_DEPTH, MAX_SIZE, MAX_SUM_TERMS, Result, Scope, Span};
+use crate::graph::Node;
+use crate::{Binary, Expr, MAX_AXES, Unary};
 
 pub(super) struct Expander<'a> {
-    scope: &'a Scope,
+    pub(super) scope: &'a Scope,
     text: &'a str,
     /// The indices of the enclosing sums, innermost last.
     indices: Vec<(&'a str, f64)>,
     /// False in a branch that a constant test rules out, where `1/0` does no harm.
-    reachable: bool,
+    pub(super) reachable: bool,
     operations: usize,
     /// If present, derivatives in space are noted here and left untaken.
-    record: Option<&'a mut Record>,
+    pub(super) record: Option<&'a mut Record>,
 }
 
 impl<'a> Expander<'a> {
@@ -37,29 +39,34 @@ impl<'a> Expander<'a> {
     }
 
     /// A whole formula, or one side of an equation.
-    pub(super) fn whole(&mut self, syntax: &Syntax<'a>) -> Result<Expr> {
-        let expr = self.scalar(syntax)?;
-        if expr.depth() > MAX_DEPTH {
-            let message = format!("the formula expands to a chain of over {MAX_DEPTH} operations");
-            return Err(Error::new(&syntax.span, message));
+    pub(super) fn whole(&mut self, syntax: &Syntax<'a>) -> Result<Value> {
+        let value = self.value(syntax)?;
+        for part in value.parts() {
+            if part.depth() > MAX_DEPTH {
+                let message = format!("the formula expands to a chain of over {MAX_DEPTH} operations");
+                return Err(Error::new(&syntax.span, message));
+            }
+            self.check_size(part.size())?;
         }
-        self.check_size(expr.size())?;
-        Ok(expr)
+        Ok(value)
     }
 
-    fn value(&mut self, syntax: &Syntax<'a>) -> Result<Value> {
+    pub(super) fn value(&mut self, syntax: &Syntax<'a>) -> Result<Value> {
         self.spend(1)?;
         let span = &syntax.span;
         let value = match &syntax.kind {
             Kind::Number(value) => Expr::constant(*value).into(),
-            Kind::Name(name) => self.name(name, span)?.into(),
-            Kind::Negate(operand) => self.value(operand)?.combine(Binary::Mul, Expr::constant(-1.0).into(), span)?,
+            Kind::Name(name) => self.name(name, span)?,
+            Kind::Negate(operand) => self.value(operand)?.map(|entry| -entry),
             Kind::Not(operand) => not(&self.test(operand)?).into(),
             Kind::Chain(first, rest) => match rest[0].0 {
                 Infix::Arithmetic(_) => self.arithmetic(first, rest)?,
                 Infix::Compare(_) => self.comparisons(first, rest)?.into(),
                 Infix::And | Infix::Or => self.logic(first, rest)?.into(),
             },
+            Kind::Call { name, arguments, .. } if self.scope.tables.contains_key(*name) => {
+                self.look_up(&self.scope.tables[*name], arguments, span)?.into()
+            }
             Kind::Call { name: "integral", arguments, .. } if self.scope.lookup("integral").is_none() => {
                 let integrals = self.scope.integrals.as_ref().ok_or_else(|| integral::misplaced(span))?;
                 integrals.note(self.text, arguments, &self.indices, span)?.into()
@@ -69,64 +76,61 @@ impl<'a> Expander<'a> {
                 let function = function.ok_or_else(|| self.unknown_function(name, name_span))?;
                 self.call(function, name, arguments, span)?
             }
-            Kind::Vector(components) => self.vector_literal(components, span)?,
+            Kind::Vector(items) => self.literal(items, span)?,
+            Kind::Components(whole, names) => self.pick(whole, names)?,
         };
         self.check_finite(&value, span)?;
         Ok(value)
     }
 
-    fn scalar(&mut self, syntax: &Syntax<'a>) -> Result<Expr> {
-        self.value(syntax)?.into_scalar(&syntax.span)
+    /// A real number.
+    pub(super) fn scalar(&mut self, syntax: &Syntax<'a>) -> Result<Expr> {
+        self.value(syntax)?.into_real(&syntax.span)
     }
 
     fn test(&mut self, syntax: &Syntax<'a>) -> Result<Expr> {
         require_test(self.scalar(syntax)?, &syntax.span)
     }
 
-    fn vector(&mut self, syntax: &Syntax<'a>) -> Result<Vec<Expr>> {
-        match self.value(syntax)? {
-            Value::Vector(components) => Ok(components),
-            Value::Scalar(_) => Err(Error::new(&syntax.span, "expected a vector, found a number")
-                .help("`grad(f)` and `[a, b]` are vectors")),
-        }
-    }
-
-    /// A scalar that matters only where `guard` holds. Its names are checked regardless.
-    fn guarded(&mut self, guard: &Expr, syntax: &Syntax<'a>) -> Result<Expr> {
+    /// A value that matters only where `guard` holds. Its names are checked regardless.
+    fn guarded(&mut self, guard: &Expr, syntax: &Syntax<'a>) -> Result<Value> {
         let outer = self.reachable;
         self.reachable &= !guard.is_zero();
-        let expr = self.scalar(syntax);
+        let value = self.value(syntax);
         self.reachable = outer;
-        expr
+        value
     }
 
-    fn name(&mut self, name: &str, span: &Span) -> Result<Expr> {
+    fn name(&mut self, name: &str, span: &Span) -> Result<Value> {
         if let Some(&(_, value)) = self.indices.iter().rfind(|index| index.0 == name) {
-            return Ok(value.into());
+            return Ok(Expr::constant(value).into());
         }
         let (stem, axes) = self.scope.resolve(name, span)?;
         let written = self.record.as_ref().and_then(|_| self.scope.written_parameter(name));
         let spelling = Spelling { is_bare: self.scope.is_of_a_field(name), is_div: false };
-        axes.into_iter().try_fold(written.unwrap_or(stem), |expr, axis| self.diff(&expr, axis, spelling, span))
+        axes.into_iter().try_fold(written.unwrap_or(stem), |value, axis| self.along(&value, axis, spelling, span))
     }
 
-    /// How a derivative of `operand` is spelt, unless it is taken with `div`.
-    fn spelling(&self, mut operand: &Syntax<'a>) -> Spelling {
-        while let Kind::Call { name: "diff" | "grad" | "div" | "lap", arguments, .. } = &operand.kind {
-            let Some(first) = arguments.first() else { break };
-            operand = first;
+    /// A vector or a matrix in square brackets.
+    fn literal(&mut self, items: &[Syntax<'a>], span: &Span) -> Result<Value> {
+        let mut rows = Vec::new();
+        let mut is_matrix = false;
+        for item in items {
+            // A row in brackets is not read as a vector, since it may have a hoop entry too.
+            let (row, is_row) = match &item.kind {
+                Kind::Vector(entries) => {
+                    let entries = entries.iter().map(|entry| self.value(entry)?.into_scalar(&entry.span));
+                    (entries.collect::<Result<_>>()?, true)
+                }
+                _ => match self.value(item)? {
+                    row @ Value { rank: Rank::Vector, .. } => (row.entries, true),
+                    other => (vec![other.into_scalar(&item.span)?], false),
+                },
+            };
+            rows.push(row);
+            is_matrix |= is_row;
         }
-        Spelling { is_bare: matches!(operand.kind, Kind::Name(name) if self.scope.is_of_a_field(name)), is_div: false }
-    }
-
-    fn vector_literal(&mut self, components: &[Syntax<'a>], span: &Span) -> Result<Value> {
-        let (expected, found) = (self.scope.dimension, components.len());
-        if found != expected {
-            let message = format!("expected one component a coordinate ({expected}), found {found}");
-            return Err(Error::new(span, message).help("`[` makes a vector; group with `(`"));
-        }
-        let components = components.iter().map(|component| self.scalar(component));
-        Ok(Value::Vector(components.collect::<Result<_>>()?))
+        self.scope.space.literal(rows, is_matrix, span)
     }
 
     fn arithmetic(&mut self, first: &Syntax<'a>, rest: &[(Infix, Syntax<'a>)]) -> Result<Value> {
@@ -135,11 +139,15 @@ impl<'a> Expander<'a> {
             let &Infix::Arithmetic(op) = infix else { unreachable!("a chain has one precedence") };
             let span = first.span.start..operand.span.end;
             let right = self.value(operand)?;
-            let by_zero = op == Binary::Div && matches!(&right, Value::Scalar(b) if b.is_zero());
-            if by_zero && self.reachable {
+            if op == Binary::Div && right.is_zero() && self.reachable {
                 return Err(self.numeric_error(&span, "divides by zero"));
             }
-            result = result.combine(op, right, &span)?;
+            let is_length = matches!(first.kind, Kind::Call { name: "abs" | "norm", .. });
+            result = match (op == Binary::Pow && is_length).then(|| power_of_length(&result, &right)).flatten() {
+                Some(power) => power.into(),
+                None => result.combine(op, &right, &span)?,
+            };
+            self.spend(result.entries.len() - 1)?;
             self.check_finite(&result, &span)?;
         }
         Ok(result)
@@ -151,7 +159,7 @@ impl<'a> Expander<'a> {
         let mut all = Expr::constant(1.0);
         for (infix, operand) in rest {
             let &Infix::Compare(op) = infix else { unreachable!("a chain has one precedence") };
-            let right = self.guarded(&all, operand)?;
+            let right = self.guarded(&all, operand)?.into_real(&operand.span)?;
             all = all * compare(op, &left, &right, self.scope.tolerance);
             left = right;
         }
@@ -163,51 +171,57 @@ impl<'a> Expander<'a> {
         for (infix, operand) in rest {
             let is_and = *infix == Infix::And;
             let undecided = if is_and { result.clone() } else { not(&result) };
-            let right = require_test(self.guarded(&undecided, operand)?, &operand.span)?;
+            let right = require_test(self.guarded(&undecided, operand)?.into_real(&operand.span)?, &operand.span)?;
             result = if is_and { result * right } else { result.select(&1.0.into(), &right) };
         }
         Ok(result)
     }
 
     fn call(&mut self, function: Function, name: &str, arguments: &[Syntax<'a>], span: &Span) -> Result<Value> {
-        let expr = match (function, arguments) {
-            (Function::Primitive(op), [a]) => self.scalar(a)?.apply(op),
-            (Function::OfOne(f), [a]) => f(&self.scalar(a)?),
-            (Function::OfTwo(f), [a, b]) => f(&self.scalar(a)?, &self.scalar(b)?),
+        let space = self.scope.space;
+        Ok(match (function, arguments) {
+            (Function::Primitive(op), [a]) => {
+                self.value(a)?.into_scalar(&a.span)?.apply(op).ok_or_else(|| not_real(&a.span))?.into()
+            }
+            (Function::OfOne(f), [a]) => f(&self.scalar(a)?).into(),
+            (Function::OfTwo(f), [a, b]) => f(&self.scalar(a)?, &self.scalar(b)?).into(),
+            (Function::Pow, [a, b]) => self.value(a)?.combine(Binary::Pow, &self.value(b)?, span)?,
             (Function::OfMany(op), [first, rest @ ..]) if !rest.is_empty() => {
                 let first = self.scalar(first)?;
-                rest.iter().try_fold(first, |all, a| Ok(all.combine(op, &self.scalar(a)?)))?
+                rest.iter().try_fold(first, |all, a| Ok(all.combine(op, &self.scalar(a)?)))?.into()
             }
-            (Function::If, [test, a, b]) => {
-                let test = self.test(test)?;
-                test.select(&self.guarded(&test, a)?, &self.guarded(&not(&test), b)?)
-            }
+            (Function::If, [test, a, b]) => self.choose(test, [a, b], span)?,
             (Function::Sum, [term, index, first, last]) => self.sum(term, index, [first, last])?,
             (Function::Diff, [f, coordinate]) => {
-                let operand = self.scalar(f)?;
-                self.diff(&operand, self.axis(coordinate)?, self.spelling(f), span)?
+                let operand = self.value(f)?;
+                self.along(&operand, self.axis(coordinate)?, self.spelling(f), span)?
             }
-            (Function::Dot, [a, b]) => dot(&self.vector(a)?, &self.vector(b)?),
-            (Function::Dn, [f]) => {
-                self.scope.require_boundary(name, span)?;
-                let slopes = self.gradient(f, span)?.into_iter().enumerate();
-                slopes.map(|(axis, slope)| slope * Expr::var(Var::Normal(axis))).sum()
-            }
-            (Function::Grad, [f]) => return self.gradient(f, span).map(Value::Vector),
-            (Function::Div, [vector]) => {
-                let components = self.vector(vector)?;
-                self.divergence(&components, Spelling { is_div: true, ..self.spelling(vector) }, span)?
-            }
-            (Function::Lap, [f]) => {
-                let components = self.gradient(f, span)?;
-                self.divergence(&components, self.spelling(f), span)?
+            (Function::Delta, [a]) => self.scope.delta(&self.scalar(a)?, &a.span)?.into(),
+            (Function::Differential(operator), [f]) => self.operate(operator, f, span)?,
+            (Function::OfEachEntry(f), [a]) => self.value(a)?.map(f),
+            (Function::OfTensor(f), [a]) => space.apply(f, &self.value(a)?, &a.span)?,
+            (Function::Product(product), [a, b]) => {
+                space.multiply(product, [&self.value(a)?, &self.value(b)?], span)?
             }
             _ => return Err(wrong_arguments(function, name, arguments.len(), span)),
-        };
-        Ok(expr.into())
+        })
     }
 
-    fn sum(&mut self, term: &Syntax<'a>, index: &Syntax<'a>, [first, last]: [&Syntax<'a>; 2]) -> Result<Expr> {
+    /// `if(test, then, otherwise)`.
+    fn choose(&mut self, test: &Syntax<'a>, [then, otherwise]: [&Syntax<'a>; 2], span: &Span) -> Result<Value> {
+        let test = self.test(test)?;
+        let then = self.guarded(&test, then)?;
+        let otherwise = self.guarded(&not(&test), otherwise)?;
+        let select = |a: &Complex, b: &Complex| Complex {
+            real: test.select(&a.real, &b.real),
+            imag: test.select(&a.imag, &b.imag),
+        };
+        then.zip(&otherwise, select).ok_or_else(|| {
+            Error::new(span, format!("one branch is {}, and the other is {}", then.rank.noun(), otherwise.rank.noun()))
+        })
+    }
+
+    fn sum(&mut self, term: &Syntax<'a>, index: &Syntax<'a>, [first, last]: [&Syntax<'a>; 2]) -> Result<Value> {
         let Kind::Name(name) = index.kind else {
             return Err(Error::new(&index.span, "expected a name for the sum's index")
                 .help(format!("write `sum({})`", Function::Sum.parameters())));
@@ -230,7 +244,15 @@ impl<'a> Expander<'a> {
             self.indices.pop();
             term
         });
-        Ok(has_terms.select(&terms.sum::<Result<Expr>>()?, &0.0.into()))
+        let mut terms = terms.collect::<Result<Vec<_>>>()?;
+        if count == 0 {
+            return Ok(Expr::constant(0.0).into());
+        }
+        if terms.iter().all(|term| term.rank == Rank::Scalar) {
+            return Ok(terms.into_iter().flat_map(|term| term.entries).sum::<Complex>().into());
+        }
+        let first = terms.remove(0);
+        terms.iter().try_fold(first, |total, next| total.combine(Binary::Add, next, &term.span))
     }
 
     fn whole_number(&mut self, syntax: &Syntax<'a>) -> Result<f64> {
@@ -250,48 +272,7 @@ impl<'a> Expander<'a> {
         })
     }
 
-    fn gradient(&mut self, f: &Syntax<'a>, span: &Span) -> Result<Vec<Expr>> {
-        if self.scope.dimension == 0 {
-            return Err(Error::new(span, "this differentiates in space, and there is no coordinate of space")
-                .help("name the coordinates, or write a derivative in time like `u_t`"));
-        }
-        let operand = self.scalar(f)?;
-        let spelling = self.spelling(f);
-        (0..self.scope.dimension).map(|axis| self.diff(&operand, axis, spelling, span)).collect()
-    }
-
-    fn divergence(&mut self, components: &[Expr], spelling: Spelling, span: &Span) -> Result<Expr> {
-        components.iter().enumerate().map(|(axis, f)| self.diff(f, axis, spelling, span)).sum()
-    }
-
-    fn diff(&mut self, expr: &Expr, axis: usize, spelling: Spelling, span: &Span) -> Result<Expr> {
-        if let Some(record) = self.record.as_mut().filter(|_| axis < self.scope.dimension && expr.has_fields()) {
-            return Ok(record.leave_untaken(expr, axis, spelling));
-        }
-        self.spend(expr.size())?;
-        if expr.has_fields() && expr.may_jump() {
-            return Err(Error::new(span, "this differentiates a field together with something that may jump").help(
-                "give each material a subdomain with its own `parameters`, or write a continuous coefficient with \
-                 `min`, `max` or `abs`",
-            ));
-        }
-        if expr.closures().is_some() {
-            let error = Error::new(span, "this differentiates a closure, which can only be evaluated");
-            return Err(error.help("write it as a formula, or give its derivative as another closure"));
-        }
-        if axis >= self.scope.dimension {
-            integral::check_rate(expr, span)?;
-        }
-        let derivative = expr.diff(axis);
-        let too_high = |var| matches!(var, Var::Field(field) if field.partial.order() > MAX_ORDER);
-        if derivative.has_fields() && derivative.vars().into_iter().any(too_high) {
-            let message = format!("a field is differentiated more than {MAX_ORDER} times");
-            return Err(Error::new(span, message).help("make a lower derivative a field too"));
-        }
-        Ok(derivative)
-    }
-
-    fn spend(&mut self, operations: usize) -> Result<()> {
+    pub(super) fn spend(&mut self, operations: usize) -> Result<()> {
         self.operations += operations;
         self.check_size(self.operations)
     }
@@ -302,7 +283,7 @@ impl<'a> Expander<'a> {
     }
 
     fn check_finite(&self, value: &Value, span: &Span) -> Result<()> {
-        let mut constants = value.components().iter().filter_map(Expr::as_constant);
+        let mut constants = value.parts().filter_map(Expr::as_constant);
         match constants.find(|value| self.reachable && !value.is_finite()) {
             Some(value) if value.is_nan() => Err(self.numeric_error(span, "is not a real number")),
             Some(_) => Err(self.numeric_error(span, "is infinite, or too large to represent")),
@@ -322,8 +303,15 @@ impl<'a> Expander<'a> {
                 .help(format!("write `{name}` alone for its value, or `{name}*(...)` to multiply"));
         }
         let error = Error::new(span, format!("unknown function `{name}`"));
-        error.suggest(Function::known_elsewhere_as(name).unwrap_or(name), Function::names())
+        let own = self.scope.tables.keys().map(String::as_str);
+        error.suggest(Function::known_elsewhere_as(name).unwrap_or(name), Function::names().chain(own))
     }
+}
+
+/// A power of `sqrt(a^2 + b^2)`, taken without the root. So `abs(psi)^2` has a derivative where `psi` is zero.
+fn power_of_length(length: &Value, exponent: &Value) -> Option<Expr> {
+    let Node::Unary(Unary::Sqrt, square) = length.as_real()?.node() else { return None };
+    Some(square.combine(Binary::Pow, &(exponent.as_real()? * 0.5)))
 }
 
 pub(super) fn require_test(expr: Expr, span: &Span) -> Result<Expr> {

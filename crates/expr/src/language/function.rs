@@ -2,6 +2,9 @@
 
 use std::f64::consts::{LN_2, LN_10};
 
+use super::complex::Complex;
+use super::derivatives::Operator;
+use super::tensor::{Product, TensorFunction};
 use crate::{Binary, Expr, Unary};
 
 #[derive(Clone, Copy)]
@@ -14,14 +17,17 @@ pub(super) enum Function {
     If,
     Sum,
     Diff,
-    Grad,
-    Div,
-    Lap,
-    Dot,
-    Dn,
+    Pow,
+    Delta,
+    Differential(Operator),
+    /// A function of a complex number, which applies to each entry of a vector or a matrix.
+    OfEachEntry(fn(&Complex) -> Complex),
+    OfTensor(TensorFunction),
+    Product(Product),
 }
 
-const FUNCTIONS: &[(&str, Function)] = {
+/// The functions whose names nothing else may have.
+const RESERVED: &[(&str, Function)] = {
     use Function::{OfMany, OfOne, OfTwo, Primitive};
     &[
         ("sin", Primitive(Unary::Sin)),
@@ -53,7 +59,7 @@ const FUNCTIONS: &[(&str, Function)] = {
         ("ceil", OfOne(|x| -(-x).apply(Unary::Floor))),
         ("erf", Primitive(Unary::Erf)),
         ("erfc", OfOne(|x| -x.apply(Unary::Erf) + 1.0)),
-        ("pow", OfTwo(|x, y| x.combine(Binary::Pow, y))),
+        ("pow", Function::Pow),
         ("atan2", OfTwo(|y, x| y.combine(Binary::Atan2, x))),
         ("hypot", OfTwo(|x, y| (x * x + y * y).apply(Unary::Sqrt))),
         ("min", OfMany(Binary::Min)),
@@ -61,21 +67,47 @@ const FUNCTIONS: &[(&str, Function)] = {
         ("if", Function::If),
         ("sum", Function::Sum),
         ("diff", Function::Diff),
-        ("grad", Function::Grad),
-        ("div", Function::Div),
-        ("lap", Function::Lap),
-        ("dot", Function::Dot),
-        ("dn", Function::Dn),
+        ("grad", Function::Differential(Operator::Grad)),
+        ("div", Function::Differential(Operator::Div)),
+        ("lap", Function::Differential(Operator::Lap)),
+        ("dot", Function::Product(Product::Dot)),
+        ("dn", Function::Differential(Operator::Dn)),
+    ]
+};
+
+/// The functions whose names a problem may give to something of its own, such as a parameter `norm`.
+const UNRESERVED: &[(&str, Function)] = {
+    use Function::{OfEachEntry, OfTensor};
+    &[
+        ("delta", Function::Delta),
+        ("curl", Function::Differential(Operator::Curl)),
+        ("cross", Function::Product(Product::Cross)),
+        ("inner", Function::Product(Product::Inner)),
+        ("outer", Function::Product(Product::Outer)),
+        ("norm", OfTensor(TensorFunction::Norm)),
+        ("sym", OfTensor(TensorFunction::Sym)),
+        ("transpose", OfTensor(TensorFunction::Transpose)),
+        ("trace", OfTensor(TensorFunction::Trace)),
+        ("det", OfTensor(TensorFunction::Det)),
+        ("inv", OfTensor(TensorFunction::Inv)),
+        ("real", OfEachEntry(|z| z.real.clone().into())),
+        ("imag", OfEachEntry(|z| z.imag.clone().into())),
+        ("conj", OfEachEntry(Complex::conjugate)),
+        ("arg", OfEachEntry(|z| z.argument().into())),
     ]
 };
 
 impl Function {
+    pub(super) fn is_reserved(name: &str) -> bool {
+        RESERVED.iter().any(|entry| entry.0 == name)
+    }
+
     pub(super) fn named(name: &str) -> Option<Self> {
-        FUNCTIONS.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+        RESERVED.iter().chain(UNRESERVED).find(|entry| entry.0 == name).map(|entry| entry.1)
     }
 
     pub(super) fn names<'a>() -> impl Iterator<Item = &'a str> {
-        FUNCTIONS.iter().map(|entry| entry.0)
+        RESERVED.iter().chain(UNRESERVED).map(|entry| entry.0)
     }
 
     /// The function that other programs and books know as `name`.
@@ -87,6 +119,12 @@ impl Function {
             "laplace" | "laplacian" | "Δ" => "lap",
             "gradient" => "grad",
             "divergence" => "div",
+            "dirac" | "Dirac" | "DiracDelta" | "δ" => "delta",
+            "rot" => "curl",
+            "tr" => "trace",
+            "Re" | "re" => "real",
+            "Im" | "im" => "imag",
+            "angle" | "phase" => "arg",
             "where" | "heaviside" | "step" => "if",
             _ => return None,
         })
@@ -95,14 +133,15 @@ impl Function {
     /// The arguments, as an error message shows them.
     pub(super) fn parameters(self) -> &'static str {
         match self {
-            Self::Primitive(_) | Self::OfOne(_) | Self::Grad | Self::Lap | Self::Dn => "f",
-            Self::OfTwo(_) => "a, b",
+            Self::Primitive(_) | Self::OfOne(_) | Self::OfEachEntry(_) | Self::Differential(_) => "f",
+            Self::OfTwo(_) | Self::Pow | Self::Product(_) => "a, b",
             Self::OfMany(_) => "a, b, ...",
+            Self::Delta => "x - a",
             Self::If => "test, a, b",
             Self::Sum => "term, n, first, last",
             Self::Diff => "f, coordinate",
-            Self::Div => "vector",
-            Self::Dot => "vector, vector",
+            Self::OfTensor(TensorFunction::Norm) => "vector",
+            Self::OfTensor(_) => "matrix",
         }
     }
 }

@@ -28,6 +28,8 @@ pub(super) enum Infix {
 pub(super) enum Token<'a> {
     Number(f64),
     Name(&'a str),
+    /// A name after a dot, as in `u.x`.
+    Component(&'a str),
     Infix(Infix),
     Not,
     /// One of `( ) [ ] , =`, or a character that has no meaning.
@@ -78,8 +80,13 @@ pub(super) fn tokens(text: &str) -> Vec<(Token<'_>, Span)> {
 /// The token that `text` starts with, and its length.
 pub(super) fn first_token(text: &str) -> (Token<'_>, usize) {
     let Some(first) = text.chars().next() else { return (Token::End, 0) };
+    let name_length = |text| run_length(text, |c| c.is_alphabetic() || c.is_ascii_digit() || c == '_');
+    if let Some(name) = text.strip_prefix('.').filter(|rest| rest.starts_with(char::is_alphabetic)) {
+        let length = name_length(name);
+        return (Token::Component(&name[..length]), 1 + length);
+    }
     if first.is_alphabetic() || first == '_' {
-        let length = run_length(text, |c| c.is_alphabetic() || c.is_ascii_digit() || c == '_');
+        let length = name_length(text);
         let token = match &text[..length] {
             "and" => Token::Infix(Infix::And),
             "or" => Token::Infix(Infix::Or),

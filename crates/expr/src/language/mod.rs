@@ -1,5 +1,12 @@
 //! From text to formulas: `lexer`, then `parser`, then `expand` against a `scope`.
+//!
+//! While it is expanded, a formula is a `value` that may be a vector, a matrix or complex. `tensor`, `complex` and
+//! `derivatives` reduce each operation on those to operations on real formulas.
 
+mod complex;
+mod components;
+mod delta;
+mod derivatives;
 mod equation;
 mod error;
 mod expand;
@@ -9,13 +16,17 @@ mod lexer;
 mod parser;
 mod record;
 mod scope;
+mod tables;
+mod tensor;
 mod value;
 
+pub use components::DeclaredField;
 pub use equation::{Derivative, Equation, common_factor};
 pub use error::Error;
 pub use integral::{Integrals, MAX_INTEGRALS, WrittenIntegral};
 pub use lexer::names_in;
-pub use scope::Scope;
+pub use scope::{NO_INFINITY, Scope};
+pub use value::{Rank, Shape, Value};
 
 /// The most bytes in the text of a formula.
 pub const MAX_LENGTH: usize = 100_000;

@@ -22,7 +22,10 @@ pub(super) enum Kind<'a> {
         name_span: Span,
         arguments: Vec<Syntax<'a>>,
     },
+    /// A vector's components, or a matrix's rows, in square brackets.
     Vector(Vec<Syntax<'a>>),
+    /// A formula, and the names that follow it after dots.
+    Components(Box<Syntax<'a>>, Vec<(&'a str, Span)>),
 }
 
 /// How tightly an operator binds, from the loosest.
@@ -148,7 +151,19 @@ impl<'a> Parser<'a> {
                 return Err(self.unexpected("a number, a name or `(`"));
             }
         };
-        Ok(Syntax { kind, span: self.span_from(span.start) })
+        let operand = Syntax { kind, span: self.span_from(span.start) };
+        Ok(self.with_components(operand))
+    }
+
+    /// An operand with any `.x` that follows it.
+    fn with_components(&mut self, operand: Syntax<'a>) -> Syntax<'a> {
+        let mut names = Vec::new();
+        while let Token::Component(name) = self.peek() {
+            names.push((name, self.span()));
+            self.position += 1;
+        }
+        let span = self.span_from(operand.span.start);
+        if names.is_empty() { operand } else { Syntax { kind: Kind::Components(Box::new(operand), names), span } }
     }
 
     /// Formulas between commas, from just after an opening bracket.

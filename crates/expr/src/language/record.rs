@@ -121,7 +121,7 @@ impl Record {
     }
 
     /// The formula with every derivative taken.
-    fn expanded(&self, written: &Expr) -> Expr {
+    pub(super) fn expanded(&self, written: &Expr) -> Expr {
         written.substitute(|var| as_placeholder(var).map(|found| in_time(&self.entries[found.index].1, found)))
     }
 }

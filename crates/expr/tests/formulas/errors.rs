@@ -135,7 +135,7 @@ fn equations_and_tests() {
         ("«u == 0»", "single `=`"),
         ("u = v «=» 0", "just one"),
         ("u =«»", "found the end"),
-        ("«grad(u)» = 0", "found a vector"),
+        ("«grad(u) = 0»", "one real equation"),
     ] {
         assert_fault(|text| scope().equation(text), marked, said);
     }

@@ -6,6 +6,7 @@ mod features;
 mod language;
 mod limits;
 mod random;
+mod tensors;
 
 use seamline_expr::{Expr, Scope, Var};
 
@@ -36,7 +37,7 @@ fn value_of(var: Var, point: [f64; 3]) -> f64 {
         Var::Normal(axis) => 1 + axis,
         Var::Field(field) => field.partial.0.iter().fold(1 + field.index, |seed, &n| 5 * seed + usize::from(n)),
         Var::Unknown(index) | Var::Closure(index) => 4 + index,
-        Var::Column(_) => panic!("no column was supplied"),
+        Var::Column(_) | Var::Integral(_) | Var::Delta(_) => panic!("{var:?} has no value"),
     };
     (seed as f64 + point[0]).sin()
 }

@@ -109,6 +109,15 @@ impl Report {
         node.as_text().or_else(|| self.refuse(node.expected(what)))
     }
 
+    /// The text of a formula that may be a vector or a matrix. YAML reads one in square brackets as a list.
+    pub(crate) fn tensor_text(&self, node: &Node) -> Option<String> {
+        if !node.is_list() {
+            return self.text(node, "a number or a formula").map(str::to_owned);
+        }
+        let items = all(node.items().iter().map(|item| self.tensor_text(item)))?;
+        Some(format!("[{}]", items.join(", ")))
+    }
+
     pub(crate) fn choice<T: Clone>(&self, node: &Node, what: &str, choices: &[(&str, T)]) -> Option<T> {
         let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
         let word = self.text(node, &format!("one of {}", quoted(&names)))?;

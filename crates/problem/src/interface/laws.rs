@@ -17,13 +17,18 @@ impl Problem {
     /// Each equation of a subdomain as a conservation law, if its highest derivatives in space form a divergence and
     /// it has no integral.
     pub fn conservation_laws(&self, subdomain: usize) -> Vec<Option<ConservationLaw>> {
-        let equations = self.subdomains[subdomain].equations.iter();
-        equations.map(|equation| ConservationLaw::new(equation, self.coordinates.len())).collect()
+        let own = &self.subdomains[subdomain];
+        let law = |(index, equation)| {
+            // No formula holds a load on a plane.
+            let is_loaded = own.loads.iter().any(|load| load.equation == index);
+            ConservationLaw::new(equation, self.coordinates.len(), self.axisymmetric).filter(|_| !is_loaded)
+        };
+        own.equations.iter().enumerate().map(law).collect()
     }
 }
 
 impl ConservationLaw {
-    fn new(equation: &Equation, dimension: usize) -> Option<Self> {
+    fn new(equation: &Equation, dimension: usize, radial: Option<usize>) -> Option<Self> {
         if equation.residual().has_integrals() {
             return None;
         }
@@ -40,7 +45,8 @@ impl ConservationLaw {
             terms.iter().filter(|term| term.axes[0] == axis).map(|term| &term.operand * term.weight(&factor)).sum()
         };
         let flux = Vec::from_iter((0..dimension).map(component));
-        let divergence: Expr = flux.iter().enumerate().map(|(axis, component)| component.diff(axis)).sum();
+        let hoop_term = radial.map(|radial| &flux[radial] / Expr::var(Var::Coordinate(radial)));
+        let divergence: Expr = flux.iter().enumerate().map(|(axis, own)| own.diff(axis)).chain(hoop_term).sum();
         // The highest derivatives cancel by construction.
         let is_highest = |var| matches!(var, Var::Field(field) if field.partial.order_in(dimension) > highest);
         let rest = (equation.residual() / &factor - divergence).substitute(|var| is_highest(var).then(|| 0.0.into()));

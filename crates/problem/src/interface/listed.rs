@@ -22,6 +22,13 @@ impl Problem {
         contact: Contact,
         coupling: &Coupling,
     ) -> Vec<InterfaceCondition> {
+        let mut conditions = self.on_all_fields(between, contact, coupling);
+        conditions
+            .retain(|own| own.formula.fields().all(|field| self.subdomains[between[field.side]].lives[field.index]));
+        conditions
+    }
+
+    fn on_all_fields(&self, between: [usize; 2], contact: Contact, coupling: &Coupling) -> Vec<InterfaceCondition> {
         let derivative =
             |sides: [&Expr; 2], name| InterfaceCondition::new(sides, contact, name, ConditionKind::Derivative);
         let partials = |order: usize| {

@@ -42,17 +42,19 @@
 mod faults;
 mod laws;
 mod listed;
+mod loads;
 mod overlap;
 mod pairs;
 mod rank;
 mod side;
 
-use seamline_expr::{Expr, Field, Partial, Var};
+use seamline_expr::{Expr, Field, Partial, Unary, Var};
 
 pub(crate) use self::faults::Fault;
 pub use self::laws::ConservationLaw;
 pub use self::pairs::DerivedConditions;
 use self::pairs::{Pair, Values};
+use crate::load::distance_from;
 use crate::problem::Problem;
 use crate::settings::{Coupling, Jump};
 
@@ -108,7 +110,36 @@ impl Problem {
             return self.coupling_conditions(between, contact, &Coupling::Value);
         }
         let derived = self.derived_conditions(between, contact, Values::Required);
-        self.complete_list(between, contact, &derived).unwrap_or(derived)
+        let mut conditions = self.complete_list(between, contact, &derived).unwrap_or(derived);
+        conditions.extend(self.end_conditions(between, contact));
+        conditions
+    }
+
+    /// What the conditions on a subdomain's interfaces and cuts hold besides its equations' own terms. A solver's cells
+    /// should end wherever these formulas jump.
+    pub fn interface_data(&self, subdomain: usize) -> Vec<Expr> {
+        let jumps = self.interfaces.jumps.iter().filter(|jump| jump.between.contains(&subdomain));
+        let steps = jumps.flat_map(|jump| jump.values.iter().chain(&jump.fluxes)).flatten();
+        let own = &self.subdomains[subdomain];
+        let kinks = own.loads.iter().map(|load| distance_from(load.plane).apply(Unary::Abs));
+        let given =
+            steps.chain(own.ends.iter().map(|end| &end.formula)).chain(own.loads.iter().map(|load| &load.strength));
+        given.cloned().chain(kinks).collect()
+    }
+
+    /// The conditions on the fields of either side that end on the interface.
+    fn end_conditions(&self, between: [usize; 2], contact: Contact) -> impl Iterator<Item = InterfaceCondition> {
+        [0, 1].into_iter().filter(move |_| contact == Contact::Surface).flat_map(move |side| {
+            let ends = self.subdomains[between[side]].ends.iter().filter(move |end| end.neighbour == between[1 - side]);
+            ends.map(move |end| {
+                let is_value = end.formula.order_in_space(self.coordinates.len()) == 0;
+                InterfaceCondition {
+                    formula: if side == 0 { end.formula.clone() } else { across(&reversed(&end.formula)) },
+                    name: format!("the condition `{}`", end.written),
+                    kind: if is_value { ConditionKind::Value } else { ConditionKind::Derivative },
+                }
+            })
+        })
     }
 
     /// The conditions that a network's loss holds where the file has no `interfaces.match`. Beyond the defining ones
@@ -122,7 +153,11 @@ impl Problem {
                 .collect();
         }
         let is_smooth = self.jump(between, contact).is_none();
-        self.derived_conditions(between, contact, if is_smooth { Values::Implied } else { Values::Required })
+        let values = if is_smooth { Values::Implied } else { Values::Required };
+        self.derived_conditions(between, contact, values)
+            .into_iter()
+            .chain(self.end_conditions(between, contact))
+            .collect()
     }
 
     fn jump(&self, between: [usize; 2], contact: Contact) -> Option<&Jump> {
@@ -140,6 +175,8 @@ impl Problem {
 
     fn derived_conditions(&self, between: [usize; 2], contact: Contact, values: Values) -> Vec<InterfaceCondition> {
         let jump = self.jump(between, contact);
+        let loads = self.loads_between(between, contact);
+        let values = if loads.is_empty() { values } else { Values::UnderLoad };
         let pairs = &self.requirements(between, jump.map_or(values, |jump| self.values_across(jump))).pairs;
         let condition = |pair: &Pair| {
             let is_value = pair[0].order == 0 && !pair[0].is_flux;
@@ -147,6 +184,7 @@ impl Problem {
             InterfaceCondition::new([&pair[0].formula, &pair[1].formula], contact, self.name_of(pair), kind)
         };
         let mut conditions = Vec::from_iter(pairs.iter().map(condition));
+        self.add_loads(loads, pairs, &mut conditions);
         let Some(jump) = jump else { return conditions };
         // Seen from the other side, a jump in value changes its sign, and one in the normal flux keeps it.
         let seen = |step: &Expr, sign: f64| {
@@ -229,10 +267,10 @@ fn reversed(formula: &Expr) -> Expr {
     formula.substitute(|var| matches!(var, Var::Normal(_)).then(|| -Expr::var(var)))
 }
 
-/// The same formula of the fields on the far side.
+/// The same formula, with the fields of each side exchanged for those of the other.
 fn across(formula: &Expr) -> Expr {
     formula.substitute(|var| match var {
-        Var::Field(field) => Some(Var::Field(Field { side: 1, ..field }).into()),
+        Var::Field(field) => Some(Var::Field(Field { side: 1 - field.side, ..field }).into()),
         _ => None,
     })
 }

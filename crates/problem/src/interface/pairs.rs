@@ -23,6 +23,8 @@ pub(super) struct Requirements {
     pub(super) pairs: Vec<Pair>,
     /// The quantities, each with its side, to which nothing on the other side corresponds.
     pub(super) unpaired: Vec<(usize, Quantity)>,
+    /// Under a load, the equations whose fluxes follow from the other quantities, and so cannot jump alone.
+    pub(super) tied_fluxes: Vec<usize>,
 }
 
 /// Which fields are continuous in value.
@@ -32,6 +34,8 @@ pub(super) enum Values {
     Required,
     /// In one material, also those that are continuous as a consequence, such as a pressure.
     Implied,
+    /// Those that have to be even where a load acts. The fluxes stay as the equations write them.
+    UnderLoad,
 }
 
 /// The conditions that have been derived for a problem. The thousands of interfaces of a split share one derivation.
@@ -57,7 +61,7 @@ impl Problem {
         if let Some((_, found)) = known.iter().find(|((sides, kind), _)| *kind == values && is_same(sides)) {
             return Arc::clone(found);
         }
-        let requirements = Arc::new(Requirements::derive(self, equations, values));
+        let requirements = Arc::new(Requirements::derive(self, between, values));
         known.truncate(REMEMBERED - 1);
         known.insert(0, ((equations.map(<[Equation]>::to_vec), values), Arc::clone(&requirements)));
         requirements
@@ -65,18 +69,22 @@ impl Problem {
 }
 
 impl Requirements {
-    fn derive(problem: &Problem, equations: [&[Equation]; 2], values: Values) -> Self {
+    fn derive(problem: &Problem, between: [usize; 2], values: Values) -> Self {
+        let equations = between.map(|q| &problem.subdomains[q].equations[..]);
         let dimension = problem.coordinates.len();
         let probes = Probe::anywhere(problem);
         let assumed = assumed_values(problem, equations, values);
         let analyse = |from_depth| {
             let derivatives = [0, 1].map(|side| see_through(equations[side], equations[1 - side], from_depth));
-            derivatives.map(|derivatives| Side::analyse(&derivatives, &assumed, &probes))
+            derivatives.map(|derivatives| Side::analyse(&derivatives, &assumed, &probes, values == Values::UnderLoad))
         };
         let mut sides = analyse(2);
         if sides.iter().flatten().any(is_nonconservative) {
             sides = analyse(1);
         }
+        // A field that ends on the interface has boundary conditions there instead.
+        let goes_on = |quantity: &Quantity| between.iter().all(|&q| problem.subdomains[q].lives[quantity.field]);
+        sides.iter_mut().for_each(|quantities| quantities.retain(goes_on));
         let mut requirements = pair_up(sides, equations);
         let pairs = &mut requirements.pairs;
         for pair in pairs.iter_mut().filter(|[near, far]| near.is_value() && far.is_value()) {
@@ -85,7 +93,15 @@ impl Requirements {
             }
         }
         pairs.sort_by_key(|[near, far]| (near.order.max(far.order), near.is_flux, !near.is_plain));
-        keep_independent(pairs, |[near, far]| &near.formula - across(&far.formula), &probes);
+        let jump = |[near, far]: &Pair| &near.formula - across(&far.formula);
+        for flux in pairs.iter().filter(|[near, _]| near.is_flux && values == Values::UnderLoad) {
+            let mut listed = Vec::from_iter(pairs.iter().filter(|other| !std::ptr::eq(*other, flux)).chain([flux]));
+            keep_independent(&mut listed, |pair| jump(pair), &probes);
+            if listed.last().is_none_or(|last| !std::ptr::eq(*last, flux)) {
+                requirements.tied_fluxes.push(flux[0].equation);
+            }
+        }
+        keep_independent(pairs, jump, &probes);
         pairs.sort_by_key(|[near, far]| match near {
             _ if near.order == 0 && !near.is_flux => (0, near.field, 0),
             _ if near.is_plain && far.is_plain => (2, near.field, near.order),
@@ -112,7 +128,7 @@ fn assumed_values(problem: &Problem, [near, far]: [&[Equation]; 2], values: Valu
         let is_unknown = lacks_equations || (problem.has_data() && near.iter().any(|e| only_holds_still(e, field)));
         let is_differentiated = !axes_of(field, near).is_empty();
         match values {
-            Values::Required => is_unknown && is_differentiated,
+            Values::Required | Values::UnderLoad => is_unknown && is_differentiated,
             Values::Implied => is_unknown || is_differentiated,
         }
     };
@@ -203,7 +219,7 @@ fn pair_up([near, mut far]: [Vec<Quantity>; 2], equations: [&[Equation]; 2]) -> 
             unpaired.push((side, quantity));
         }
     }
-    Requirements { pairs, unpaired }
+    Requirements { pairs, unpaired, tied_fluxes: Vec::new() }
 }
 
 /// Whether a flux has only fields that are matched anyway, and the other side differentiates them bare: `div([u, v])`

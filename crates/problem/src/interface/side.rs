@@ -59,12 +59,24 @@ pub(super) struct Side<'a> {
 
 impl<'a> Side<'a> {
     /// The continuous quantities, which include the values of `assumed` fields. Some may follow from others.
-    pub(super) fn analyse(derivatives: &'a [Vec<Derivative>], assumed: &[usize], probes: &'a [Probe]) -> Vec<Quantity> {
+    ///
+    /// `is_loaded` keeps each flux as it is written, since a load may make it jump, and then it forces nothing.
+    pub(super) fn analyse(
+        derivatives: &'a [Vec<Derivative>],
+        assumed: &[usize],
+        probes: &'a [Probe],
+        is_loaded: bool,
+    ) -> Vec<Quantity> {
         let dimension = probes.len() - 1;
         let mut side = Self { derivatives, probes, dimension, continuous: BTreeSet::new(), quantities: Vec::new() };
         assumed.iter().for_each(|&field| side.require_trace(Trace { order: 0, field, side: 0 }, 0));
         (2..=MAX_ORDER).rev().for_each(|depth| side.inner(depth));
-        side.outermost();
+        if is_loaded {
+            let fluxes = Vec::from_iter((0..derivatives.len()).filter_map(|equation| side.flux(equation, &[])));
+            side.quantities.extend(fluxes);
+        } else {
+            side.outermost();
+        }
         side.quantities
     }
 

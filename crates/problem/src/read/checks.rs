@@ -1,6 +1,8 @@
 //! Faults that show only when formulas and settings meet the geometry. Most are found by probing
 //! with a fixed, even spread of points.
 
+use std::collections::BTreeSet;
+
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_expr::{Equation, Expr, Field, Partial, Var};
@@ -54,7 +56,15 @@ impl File<'_> {
                 }
             }
         }
-        self.check_coverage(subdomains, &probes);
+        self.free_the_axis(layout, subdomains, &probes);
+        if self.has_confined_fields() {
+            let at_ends = self.end_fields(layout, subdomains);
+            self.confine_rules(subdomains);
+            self.check_coverage(subdomains, &probes, &at_ends.rules);
+            self.check_confined_rules(subdomains, at_ends.conditions);
+        } else {
+            self.check_coverage(subdomains, &probes, &BTreeSet::new());
+        }
         self.check_interface_grids(layout, subdomains);
     }
 
@@ -62,9 +72,12 @@ impl File<'_> {
         if let Some(list) = self.equations(section) {
             self.check_equations(list, &subdomain.equations, points);
         }
-        for (field, exact) in self.fields.iter().zip(&subdomain.exact) {
-            if let Some((node, exact)) = self.exact().and_then(|map| map.get(field)).zip(exact.as_ref()) {
-                self.check_finite(node, exact, points);
+        for field in self.declared.fields() {
+            for index in field.components.clone() {
+                let node = self.exact().and_then(|map| map.get(&field.name).or(map.get(&self.fields[index])));
+                if let Some((node, exact)) = node.zip(subdomain.exact[index].as_ref()) {
+                    self.check_finite(node, exact, points);
+                }
             }
         }
     }
@@ -78,13 +91,15 @@ impl File<'_> {
 
     /// Checks each equation of a list that has been read.
     pub(super) fn check_equations(&self, list: &Node, equations: &[Equation], points: &Cloud) {
-        for (written, equation) in written_conditions(list).iter().zip(equations) {
-            self.check_finite(written.node, &equation.residual(), points);
+        let written = written_conditions(list);
+        for equation in equations {
+            self.check_finite(written[equation.item].node, &equation.residual(), points);
         }
     }
 
     /// Refuses a formula that is not finite at one of the points, whatever the fields and the unknowns are.
     fn check_finite(&self, node: &Node, formula: &Expr, points: &Cloud) {
+        self.check_within_tables(node, formula, points);
         // An unknown or an integral is treated as one more field, of the side that only interfaces have.
         let as_field = |index| Var::Field(Field { side: 1, index, partial: Partial::VALUE }).into();
         let formula = formula.substitute(|var| match var {

@@ -5,7 +5,7 @@ use seamline_sampling::Cloud;
 
 use super::Reader;
 use super::layout::Layout;
-use crate::diagnostics::{all, quoted};
+use crate::diagnostics::{Report, all, quoted};
 use crate::problem::to_point;
 use crate::selector::Selector;
 use crate::subdomain::{BoundaryRule, PointCondition};
@@ -22,7 +22,7 @@ pub(super) struct WrittenCondition<'a> {
 impl WrittenCondition<'_> {
     fn text(&self) -> String {
         let left = self.entry.map_or(String::new(), |entry| format!("{} = ", entry.key));
-        left + self.node.as_text().unwrap_or_default().trim()
+        left + Report::default().tensor_text(self.node).unwrap_or_default().trim()
     }
 }
 
@@ -38,12 +38,21 @@ pub(super) fn written_conditions(list: &Node) -> Vec<WrittenCondition<'_>> {
     conditions.collect()
 }
 
+/// The components of each item of a list, in one list.
+fn numbered(items: Vec<Vec<Equation>>) -> Vec<Equation> {
+    let each = items.into_iter().zip(0..);
+    each.flat_map(|(components, item)| components.into_iter().map(move |own| Equation { item, ..own })).collect()
+}
+
 impl Reader<'_> {
     /// The list of `equations`: one for each field, or fewer if there are data.
     pub(super) fn equations(&self, node: &Node) -> Option<Vec<Equation>> {
-        let equation = |item| self.equation(item, &self.names.scope);
-        let equations = self.report.list(node, "equations", 0..=limits::CONDITIONS, equation)?;
-        let fields = &self.file.fields;
+        let equation = |item| self.equation(item, &self.names.scope, Scope::equations_with_deltas);
+        let equations = numbered(self.report.list(node, "equations", 0..=limits::CONDITIONS, equation)?);
+        self.require_living(node, &equations, "give that subdomain `equations` of its own, for its own fields")?;
+        let fields = &Vec::from_iter(
+            self.file.fields.iter().zip(&self.lives).filter(|(_, lives)| **lives).map(|(name, _)| name),
+        );
         let least = if self.file.has_data() { 1 } else { fields.len() };
         if !(least..=fields.len()).contains(&equations.len()) {
             let message =
@@ -61,14 +70,15 @@ impl Reader<'_> {
         if !(least..=most).contains(&conditions.len()) {
             return self.report.refuse(node.expected(&format!("a list of {least} to {most} equations")));
         }
-        all(conditions.iter().map(|WrittenCondition { entry, node }| match entry {
+        let read = |WrittenCondition { entry, node }: &WrittenCondition<'_>| match entry {
             Some(entry) => self.sides(entry, scope),
-            None => self.equation(node, scope),
-        }))
+            None => self.equation(node, scope, Scope::equations),
+        };
+        all(conditions.iter().map(read)).map(numbered)
     }
 
     /// The equation between a key and its value.
-    fn sides(&self, entry: &Entry, scope: &Scope) -> Option<Equation> {
+    fn sides(&self, entry: &Entry, scope: &Scope) -> Option<Vec<Equation>> {
         if entry.key.contains('=') {
             return self.report.refuse(entry.error("YAML reads this equation as a key").with_help(SEVERAL_EQUATIONS));
         }
@@ -76,14 +86,13 @@ impl Reader<'_> {
             let help = "list the equations themselves; one that differs from place to place takes `if(test, a, b)`";
             return self.report.refuse(entry.error(format!("`{}` has no meaning here", entry.key)).with_help(help));
         }
-        let left = self.report.formula(&entry.place, scope.formula(&entry.key));
-        let right = self.parse(&entry.node, "a formula", |text| scope.side(text));
-        let equation = Equation::new(left?, right?);
-        if equation.residual().has_fields() { Some(equation) } else { self.refuse_without_fields(&entry.node) }
+        let left = self.report.formula(&entry.place, scope.value(&entry.key));
+        let right = self.parse_tensor(&entry.node, |text| scope.side(text));
+        self.with_fields(&entry.node, self.report.formula(&entry.node.place, left?.equated(&right?))?)
     }
 
     /// One item of `boundary`.
-    pub(super) fn rule(&self, node: &Node, layout: Option<&Layout>) -> Option<BoundaryRule> {
+    pub(super) fn rule(&self, node: &Node, item: Option<usize>, layout: Option<&Layout>) -> Option<BoundaryRule> {
         if let Some(text) = node.as_text().filter(|text| text.contains('=')) {
             let help = format!("write `{{condition: {text}}}`, with a `where` unless it is for all the rest");
             return self.report.refuse(node.expected("a rule").with_help(help));
@@ -96,9 +105,10 @@ impl Reader<'_> {
         };
         let list = map.require("condition")?;
         let conditions = self.conditions(list, &scope, 0)?;
-        let written = written_conditions(list).iter().map(WrittenCondition::text).collect();
+        let texts = written_conditions(list);
+        let written = conditions.iter().map(|condition| texts[condition.item].text()).collect();
         // A misspelt `where` must not pass for a rule that selects everything.
-        map.is_sound().then_some(BoundaryRule { selector: selector?, conditions, written })
+        map.is_sound().then_some(BoundaryRule { selector: selector?, conditions, written, item })
     }
 
     /// The `where` of a rule.
@@ -106,7 +116,8 @@ impl Reader<'_> {
         const WHAT: &str = "a shape's name or a test";
         let text = self.report.text(node, WHAT)?;
         let shapes: Vec<&str> = layout.iter().flat_map(|layout| &layout.shape_names).map(String::as_str).collect();
-        if shapes.contains(&text) {
+        let is_subdomain = self.file.sections.iter().filter_map(|section| section.entry).any(|entry| entry.key == text);
+        if shapes.contains(&text) || (is_subdomain && self.file.has_confined_fields()) {
             return Some(Selector::Named(text.to_owned()));
         }
         if text.contains(['=', '<', '>']) || scope.test(text).is_ok() {
@@ -156,6 +167,7 @@ impl Reader<'_> {
             point.extend(layout.span().filter(|_| instant.is_none()).map(|[_, last]| last));
             let reader = &sections[layout.subdomains[subdomain].1];
             let conditions = reader.conditions(condition, &reader.names.scope, 1)?;
+            reader.require_living(condition, &conditions, "move the point to where that field lives")?;
             self.file.check_equations(condition, &conditions, &Cloud::new(point.iter().map(|&x| vec![x]).collect()));
             Some((subdomain, PointCondition { at, instant, conditions }))
         })

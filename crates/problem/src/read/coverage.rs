@@ -1,6 +1,6 @@
 //! Whether every part of the boundary has a rule, and every rule a part. Both are found by probing with points.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use seamline_expr::Var;
 use seamline_geometry::Surface;
@@ -16,7 +16,13 @@ use crate::yaml::Node;
 
 impl File<'_> {
     /// Checks the rules on `probes`, a cloud for each wall of each subdomain, and notes which apply to each wall.
-    pub(super) fn check_coverage(&self, subdomains: &mut [Subdomain], probes: &[Vec<Cloud>]) {
+    /// `at_ends` are the rules that apply where a field ends at a neighbour.
+    pub(super) fn check_coverage(
+        &self,
+        subdomains: &mut [Subdomain],
+        probes: &[Vec<Cloud>],
+        at_ends: &BTreeSet<usize>,
+    ) {
         let nodes = self.root.get("boundary").map_or(&[][..], Node::items);
         let mut uncovered = None;
         for (subdomain, clouds) in subdomains.iter_mut().zip(probes) {
@@ -37,12 +43,12 @@ impl File<'_> {
                 subdomain.parts.shares.push(shares);
             }
             for (rule, points) in samples {
-                if let Some(list) = nodes[rule].get("condition") {
+                if let Some(list) = subdomain.boundary[rule].item.and_then(|item| nodes[item].get("condition")) {
                     self.check_equations(list, &subdomain.boundary[rule].conditions, &points);
                 }
             }
         }
-        self.refuse_idle_rules(nodes, subdomains, probes);
+        self.refuse_idle_rules(nodes, subdomains, probes, at_ends);
         if let Some(point) = uncovered {
             let message = format!("no condition covers the boundary at {}", self.describe(&point));
             let help = "a last rule without `where` covers the rest; `condition: []` leaves it free";
@@ -52,22 +58,30 @@ impl File<'_> {
     }
 
     /// Refuses the rules that have no share of any wall.
-    fn refuse_idle_rules(&self, nodes: &[Node], subdomains: &[Subdomain], probes: &[Vec<Cloud>]) {
-        let mut is_used = vec![false; nodes.len()];
-        for &rule in subdomains.iter().flat_map(|subdomain| &subdomain.shares).flat_map(BTreeMap::keys) {
+    fn refuse_idle_rules(
+        &self,
+        nodes: &[Node],
+        subdomains: &[Subdomain],
+        probes: &[Vec<Cloud>],
+        at_ends: &BTreeSet<usize>,
+    ) {
+        let rules = &subdomains[0].boundary;
+        let mut is_used = vec![false; rules.len()];
+        for &rule in subdomains.iter().flat_map(|subdomain| &subdomain.shares).flat_map(BTreeMap::keys).chain(at_ends) {
             is_used[rule] = true;
         }
         // The first rule for all the rest does no harm if there is no rest, unless there is no boundary at all.
-        let rules = &subdomains[0].boundary;
         let has_boundary = subdomains.iter().any(|subdomain| !subdomain.walls.is_empty());
-        let harmless = rules.iter().position(|rule| matches!(rule.selector, Selector::All)).filter(|_| has_boundary);
-        for rule in (0..nodes.len()).filter(|&rule| !is_used[rule] && Some(rule) != harmless).take(limits::DIAGNOSTICS)
-        {
+        let takes_rest =
+            |rule: &usize| subdomains.iter().any(|own| matches!(own.boundary[*rule].selector, Selector::All));
+        let harmless = (0..rules.len()).find(takes_rest).filter(|_| has_boundary);
+        let idle = (0..rules.len()).filter(|&rule| !is_used[rule] && Some(rule) != harmless);
+        for (rule, item) in idle.filter_map(|rule| Some((rule, rules[rule].item?))).take(limits::DIAGNOSTICS) {
             let is_shadowed = subdomains.iter().zip(probes).any(|(subdomain, clouds)| {
                 let matches = first_matches([&subdomain.boundary[rule].selector], &probed(subdomain, clouds));
                 matches.iter().flatten().any(Option::is_some)
             });
-            self.report.add(self.idle_rule(&nodes[rule], &rules[rule], is_shadowed));
+            self.report.add(self.idle_rule(&nodes[item], &rules[rule], is_shadowed));
         }
     }
 
@@ -80,7 +94,10 @@ impl File<'_> {
         }
         let time = Var::Coordinate(self.coordinates.len());
         let help = if matches!(&rule.selector, Selector::Test(test) if test.vars().contains(&time)) {
-            "rules are for the boundary in space, over stretches of time; the first time has `initial`"
+            "rules are for the boundary in space, over stretches of time; the first time has `initial`; for a condition at the \
+             end, write the problem in the time that is left"
+        } else if self.has_confined_fields() {
+            "a rule applies only where its fields live, and on an interface only to those that end there"
         } else if self.root.get("periodic").is_some_and(|axes| !axes.is_empty()) {
             "compare it with the shapes; the ends that `periodic` joins take no rule"
         } else {

@@ -39,24 +39,13 @@ impl Reader<'_> {
         let Some(node) = self.file.root.get("data") else { return Some(data) };
         let mut indices = 0..;
         self.report.list(node, "tables", 0..=limits::DATA_TABLES, |item| {
-            let source = self.data_source(item, indices.next()?)?;
+            let source =
+                self.table_source(item, spec::Data::RECORD, format!("the table `data.{}`", indices.next()?))?;
             let reader = OutputReader { file: self.file, top: self, sections, layout: layout? };
             let observed = reader.observed_columns(item.get("observes"))?;
             self.add_table(&mut data, &source, &observed, item.get("noise"), layout?)
         })?;
         Some(data)
-    }
-
-    /// The table that an item of `data` names or holds.
-    fn data_source<'n>(&'n self, item: &'n Node, index: usize) -> Option<TableSource<'n>> {
-        if !item.is_map() {
-            return self.table_file(item, None);
-        }
-        let entry = self.report.record(item, spec::Data::RECORD)?.one_of(&["file", "table"])?;
-        match entry.key.as_str() {
-            "file" => self.table_file(&entry.node, item.get("units")),
-            _ => self.table_text(&entry.node, item.get("units"), format!("the table `data.{index}`")),
-        }
     }
 
     /// Reads one table into `data`.
@@ -76,7 +65,7 @@ impl Reader<'_> {
             return self.report.refuse(entry.error(format!("{} has no column `{}`", source.label, entry.key)));
         }
         let noise = self.noise(&written_noise, &table, source)?;
-        let mut readings = Readings::new(self.file, layout, &quantities, &table, noise);
+        let mut readings = Readings::new(self.file, layout, &quantities, observed, &table, noise);
         while let Some(row) = self.of_table(source, table.next_row())?.map(<[f64]>::to_vec) {
             data.rows += 1;
             let added = match data.rows {
@@ -103,6 +92,7 @@ struct Readings<'a> {
     layout: &'a Layout,
     /// The names of the fields, and then of the columns of `observes`. Below, each of these counts as a field.
     quantities: &'a [&'a str],
+    observed: &'a [ObservedColumn<'a>],
     /// The indices of the fields that the table has.
     measured: Vec<usize>,
     /// By field, how to find the noise of a reading.
@@ -124,6 +114,7 @@ impl<'a> Readings<'a> {
         file: &'a File<'a>,
         layout: &'a Layout,
         quantities: &'a [&'a str],
+        observed: &'a [ObservedColumn<'a>],
         table: &Table<'_>,
         noise: Vec<Option<Noise>>,
     ) -> Self {
@@ -131,6 +122,7 @@ impl<'a> Readings<'a> {
             file,
             layout,
             quantities,
+            observed,
             measured: (0..quantities.len()).filter(|&field| table.has(quantities[field])).collect(),
             columns: Columns::new(table, file.variables.len(), quantities),
             deviations: noise.iter().map(|noise| noise.as_ref().map(|_| Vec::new())).collect(),
@@ -160,6 +152,17 @@ impl<'a> Readings<'a> {
         }
         let subdomain =
             nearby(self.layout, point).ok_or_else(|| format!("{} is outside the domain", self.file.describe(point)))?;
+        let (name, section) = &self.layout.subdomains[subdomain];
+        let needed = present.iter().flat_map(|&quantity| match quantity.checked_sub(self.file.fields.len()) {
+            Some(column) => self.observed[column].formulas[subdomain].fields().map(|field| field.index).collect(),
+            None => vec![quantity],
+        });
+        if let Some(field) = needed.into_iter().find(|&field| !self.file.lives[*section][field]) {
+            return Err(format!(
+                "`{}` does not live in the subdomain `{name}`, which holds this point",
+                self.file.owner(field)
+            ));
+        }
         let fields = if missing == 0 { vec![None] } else { present.into_iter().map(Some).collect() };
         for field in fields {
             self.sets.entry((subdomain, field)).or_default().push(index);

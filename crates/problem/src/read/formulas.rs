@@ -1,6 +1,6 @@
 //! Reading formulas, with their faults moved to the right columns of the file.
 
-use seamline_expr::{Equation, Error, Field, Scope};
+use seamline_expr::{Equation, Error, Field, NO_INFINITY, Scope};
 
 use super::Reader;
 use super::names::Absence;
@@ -27,7 +27,15 @@ impl Report {
 impl Reader<'_> {
     /// Parses a node's text, unless it uses a parameter that has no value here.
     pub(super) fn parse<T>(&self, node: &Node, what: &str, parse: impl Fn(&str) -> Result<T, Error>) -> Option<T> {
-        let text = self.report.text(node, what)?;
+        self.parse_text(node, self.report.text(node, what)?, parse)
+    }
+
+    /// As [`Self::parse`], for a formula that may be written as a list.
+    pub(super) fn parse_tensor<T>(&self, node: &Node, parse: impl Fn(&str) -> Result<T, Error>) -> Option<T> {
+        self.parse_text(node, &self.report.tensor_text(node)?, parse)
+    }
+
+    fn parse_text<T>(&self, node: &Node, text: &str, parse: impl Fn(&str) -> Result<T, Error>) -> Option<T> {
         let names = &self.names;
         let absent: Vec<&str> = names.absent.keys().map(String::as_str).collect();
         match names.scope.dependencies(text, &absent).first().map(|&used| &names.absent[used]) {
@@ -56,27 +64,55 @@ impl Reader<'_> {
         if let Some(value) = literal.filter(|value| value.is_finite()) {
             return Some(value);
         }
+        if node.as_text().is_some_and(is_infinity) {
+            return self.report.refuse(node.expected("a finite number").with_help(NO_INFINITY));
+        }
         let formula = self.parse(node, "a number", |text| self.names.scope.formula(text))?;
         formula.as_constant().or_else(|| self.report.refuse(node.expected("a constant")))
     }
 
-    pub(super) fn equation(&self, node: &Node, scope: &Scope) -> Option<Equation> {
+    /// The real equations that a text stands for, as `parse` reads them.
+    pub(super) fn equation(
+        &self,
+        node: &Node,
+        scope: &Scope,
+        parse: fn(&Scope, &str) -> Result<Vec<Equation>, Error>,
+    ) -> Option<Vec<Equation>> {
         const WHAT: &str = "an equation, `left = right`";
         let is_value = |text: &&str| !text.contains('=') && scope.formula(text).is_ok_and(|value| !value.has_fields());
         if let Some(value) = node.as_text().filter(is_value) {
             let help = format!("say what has this value, as in `{} = {value}`", self.file.fields[0]);
             return self.report.refuse(node.expected(WHAT).with_help(help));
         }
-        let equation = self.parse(node, WHAT, |text| scope.equation(text))?;
-        if equation.residual().has_integrals() && !equation.residual().has_fields() {
+        self.with_fields(node, self.parse(node, WHAT, |text| parse(scope, text))?)
+    }
+
+    /// The components of one equation, unless any of them has no field.
+    pub(super) fn with_fields(&self, node: &Node, components: Vec<Equation>) -> Option<Vec<Equation>> {
+        let Some(idle) = components.iter().map(Equation::residual).find(|residual| !residual.has_fields()) else {
+            return Some(components);
+        };
+        if idle.has_integrals() {
             let error = node.error("this has no field outside an integral, so it does not hold place by place");
             return self.report.refuse(error.with_help("an equation between integrals belongs in `constraints`"));
         }
-        if equation.residual().has_fields() { Some(equation) } else { self.refuse_without_fields(node) }
+        if components.iter().any(|component| component.residual().has_fields()) {
+            let help = "if it is complex, its field must be too: `fields: {u: complex}`";
+            return self
+                .report
+                .refuse(node.error("a component of this has no field, so it cannot hold").with_help(help));
+        }
+        self.refuse_without_fields(node)
     }
 
     pub(super) fn refuse_without_fields<T>(&self, node: &Node) -> Option<T> {
         let help = format!("the fields are {}", quoted(&self.file.fields));
         self.report.refuse(node.error("this constrains nothing, as it depends on no field").with_help(help))
     }
+}
+
+/// Whether a text is one of the ways to write an infinite number.
+fn is_infinity(text: &str) -> bool {
+    let word = text.trim_start_matches(['+', '-', '.']).to_lowercase();
+    ["inf", "infinity", "∞"].contains(&word.as_str())
 }

@@ -26,7 +26,9 @@ impl File<'_> {
             }
             return;
         };
-        if initial.is_some_and(|initial| self.refuse_repeats(&initial.node, &problem.subdomains[0].initial)) {
+        if initial.is_some_and(|initial| {
+            problem.subdomains.iter().any(|own| self.refuse_repeats(&initial.node, &own.initial))
+        }) {
             return;
         }
         let axis = self.coordinates.len();
@@ -46,10 +48,11 @@ impl File<'_> {
     fn refuse_repeats(&self, list: &Node, conditions: &[Equation]) -> bool {
         let mut given = BTreeSet::new();
         let mut found = false;
-        for (written, Equation { left, right, .. }) in written_conditions(list).iter().zip(conditions) {
+        let written = written_conditions(list);
+        for Equation { left, right, item, .. } in conditions {
             let alone = left.fields().find(|&field| *left == Expr::var(Var::Field(field)) && !right.has_fields());
             if alone.is_some_and(|field| !given.insert(field)) {
-                let error = written.node.error("an earlier initial condition gives this a value already");
+                let error = written[*item].node.error("an earlier initial condition gives this a value already");
                 self.report.add(error.with_help("a rate is written like `u_t`, and a value in pieces with `if`"));
                 found = true;
             }
@@ -61,7 +64,10 @@ impl File<'_> {
 /// A rate as a formula writes it, such as `u_tt`.
 pub(super) fn name_of(problem: &Problem, (field, order): Rate) -> String {
     let suffix = problem.time.iter().filter(|_| order > 0).map(|time| format!("_{}", time.name.repeat(order)));
-    problem.fields[field].clone() + &String::from_iter(suffix)
+    let name = &problem.fields[field];
+    // The suffix goes inside the brackets of `real(psi)`.
+    let (stem, bracket) = name.split_at(name.trim_end_matches(')').len());
+    format!("{stem}{}{bracket}", String::from_iter(suffix))
 }
 
 /// The rates that an equation has. `axis` is that of time.

@@ -60,7 +60,7 @@ impl File<'_> {
             let error = place.error("expected a subdomain or a face, found a coordinate");
             return self.report.refuse(error.with_help("`integral(formula)` is over all of space, at one time"));
         }
-        let over = reader.over_place(place.as_ref(), None, reader.layout.span().map(|[_, last]| last))?;
+        let mut over = reader.over_place(place.as_ref(), None, reader.layout.span().map(|[_, last]| last))?;
         let overlaps = |subdomain: usize| {
             let mut interfaces = reader.layout.geometry.interfaces().iter();
             interfaces.any(|interface| interface.overlap.is_some() && interface.between.contains(&subdomain))
@@ -69,12 +69,14 @@ impl File<'_> {
             let error = place.error("an integral cannot be over a subdomain that overlaps another");
             return self.report.refuse(error.with_help("select the part in the integrand, as in `if(x < 1, u, 0)`"));
         }
-        let integrands = reader.by_subdomain(over.subdomain, |section| {
+        let mut integrands = reader.by_subdomain(over.subdomain, |section| {
             let own = &section.names.scope;
             let mut scope: Scope = if over.faces.is_some() { own.with_normals() } else { own.clone() };
             call.indices.iter().for_each(|(name, value)| scope.define(name, (*value).into()));
-            section.parse(&integrand, "a formula", |text| scope.formula(text))
+            let weight = self.radial.map_or(1.0.into(), seamline_expr::circumference);
+            Some(section.parse(&integrand, "a formula", |text| scope.formula(text))? * weight)
         })?;
+        reader.confine(&integrand, &mut integrands, &mut over, reader.layout.span().map(|[_, last]| last))?;
         Some(Integral { text: call.text[call.integrand.clone()].to_owned(), integrands, over })
     }
 

@@ -1,6 +1,6 @@
 //! The `interfaces` key.
 
-use seamline_expr::{Expr, names_in};
+use seamline_expr::{Expr, Shape, Value, names_in};
 
 use super::layout::Layout;
 use super::{File, Reader};
@@ -14,23 +14,20 @@ use crate::{limits, specification as spec};
 impl Reader<'_> {
     /// A formula for each field that a map names. A lone field needs no map.
     fn by_field(&self, node: Option<&Node>) -> Option<Vec<Option<Expr>>> {
-        let fields = self.file.field_names();
         let scope = self.names.scope.with_normals();
-        let formula = |node| self.parse(node, "a formula", |text| scope.formula(text)).map(Some);
-        match node {
-            None => Some(vec![None; fields.len()]),
-            Some(node) if fields.len() == 1 && !node.is_map() => Some(vec![formula(node)?]),
-            Some(node) => {
-                let map = self.report.map(node, &fields)?;
-                all(fields.iter().map(|field| map.get(field).map_or(Some(None), formula)))
+        match (node, scope.fields()) {
+            (None, _) => Some(vec![None; self.file.fields.len()]),
+            (Some(node), [field]) if !node.is_map() => {
+                Some(self.components(node, field.shape, &scope)?.into_iter().map(Some).collect())
             }
+            (Some(node), _) => self.by_component(node, &scope),
         }
     }
 
     /// A formula whose jump across an interface is to vanish.
-    fn matched(&self, node: &Node) -> Option<Expr> {
-        let formula = self.parse(node, "a formula", |text| self.names.scope.with_normals().formula(text))?;
-        if formula.has_fields() { Some(formula) } else { self.refuse_without_fields(node) }
+    fn matched(&self, node: &Node) -> Option<Value> {
+        let value = self.parse(node, "a formula", |text| self.names.scope.with_normals().value(text))?;
+        if value.parts().any(Expr::has_fields) { Some(value) } else { self.refuse_without_fields(node) }
     }
 }
 
@@ -42,7 +39,7 @@ impl File<'_> {
             let help = "jumps are in the value and the flux, which are what is matched without `match`";
             return self.report.refuse(jumps.error("`jumps` cannot go with `match`").with_help(help));
         }
-        let couplings = map.get("match").and_then(|list| {
+        let by_item = map.get("match").and_then(|list| {
             let coupling = |item| self.coupling(item, sections, layout);
             self.report.list(list, "quantities", 1..=limits::CONDITIONS, coupling)
         });
@@ -53,7 +50,9 @@ impl File<'_> {
                 Some(())
             })?;
         }
-        let written = map.get("match").into_iter().flat_map(Node::items).filter_map(Node::as_text).map(str::to_owned);
+        let texts = map.get("match").into_iter().flat_map(Node::items).filter_map(Node::as_text);
+        let written = texts.zip(by_item.iter().flatten()).flat_map(|(text, own)| vec![text.to_owned(); own.len()]);
+        let couplings = by_item.as_deref().map(<[_]>::concat);
         Some(InterfaceSettings { couplings, written: written.collect(), jumps, ..InterfaceSettings::default() })
     }
 
@@ -79,7 +78,17 @@ impl File<'_> {
         map.get("value").or(map.get("flux")).or_else(|| map.lacks("`value` or `flux`"))?;
         let [values, fluxes] =
             ["value", "flux"].map(|key| sections[layout.subdomains[pair[0]].1].by_field(map.get(key)));
-        Some(Jump { between, values: values?, fluxes: fluxes? })
+        let jump = Jump { between, values: values?, fluxes: fluxes? };
+        let steps = jump.values.iter().zip(0..).chain(jump.fluxes.iter().zip(0..));
+        let given = steps.filter_map(|(step, field)| Some((step.as_ref()?, field)));
+        for (step, field) in given {
+            let [first, second] = between.map(|index| &sections[layout.subdomains[index].1]);
+            let lacking = [first, second].into_iter().find(|side| !side.lives[field]).map(|side| (side, field));
+            if let Some((side, field)) = lacking.or(first.absent_field_in(step).map(|field| (first, field))) {
+                return self.report.refuse(self.absent_field(node, field, &side.section_name));
+            }
+        }
+        Some(jump)
     }
 
     /// Refuses a jump that no condition would enforce, or that could go into several.
@@ -93,28 +102,45 @@ impl File<'_> {
 
     /// Refuses the first interface at which the equations do not say what is continuous.
     pub(super) fn check_interfaces(&self, problem: &Problem, layout: &Layout) {
+        let list = self.root.get("interfaces").and_then(|interfaces| interfaces.entry("match"));
+        if let Some(list) = list.filter(|_| problem.trains_networks() && self.has_confined_fields()) {
+            let error =
+                list.error("with trained networks, `match` cannot go with fields that live in some subdomains only");
+            self.report.add(error.with_help("remove it, or remove `net` and `phases` to solve on cells"));
+        }
         let fault = problem.geometry.interfaces().iter().find_map(|interface| problem.interface_fault(interface));
         let Some((subdomain, equation, Fault { message, help })) = fault else { return };
         let list = self.equations(&self.sections[layout.subdomains[subdomain].1]).unwrap_or(self.root.node);
-        self.report.add(list.items().get(equation).unwrap_or(list).error(message).with_help(help));
+        let item = problem.subdomains[subdomain].equations.get(equation).and_then(|own| list.items().get(own.item));
+        self.report.add(item.unwrap_or(list).error(message).with_help(help));
     }
 
-    fn coupling(&self, node: &Node, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<Coupling> {
+    /// One entry of `match`. A formula gives a coupling for each of its real components.
+    fn coupling(&self, node: &Node, sections: &[Reader<'_>], layout: Option<&Layout>) -> Option<Vec<Coupling>> {
         let text = self.report.text(node, "a coupling or a formula")?;
         let is_word = names_in(text) == [text.trim()] && !text.contains('_');
-        let is_formula = || sections.iter().any(|reader| reader.names.scope.formula(text).is_ok());
+        let is_formula = || sections.iter().any(|reader| reader.names.scope.value(text).is_ok());
         if spec::Matched::WORDS.has(text) || (is_word && !is_formula()) {
             match self.report.word(node, spec::Matched::WORDS)? {
-                spec::Matched::Value => return Some(Coupling::Value),
-                spec::Matched::Flux => return Some(Coupling::Flux),
-                spec::Matched::Gradient => return Some(Coupling::Gradient),
-                spec::Matched::Hessian => return Some(Coupling::Hessian),
-                spec::Matched::Residual => return Some(Coupling::Residual),
+                spec::Matched::Value => return Some(vec![Coupling::Value]),
+                spec::Matched::Flux => return Some(vec![Coupling::Flux]),
+                spec::Matched::Gradient => return Some(vec![Coupling::Gradient]),
+                spec::Matched::Hessian => return Some(vec![Coupling::Hessian]),
+                spec::Matched::Residual => return Some(vec![Coupling::Residual]),
                 spec::Matched::Formula(_) => {}
             }
         }
-        let formulas = all(sections.iter().map(|reader| reader.matched(node)))?;
-        let by_subdomain = layout?.subdomains.iter().map(|(_, section)| formulas[*section].clone());
-        Some(Coupling::Formula(by_subdomain.collect()))
+        let values = all(sections.iter().map(|reader| reader.matched(node)))?;
+        let shape = values.iter().map(Value::shape).fold(Shape::default(), Shape::join);
+        let by_section = values.iter().map(|value| self.declared.components(value, shape)).collect::<Option<Vec<_>>>();
+        let by_section = by_section
+            .or_else(|| self.report.refuse(node.error("this has different shapes in different subdomains")))?;
+        let layout = layout?;
+        let component = |index: usize| {
+            Coupling::Formula(
+                layout.subdomains.iter().map(|(_, section)| by_section[*section][index].clone()).collect(),
+            )
+        };
+        Some((0..by_section[0].len()).map(component).collect())
     }
 }

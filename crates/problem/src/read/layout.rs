@@ -12,6 +12,8 @@ use crate::{limits, specification as spec};
 /// An entry of `subdomains`. A file without them has one section, with no entry.
 #[derive(Default)]
 pub(super) struct Section<'a> {
+    /// Its position among the sections.
+    pub(super) index: usize,
     pub(super) entry: Option<&'a Entry>,
     pub(super) parameters: Vec<&'a Entry>,
 }
@@ -72,10 +74,10 @@ pub(super) fn sections<'a>(root: &Map<'a>, time: Option<&Entry>, report: &'a Rep
         report
             .add(split.error("`split` cannot go with `subdomains`").with_help("keep one of them, or split time alone"));
     }
-    all(entries.into_iter().map(|entry| {
+    all(entries.into_iter().enumerate().map(|(index, entry)| {
         // A missing shape is reported here, but need not stop the reading of the rest.
         report.record(&entry.node, spec::Subdomain::RECORD)?.require("shape");
-        Some(Section { entry: Some(entry), parameters: names::parameters(&entry.node, report)? })
+        Some(Section { index, entry: Some(entry), parameters: names::parameters(&entry.node, report)? })
     }))
 }
 

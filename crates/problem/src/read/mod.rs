@@ -8,18 +8,25 @@
 //! A *section* is an entry of `subdomains`, or the whole domain if there are none. Each has a [`Reader`] with its own
 //! parameters, which reads the shared formulas again. The cells of a `split` share one section.
 
+mod axis;
 mod checks;
 mod conditions;
+mod confined;
 mod coverage;
+mod curves;
 mod data;
 mod eigenvalue;
+mod ends;
+mod fields;
 mod files;
 mod formulas;
+mod functions;
 mod initial;
 mod integrals;
 mod interfaces;
 mod layers;
 mod layout;
+mod loads;
 mod meshes;
 mod names;
 mod net;
@@ -38,8 +45,9 @@ mod values;
 mod warnings;
 
 use std::path::Path;
+use std::sync::Arc;
 
-use seamline_expr::{Integrals, Scope};
+use seamline_expr::{Integrals, Scope, Tabulated};
 use seamline_geometry::Point;
 
 use self::files::Files;
@@ -58,7 +66,7 @@ use crate::yaml::{self, Entry, Node, Value};
 /// `is_saved` says whether the problem comes from a run folder; see [`crate::Loader::saved`].
 pub(crate) fn problem(root: &Node, resources: &Resources, is_saved: bool) -> Result<Problem, Diagnostics> {
     let report = Report::default();
-    let problem = File::new(root, resources, is_saved, &report).and_then(|file| file.problem());
+    let problem = File::new(root, resources, is_saved, &report).and_then(|file| file.completed()?.problem());
     report.finish(problem)
 }
 
@@ -71,15 +79,24 @@ struct File<'a> {
     time: Option<Entry>,
     /// The coordinates, and then any time.
     variables: Vec<String>,
+    /// The coordinate that is the distance from the axis, in a body of revolution.
+    radial: Option<usize>,
+    /// The coordinates, the time and the fields, as formulas see them.
+    declared: Scope,
+    /// The real components of the fields.
     fields: Vec<String>,
     /// The entries of `unknowns`, or one for the eigenvalue.
     unknowns: Vec<Entry>,
     /// The integrals that the formulas have called so far.
     integrals: Integrals,
+    /// The functions from tables.
+    functions: Vec<Arc<Tabulated>>,
     /// The top-level parameters.
     parameters: Vec<&'a Entry>,
     /// The entries of `subdomains`, or one that stands for the whole domain.
     sections: Vec<Section<'a>>,
+    /// For each section, whether each real field lives in it.
+    lives: Vec<Vec<bool>>,
     files: Files<'a>,
     resources: &'a Resources,
     /// Whether the problem comes from a run folder, so that what is only ambiguous must not be refused.
@@ -91,6 +108,10 @@ struct Reader<'a> {
     report: &'a Report,
     file: &'a File<'a>,
     names: Names,
+    /// The section's key; empty at the top level.
+    section_name: String,
+    /// Whether each real field lives in the section.
+    lives: Vec<bool>,
 }
 
 impl<'a> File<'a> {
@@ -104,8 +125,9 @@ impl<'a> File<'a> {
         let time = time::entry(&map, report)?;
         let coordinates = names::coordinates(&map, time.as_ref(), report)?;
         let variables = Vec::from_iter(coordinates.iter().chain(time.iter().map(|entry| &entry.key)).cloned());
-        let fields = names::fields(&map, &variables, report)?;
-        let scope = Scope::new(&variables, &fields);
+        let radial = axis::radial(&map, &coordinates, report)?;
+        let space = radial.into_iter().fold(Scope::new(&coordinates, &[]), Scope::axisymmetric);
+        let scope = fields::declare(&map, time.iter().fold(space, |scope, time| scope.with_time(&time.key)), report)?;
         let unknowns = unknowns::entries(root, &scope, report);
         let eigenvalue = eigenvalue::as_unknown(root, &scope, report);
         for fault in resources.closures.iter().filter_map(|(name, _)| scope.check_name(name).err()) {
@@ -119,15 +141,26 @@ impl<'a> File<'a> {
             coordinates,
             time,
             variables,
-            fields,
+            radial,
+            fields: fields::component_names(&scope),
+            declared: scope,
             unknowns: unknowns?.into_iter().cloned().chain(eigenvalue?).collect(),
             integrals: Integrals::default(),
+            functions: Vec::new(),
             parameters: parameters?,
             sections: sections?,
+            lives: Vec::new(),
             files: Files::new(&resources.files),
             resources,
             is_saved,
         })
+    }
+
+    /// Reads the functions and where the fields live, which the formulas need too.
+    fn completed(self) -> Option<Self> {
+        let functions = self.reader_without_parameters().functions();
+        let lives = self.where_fields_live()?;
+        Some(Self { functions: functions?, lives, ..self })
     }
 
     fn problem(&self) -> Option<Problem> {
@@ -153,8 +186,13 @@ impl<'a> File<'a> {
 
         let layout = layout?;
         let periodic = periodic?;
+        self.check_radius(&layout, &periodic)?;
         let mut subdomains = subdomains(&layout, &drafts?, &periodic);
         self.check_by_probing(&layout, &mut subdomains);
+        if self.has_confined_fields() {
+            self.check_periodic_fields(&layout, &subdomains, &periodic);
+            subdomains.iter_mut().for_each(confined::add_placeholders);
+        }
         let points = points?;
         let positions = Vec::from_iter(points.iter().map(|(_, point)| point.at));
         for (subdomain, point) in points {
@@ -173,7 +211,10 @@ impl<'a> File<'a> {
             coordinates: self.coordinates.clone(),
             time: layout.time.clone(),
             periodic,
+            axisymmetric: self.radial,
             fields: self.fields.clone(),
+            functions: self.functions.clone(),
+            declared_fields: self.declared.fields().to_vec(),
             unknowns: unknowns?,
             eigenvalue: eigenvalue?,
             integrals: integrals?,
@@ -207,6 +248,7 @@ impl<'a> File<'a> {
             self.check_jumps(problem);
             self.check_interfaces(problem, layout);
         }
+        self.check_loads(problem, layout);
         self.check_unknowns(problem);
         self.check_eigenvalue(problem);
         self.check_integrals(problem);
@@ -262,18 +304,28 @@ impl Reader<'_> {
     /// What the subdomains of a section have in common: all but what depends on their regions.
     fn draft(&self, section: &Section<'_>, layout: Option<&Layout>) -> Option<Subdomain> {
         let file = self.file;
-        let equations = file.equations(section).and_then(|node| self.equations(node));
-        let boundary = file.root.get("boundary").map_or(Some(Vec::new()), |node| {
-            self.report.list(node, "rules", 0..=limits::RULES, |rule| self.rule(rule, layout))
+        let equations = file.equations(section).and_then(|node| {
+            let mut equations = self.equations(node)?;
+            let loads = self.take_loads(node, &mut equations, layout)?;
+            Some((equations, loads))
         });
-        let initial = file.root.get("initial").map_or(Some(Vec::new()), |n| self.conditions(n, &self.names.scope, 0));
+        let boundary = file.root.get("boundary").map_or(Some(Vec::new()), |node| {
+            let mut items = 0..;
+            self.report.list(node, "rules", 0..=limits::RULES, |rule| self.rule(rule, items.next(), layout))
+        });
+        let initial = file.root.get("initial").map_or(Some(Vec::new()), |node| self.living_conditions(node));
         let exact = self.exact();
         let net = SubdomainNet { module: None, settings: self.net(file.layers(section, "net")) };
         let sampling = self.sampling(file.layers(section, "sampling"));
+        let (equations, loads) = equations?;
         let parts = SubdomainParts {
             name: String::new(),
             scope: self.names.scope.clone(),
-            equations: equations?,
+            lives: self.lives.clone(),
+            equations,
+            loads: loads.on_planes,
+            point_sources: loads.at_points,
+            ends: Vec::new(),
             boundary: boundary?,
             walls: Vec::new(),
             shares: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use seamline_expr::Scope;
+use seamline_expr::{Expr, Scope};
 
 use super::layout::Section;
 use super::{File, Reader};
@@ -44,26 +44,17 @@ pub(super) fn coordinates(root: &Map<'_>, time: Option<&Entry>, report: &Report)
         let error = items[index].error("the time comes after the coordinates of space");
         return report.refuse(error.with_help("remove it here, since `time` names it"));
     }
-    let mut names = declare(node, 3 + position.iter().len(), report, |earlier| Scope::new(earlier, &[]))?;
+    let mut names = declare(node, 3 + position.iter().len(), report)?;
     names.truncate(position.unwrap_or(names.len()));
     Some(names)
 }
 
-/// The names of the fields, which must differ from the `coordinates`.
-pub(super) fn fields(root: &Map<'_>, coordinates: &[String], report: &Report) -> Option<Vec<String>> {
-    match root.get("fields") {
-        Some(node) => declare(node, limits::FIELDS, report, |earlier| Scope::new(coordinates, earlier)),
-        None if coordinates.iter().any(|name| name == "u") => root.lacks("`fields`"),
-        None => Some(vec!["u".to_owned()]),
-    }
-}
-
-/// A list of names, each of which must be free in the scope that the earlier ones make.
-fn declare(node: &Node, most: usize, report: &Report, scope: impl Fn(&[String]) -> Scope) -> Option<Vec<String>> {
+/// A list of names, each of which must differ from the earlier ones.
+fn declare(node: &Node, most: usize, report: &Report) -> Option<Vec<String>> {
     let mut names = Vec::new();
     report.list(node, "names", 1..=most, |item| {
         let name = report.text(item, "a name")?;
-        report.formula(&item.place, scope(&names).check_name(name))?;
+        report.formula(&item.place, Scope::new(&names, &[]).check_name(name))?;
         names.push(name.to_owned());
         Some(())
     })?;
@@ -80,9 +71,14 @@ impl File<'_> {
     /// Every name but the parameters'.
     fn scope(&self) -> Scope {
         let unknowns = Vec::from_iter(self.unknowns.iter().map(|entry| entry.key.clone()));
-        let steady = Scope::new(&self.coordinates, &self.fields).with_unknowns(&unknowns);
-        let steady = steady.with_integrals(&self.integrals);
-        self.time.iter().fold(steady, |scope, time| scope.with_time(&time.key)).with_closures(&self.resources.closures)
+        let scope = self.declared.clone().with_unknowns(&unknowns).with_integrals(&self.integrals);
+        scope.with_tables(&self.functions).with_closures(&self.resources.closures)
+    }
+
+    pub(super) fn reader_without_parameters(&self) -> Reader<'_> {
+        let names =
+            Names { scope: self.scope(), constants: Vec::new(), absent: BTreeMap::new(), whereabouts: String::new() };
+        self.reader_with(names, None)
     }
 
     /// Evaluates the parameters as a section sees them, with `==` to within the tolerance.
@@ -108,7 +104,13 @@ impl File<'_> {
         while let Some((_, entry)) = resolver.pending.pop_first() {
             resolver.define(entry);
         }
-        Reader { report: self.report, file: self, names: resolver.names }
+        self.reader_with(resolver.names, section)
+    }
+
+    fn reader_with(&self, names: Names, section: Option<&Section<'_>>) -> Reader<'_> {
+        let lives = section.map_or_else(|| vec![true; self.fields.len()], |section| self.lives[section.index].clone());
+        let section_name = section.and_then(|section| section.entry).map_or(String::new(), |entry| entry.key.clone());
+        Reader { report: self.report, file: self, names, section_name, lives }
     }
 }
 
@@ -139,7 +141,7 @@ impl<'a> Resolver<'a> {
         if self.report.formula(place, self.names.scope.check_name(key)).is_none() {
             return Ok(());
         }
-        let text = self.report.text(node, "a number or a formula").ok_or(Absence::Faulty)?;
+        let text = &self.report.tensor_text(node).ok_or(Absence::Faulty)?;
         for used in self.names.scope.dependencies(text, &self.known) {
             if let Some(start) = self.chain.iter().position(|&name| name == used) {
                 let cycle = self.chain[start..].join(" -> ");
@@ -155,7 +157,7 @@ impl<'a> Resolver<'a> {
         }
         let value = self.report.formula(&node.place, self.names.scope.define_text(key, text));
         let value = value.ok_or(Absence::Faulty)?;
-        self.names.constants.extend(value.as_constant().map(|number| (key.clone(), number)));
+        self.names.constants.extend(value.as_real().and_then(Expr::as_constant).map(|number| (key.clone(), number)));
         Ok(())
     }
 }

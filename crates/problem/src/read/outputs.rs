@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use seamline_expr::Expr;
-use seamline_geometry::{Decomposition, Surface};
+use seamline_geometry::{Decomposition, Point, Surface};
 use seamline_sampling::Sequence;
 
 use super::checks::{BOUNDARY_PROBES, least_probes};
@@ -42,7 +42,17 @@ impl File<'_> {
         let Some(node) = self.root.get("outputs").filter(|node| !node.is_empty()) else { return Some(Vec::new()) };
         let entries = self.report.named(node, "outputs", limits::OUTPUTS)?;
         let reader = OutputReader { file: self, top, sections, layout: layout? };
-        all(entries.into_iter().map(|entry| reader.output(entry)))
+        let mut outputs = Vec::new();
+        let mut room = limits::INSTANTS;
+        all(entries.into_iter().map(|entry| {
+            let output = reader.output(entry)?;
+            match entry.node.entry("times") {
+                Some(times) => outputs.extend(reader.curve(&output, &entry.node, times, &mut room)?),
+                None => outputs.push(output),
+            }
+            Some(())
+        }))?;
+        Some(outputs)
     }
 }
 
@@ -72,8 +82,9 @@ impl OutputReader<'_> {
             let error = at.error(format!("`at` cannot go with `{}`", formula.key));
             return report.refuse(error.with_help("`over` names a face or a subdomain, and `time` an instant"));
         }
-        let over = self.over(&map, time)?;
-        let formulas = self.formulas(&formula.node, over.subdomain, over.faces.is_some())?;
+        let mut over = self.over(&map, time)?;
+        let mut formulas = self.formulas(&formula.node, over.subdomain, over.faces.is_some())?;
+        self.confine(&formula.node, &mut formulas, &mut over, time)?;
         Some(Output { name: entry.key.clone(), kind: kind(over), formulas, time })
     }
 
@@ -94,20 +105,69 @@ impl OutputReader<'_> {
         if let Some(second) = map.node.entry("time").filter(|_| instant.is_some()) {
             return report.refuse(second.error("`at` gives the time already").with_help("keep one of them"));
         }
+        let at = to_point(&point[..dimension]);
+        let subdomain = self.holder(formula, &at).unwrap_or(subdomain);
+        let mut formulas = self.formulas(formula, Some(subdomain), false)?;
+        self.confine(formula, &mut formulas, &mut Over::default(), None)?;
         Some(Output {
             name: name.to_owned(),
-            kind: OutputKind::Value { at: to_point(&point[..dimension]), subdomain },
-            formulas: self.formulas(formula, Some(subdomain), false)?,
+            kind: OutputKind::Value { at, subdomain },
+            formulas,
             time: instant.or(time),
         })
     }
 
-    fn time(&self, entry: &Entry) -> Option<f64> {
-        let Some([first, last]) = self.layout.span() else {
-            return self.file.report.refuse(entry.error("this problem is steady, so its outputs have no `time`"));
+    /// If some fields are confined, the first subdomain that holds a point and has the fields of a formula.
+    fn holder(&self, formula: &Node, point: &Point) -> Option<usize> {
+        let text = formula.as_text().filter(|_| self.file.has_confined_fields())?;
+        self.layout.geometry.regions().iter().zip(&self.layout.subdomains).position(|(region, (_, section))| {
+            let reader = &self.sections[*section];
+            region.contains(point)
+                && reader.names.scope.formula(text).is_ok_and(|own| reader.absent_field_in(&own).is_none())
+        })
+    }
+
+    /// Leaves out the subdomains in which a field of the formula does not live. Refuses it if that leaves nothing.
+    pub(super) fn confine(
+        &self,
+        node: &Node,
+        formulas: &mut [Option<Expr>],
+        over: &mut Over,
+        time: Option<f64>,
+    ) -> Option<()> {
+        let mut error = None;
+        for (index, (name, section)) in self.layout.subdomains.iter().enumerate() {
+            if let Some(field) = formulas[index].as_ref().and_then(|own| self.sections[*section].absent_field_in(own)) {
+                error.get_or_insert(self.file.absent_field(node, field, name));
+                formulas[index] = None;
+                over.faces.iter_mut().for_each(|selectors| selectors[index] = None);
+            }
+        }
+        let is_left = || match &over.faces {
+            Some(selectors) => self.selects_a_face(selectors, over.subdomain, time),
+            None => formulas.iter().any(Option::is_some),
         };
+        error.filter(|_| !is_left()).map_or(Some(()), |error| self.file.report.refuse(error))
+    }
+
+    fn time(&self, entry: &Entry) -> Option<f64> {
+        let span = self.span(entry)?;
+        if entry.node.is_list() || entry.node.is_map() {
+            let help = "for a curve, write `times: [...]` or `times: {count: 21}`";
+            return self.file.report.refuse(entry.node.expected("one instant").with_help(help));
+        }
+        self.instant(&entry.node, span)
+    }
+
+    /// The problem's interval of time, which this entry needs.
+    pub(super) fn span(&self, entry: &Entry) -> Option<[f64; 2]> {
+        let error = || entry.error(format!("this problem is steady, so its outputs have no `{}`", entry.key));
+        self.layout.span().or_else(|| self.file.report.refuse(error()))
+    }
+
+    pub(super) fn instant(&self, node: &Node, [first, last]: [f64; 2]) -> Option<f64> {
         let what = format!("a time from {first:?} to {last:?}");
-        self.top.number_that(&entry.node, &what, |time| (first..=last).contains(&time))
+        self.top.number_that(node, &what, |time| (first..=last).contains(&time))
     }
 
     /// Reads `over` and `in`, which are `--on` and `--in` of `seamline eval`. `over` may name a subdomain too.

@@ -6,7 +6,6 @@ use seamline_geometry::Point;
 use super::layout::Layout;
 use super::tables::{Columns, TableSource};
 use super::{File, Reader};
-use crate::diagnostics::all;
 use crate::elliptic::{Elliptic, Site};
 use crate::problem::{Problem, Reference};
 use crate::yaml::Node;
@@ -16,6 +15,10 @@ impl File<'_> {
     /// Refuses a problem that asks for finite elements and does not suit them. `points` are in file order.
     pub(super) fn check_fem(&self, problem: &Problem, layout: &Layout, points: &[Point]) -> Option<()> {
         let Some(Reference::Fem) = problem.reference else { return Some(()) };
+        if problem.subdomains.iter().any(|subdomain| !subdomain.loads.is_empty() || !subdomain.point_sources.is_empty())
+        {
+            return self.report.refuse(self.root.get("reference")?.error("`reference: fem` cannot go with a `delta`"));
+        }
         let Err(unfit) = Elliptic::new(problem) else { return Some(()) };
         let section = |q: usize| &self.sections[layout.subdomains[q].1];
         let item = |key, index: usize| self.root.get(key)?.items().get(index);
@@ -25,7 +28,9 @@ impl File<'_> {
             Site::Shape(q) => self.root.get("domain").or(section(q).get("shape")),
             Site::Equation(q) => self.equations(section(q)).and_then(|list| list.items().first()),
             Site::Boundary => self.root.get("boundary"),
-            Site::Rule(index) => item("boundary", index).and_then(|rule| rule.get("condition")),
+            Site::Rule(index) => {
+                problem.subdomains[0].boundary[index].item.and_then(|index| item("boundary", index)?.get("condition"))
+            }
             Site::Point(at) => points.iter().position(|point| *point == at).and_then(|index| item("points", index)),
         };
         let help = "`reference: fem` is for scalar linear elliptic problems; remove it, or give `exact` or `file`";
@@ -85,16 +90,11 @@ impl Reader<'_> {
 
     /// The exact solution, by field.
     pub(super) fn exact(&self) -> Option<Vec<Option<Expr>>> {
-        let fields = self.file.field_names();
-        let Some(node) = self.file.exact() else { return Some(vec![None; fields.len()]) };
-        let map = self.report.map(node, &fields)?;
-        if fields.iter().all(|field| map.get(field).is_none()) {
-            return map.lacks("the formula of a field");
+        let Some(node) = self.file.exact() else { return Some(vec![None; self.file.fields.len()]) };
+        let exact = self.by_component(node, &self.names.scope.without_fields())?;
+        if node.entries().iter().all(|entry| entry.node.is_null()) {
+            return self.report.map(node, &[])?.lacks("the formula of a field");
         }
-        let scope = self.names.scope.without_fields();
-        all(fields.iter().map(|field| match map.get(field) {
-            Some(node) => self.parse(node, "a formula", |text| scope.formula(text)).map(Some),
-            None => Some(None),
-        }))
+        Some(exact)
     }
 }

@@ -5,8 +5,8 @@ use seamline_geometry::{Error, MAX_PRIMITIVES, MAX_VERTICES, Point, Shape};
 
 use super::Reader;
 use crate::diagnostics::all;
-use crate::specification as spec;
 use crate::yaml::{Entry, Node};
+use crate::{limits, specification as spec};
 
 impl Reader<'_> {
     pub(super) fn shape(&self, node: &Node) -> Option<Shape> {
@@ -31,12 +31,14 @@ impl Reader<'_> {
         let Entry { key, node, .. } = entry;
         let dimension = self.file.coordinates.len();
         let operands = || self.report.list(node, "shapes", 1..=MAX_PRIMITIVES, |n| self.shape(n));
+        let article = if key == "ellipse" { "an" } else { "a" };
         let needs = |count: usize| {
-            self.report
-                .refuse(entry.error(format!("a `{key}` needs {count} coordinates, and the problem has {dimension}")))
+            self.report.refuse(
+                entry.error(format!("{article} `{key}` needs {count} coordinates, and the problem has {dimension}")),
+            )
         };
         let built = match key.as_str() {
-            "polygon" | "polar" if dimension != 2 => return needs(2),
+            "polygon" | "polar" | "ellipse" if dimension != 2 => return needs(2),
             "cylinder" if dimension != 3 => return needs(3),
             "mesh" => return self.mesh(node),
             "cylinder" => self.cylinder(node)?,
@@ -46,6 +48,7 @@ impl Reader<'_> {
                 let vertex = |vertex| self.point(vertex).map(|xy| [xy[0], xy[1]]);
                 Shape::polygon(&self.report.list(node, "vertices", 3..=MAX_VERTICES, vertex)?)
             }
+            "ellipse" => self.ellipse(node)?,
             "polar" => self.polar(node)?,
             "union" => Shape::union(operands()?),
             "intersection" => Shape::intersection(operands()?),
@@ -82,6 +85,28 @@ impl Reader<'_> {
         let center = map.require("center").and_then(|center| self.point(center));
         let radius = self.number(map.require("radius")?)?;
         Some(Shape::ball(&center?, radius))
+    }
+
+    /// An ellipse, as the polar curve `r = 1/sqrt((cos(theta)/a)^2 + (sin(theta)/b)^2)`.
+    fn ellipse(&self, node: &Node) -> Option<Result<Shape, Error>> {
+        let map = self.report.record(node, spec::Ellipse::RECORD)?;
+        let center = map.require("center").and_then(|center| self.point(center));
+        let angle = map.get("angle").map_or(Some(0.0), |angle| self.number(angle));
+        let list = map.require("radii")?;
+        let radii = self.report.list(list, "semi-axes", 2..=2, |radius| self.positive(radius))?;
+        let [a, b] = [radii[0], radii[1]];
+        if (a / b).max(b / a) > limits::ELLIPSE_RATIO {
+            let message = format!("expected semi-axes within a factor of {} of each other", limits::ELLIPSE_RATIO);
+            return self.report.refuse(list.error(message));
+        }
+        let center = center?;
+        let angle = angle?;
+        let curve = move |theta: f64| {
+            let (sin, cos) = (theta - angle).sin_cos();
+            let radius = (cos / a).hypot(sin / b).recip();
+            [radius, radius * sin * cos * ((radius / a).powi(2) - (radius / b).powi(2))]
+        };
+        Some(Shape::polar([center[0], center[1]], curve))
     }
 
     /// A cylinder between the centres of its caps, or about its own centre.

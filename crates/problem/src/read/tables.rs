@@ -1,4 +1,4 @@
-//! What `data` and `reference` share: opening a table, with the `units` that say how to take its columns.
+//! What `data`, `functions` and `reference` share: opening a table, with the `units` that say how to take its columns.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use seamline_sampling::Cloud;
 
 use super::Reader;
 use crate::diagnostics::{Diagnostic, all, quoted};
+use crate::format::Record;
 use crate::table::{Conversion, Request, Table, TableError};
 use crate::yaml::{Entry, Node};
 use crate::{limits, specification as spec};
@@ -17,7 +18,7 @@ pub(super) struct TableSource<'a> {
     node: &'a Node,
     /// What a message calls the table.
     pub(super) label: String,
-    bytes: Arc<[u8]>,
+    pub(super) bytes: Arc<[u8]>,
     /// The entries of `units`.
     units: Vec<(&'a Entry, Conversion)>,
 }
@@ -33,6 +34,11 @@ impl TableSource<'_> {
     /// A diagnostic that names the table, and points at it.
     pub(super) fn error(&self, cause: impl Display) -> Diagnostic {
         self.node.error(format!("{}: {cause}", self.label))
+    }
+
+    /// How to take each of the `units`.
+    pub(super) fn conversions(&self) -> Vec<(&str, Conversion)> {
+        self.units.iter().map(|(entry, conversion)| (entry.key.as_str(), *conversion)).collect()
     }
 
     /// A fault of the table, with what to write if it is an ambiguous unit.
@@ -65,6 +71,23 @@ impl Columns {
 }
 
 impl Reader<'_> {
+    /// The table that a path names, or a map with `file` or `table`. Messages call one that the map holds `label`.
+    pub(super) fn table_source<'n>(
+        &'n self,
+        item: &'n Node,
+        record: &Record,
+        label: String,
+    ) -> Option<TableSource<'n>> {
+        if !item.is_map() {
+            return self.table_file(item, None);
+        }
+        let entry = self.report.record(item, record)?.one_of(&["file", "table"])?;
+        match entry.key.as_str() {
+            "file" => self.table_file(&entry.node, item.get("units")),
+            _ => self.table_text(&entry.node, item.get("units"), label),
+        }
+    }
+
     /// The table in the file whose path is at a node.
     pub(super) fn table_file<'n>(&self, path: &'n Node, units: Option<&'n Node>) -> Option<TableSource<'n>> {
         let units = self.units(units);
@@ -73,12 +96,7 @@ impl Reader<'_> {
     }
 
     /// The table that is the text of a node. Messages call it `label`.
-    pub(super) fn table_text<'n>(
-        &self,
-        node: &'n Node,
-        units: Option<&'n Node>,
-        label: String,
-    ) -> Option<TableSource<'n>> {
+    fn table_text<'n>(&self, node: &'n Node, units: Option<&'n Node>, label: String) -> Option<TableSource<'n>> {
         let units = self.units(units);
         let bytes = self.report.text(node, "a table as a block of text")?.as_bytes().into();
         Some(TableSource { node, label, bytes, units: units? })
@@ -98,17 +116,22 @@ impl Reader<'_> {
             required: &Vec::from_iter(file.variables.iter().map(String::as_str)),
             optional: &[&fields, observed_columns, noise_columns].concat(),
             time: file.time.as_ref().map(|time| time.key.as_str()),
-            units: &Vec::from_iter(source.units.iter().map(|(entry, conversion)| (entry.key.as_str(), *conversion))),
+            units: &source.conversions(),
             differences: noise_columns,
             takes_any_unit: file.is_saved,
             allows_gaps,
+            ..Request::default()
         };
         let table = self.of_table(source, Table::open(&source.bytes[..], &request))?;
         if observed_columns.is_empty() && !fields.iter().any(|field| table.has(field)) {
             let cause = format!("expected a column for a field ({}), found none", quoted(&fields));
             return self.report.refuse(source.error(cause));
         }
-        // A conversion that applies to nothing would leave the numbers as they are, against the writer's intent.
+        self.check_units(source, &table).map(|()| table)
+    }
+
+    /// Refuses a conversion that applies to nothing. It would leave the numbers as they are, against the writer's intent.
+    pub(super) fn check_units(&self, source: &TableSource<'_>, table: &Table<'_>) -> Option<()> {
         let units = Vec::from_iter(table.units());
         if let Some((idle, _)) = source.units.iter().find(|(entry, _)| !units.contains(&entry.key.as_str())) {
             let error = idle.error(format!("no column that is read of {} is in `{}`", source.label, idle.key));
@@ -116,7 +139,7 @@ impl Reader<'_> {
                 .report
                 .refuse(error.with_help("the keys are units that the header gives, as `mm` is in `x (mm)`"));
         }
-        Some(table)
+        Some(())
     }
 
     /// The result of reading from a table.

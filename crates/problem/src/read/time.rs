@@ -7,7 +7,7 @@ use crate::diagnostics::Report;
 use crate::format::Map;
 use crate::problem::{Problem, Time};
 use crate::specification as spec;
-use crate::yaml::Entry;
+use crate::yaml::{Entry, NO_FINAL_CONDITION};
 
 /// The time's name and interval; `Some(None)` for a steady problem.
 pub(super) fn entry(root: &Map<'_>, report: &Report) -> Option<Option<Entry>> {
@@ -23,8 +23,7 @@ impl Reader<'_> {
         let (first, last) = (ends[0], ends[1]);
         if !(last - first).is_normal() || last - first < 1e-9 * first.abs().max(last.abs()) {
             let error = entry.node.error(format!("expected an end clearly after {first:?}, found {last:?}"));
-            let help = "time runs forward; for a condition at the end, write the problem in the time that is left";
-            return self.report.refuse(if last < first { error.with_help(help) } else { error });
+            return self.report.refuse(if last < first { error.with_help(NO_FINAL_CONDITION) } else { error });
         }
         let is_split = self.file.root.get("split").is_some_and(|split| split.get(&entry.key).is_some());
         let slabs = counts.and_then(<[usize]>::last).copied().filter(|_| is_split);

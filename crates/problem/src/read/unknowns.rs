@@ -75,12 +75,15 @@ impl File<'_> {
     }
 }
 
-/// The formulas that the file gives for its interfaces: the jumps, and what is to match.
+/// The formulas that the file gives for its interfaces: the jumps, what is to match, the loads on planes, and the
+/// conditions where fields end.
 pub(super) fn formulas_on_interfaces(problem: &Problem) -> impl Iterator<Item = &Expr> {
     let jumps = problem.interfaces.jumps.iter().flat_map(|jump| jump.values.iter().chain(&jump.fluxes).flatten());
     let matched = problem.interfaces.couplings.iter().flatten().flat_map(|coupling| match coupling {
         Coupling::Formula(sides) => &sides[..],
         _ => &[],
     });
-    jumps.chain(matched)
+    let loads = problem.subdomains.iter().flat_map(|subdomain| &subdomain.loads).map(|load| &load.strength);
+    let ends = problem.subdomains.iter().flat_map(|subdomain| &subdomain.ends).map(|end| &end.formula);
+    jumps.chain(matched).chain(loads).chain(ends)
 }

@@ -21,6 +21,7 @@ impl File<'_> {
             warnings.extend(too_few_on_a_wall(problem));
             warnings.extend(nothing_to_infer_from(problem));
         }
+        warnings.extend(spread_sources(problem));
         warnings.extend(too_many_at_first(problem));
         warnings.extend(jump_outside_a_derivative(problem));
         warnings
@@ -60,7 +61,7 @@ fn conditions_per_wall(problem: &Problem, subdomain: &Subdomain) -> usize {
 /// The conditions that one rule puts on one wall.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct WallCount {
-    /// The index of the rule.
+    /// The position of the rule in the file.
     rule: usize,
     given: usize,
     /// How many the order of the equations calls for.
@@ -72,7 +73,8 @@ fn wall_counts(problem: &Problem) -> impl Iterator<Item = WallCount> {
     problem.subdomains.iter().flat_map(|subdomain| {
         let needed = conditions_per_wall(problem, subdomain);
         let rules = subdomain.shares.iter().flat_map(|shares| shares.keys());
-        rules.map(move |&rule| WallCount { rule, given: subdomain.boundary[rule].conditions.len(), needed })
+        let rules = rules.map(|&rule| &subdomain.boundary[rule]);
+        rules.filter_map(move |rule| Some(WallCount { rule: rule.item?, given: rule.conditions.len(), needed }))
     })
 }
 
@@ -154,5 +156,14 @@ fn too_many_at_first(problem: &Problem) -> Option<String> {
     let name = name_of(problem, rate);
     Some(format!(
         "the equations already decide `{name}` at the first time; if `initial` disagrees, there is no solution"
+    ))
+}
+
+/// Says how far from a point source the solution is that of the narrow peak which stands for it.
+fn spread_sources(problem: &Problem) -> Option<String> {
+    let sources = problem.subdomains.iter().flat_map(|subdomain| &subdomain.point_sources);
+    let reach = sources.map(|source| source.reach()).reduce(f64::max)?;
+    Some(format!(
+        "a point source is spread over a radius of {reach:.1e}; nearer than that, the solution is not that of a point"
     ))
 }

@@ -34,13 +34,16 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_yaml::Value;
 
 pub use self::conditions::{Condition, Interfaces, Jump, Matched, PointCondition, Rule, Time};
-pub use self::numbers::{Conversion, Data, Eigenvalue, KnownSolution, Output, Reference, Unknown};
+pub use self::numbers::{
+    Conversion, Data, Eigenvalue, EvenInstants, Function, Instants, Interpolation, KnownSolution, Output, Reference,
+    Unknown,
+};
 pub(crate) use self::part::Part;
-use self::part::record;
+use self::part::{alternatives, record};
 pub use self::settings::{
     Basis, FaceGrid, Grid, InteriorPoints, Kan, Net, Optimizer, Phase, Sampling, SurfacePoints, Training, Weights,
 };
-pub use self::shapes::{Ball, Cylinder, Form, Intervals, Mesh, Polar, Region};
+pub use self::shapes::{Ball, Cylinder, Ellipse, Form, Intervals, Mesh, Polar, Region};
 pub use self::values::{ByField, Formula, Setting};
 use crate::diagnostics::{Diagnostics, Report};
 use crate::loader::Loader;
@@ -60,10 +63,14 @@ record! {
         pub coordinates: Vec<String>,
         /// The time and its interval: `{t: [0, 1]}`.
         pub time: Option<Time>,
-        /// The unknown functions; `[u]` by default.
-        pub fields: Vec<String>,
+        /// The coordinate that is the distance from the axis, in a body of revolution.
+        pub axisymmetric: Option<String>,
+        /// The unknown functions: a list of scalars, or kinds by name, as in `{u: vector}`; `[u]` by default.
+        pub fields: Option<Fields>,
         /// Names for numbers or formulas, in any order.
         pub parameters: IndexMap<String, Formula>,
+        /// Functions from tables: `{k: {file: k.csv}}`.
+        pub functions: IndexMap<String, Function>,
         /// Constants to infer: `{C: {start: 2, min: 0}}`.
         pub unknowns: IndexMap<String, Unknown>,
         /// Makes it an eigenvalue problem: `{name: lam, count: 6}`.
@@ -112,6 +119,8 @@ record! {
     pub struct Subdomain as "subdomain" {
         /// Its shape, which is clipped to the domain.
         pub shape: Option<Region>,
+        /// The fields that live here; by default all.
+        pub fields: Vec<String>,
         /// Values that override the top-level ones here.
         pub parameters: IndexMap<String, Formula>,
         /// Equations that replace the top-level ones here.
@@ -120,6 +129,35 @@ record! {
         pub net: Net,
         /// Keys to lay over the top-level `sampling`.
         pub sampling: Sampling,
+    }
+}
+
+alternatives! {
+    /// The unknown functions.
+    pub enum Fields {
+        forms {
+            /// Each name with its kind.
+            Kinds(IndexMap<String, FieldKind>),
+            /// The names of real scalars.
+            Scalars(Vec<String>),
+        }
+    }
+}
+
+alternatives! {
+    /// What a field's value is.
+    #[derive(Copy, Eq)]
+    pub enum FieldKind {
+        words "kind of field" {
+            /// A real number.
+            Scalar = "scalar",
+            /// A real component for each coordinate.
+            Vector = "vector",
+            /// A complex number.
+            Complex = "complex",
+            /// A complex component for each coordinate.
+            ComplexVector = "complex vector",
+        }
     }
 }
 

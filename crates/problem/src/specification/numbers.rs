@@ -46,6 +46,33 @@ record! {
 }
 
 record! {
+    /// A function from a table, given by one of `file` and `table`. The last column is its value.
+    pub struct Function as "function" or file {
+        /// The path of a table with a column for each argument, and then one for the value.
+        pub file: Option<String>,
+        /// Such a table itself, as a block of text after `|`.
+        pub table: Option<String>,
+        /// How values between the rows are found; `linear` by default.
+        pub interpolation: Option<Interpolation>,
+        /// How to take each unit of the table: `{degC: {offset: 273.15}}`.
+        pub units: IndexMap<String, Conversion>,
+    }
+}
+
+alternatives! {
+    /// How the values between the rows of a table are found.
+    #[derive(Copy, Eq)]
+    pub enum Interpolation {
+        words "interpolation" {
+            /// Straight pieces, which stay between the values of the rows.
+            Linear = "linear",
+            /// A cubic spline, which has two continuous derivatives.
+            Smooth = "smooth",
+        }
+    }
+}
+
+record! {
     /// How to take a table's unit: the problem's value is `scale * number + offset`.
     pub struct Conversion as "conversion" or scale {
         /// The size of the table's unit in the problem's; 1 by default.
@@ -102,5 +129,31 @@ record! {
         pub subdomain as "in": Option<String>,
         /// The instant; by default the last.
         pub time: Option<Formula>,
+        /// Makes it a curve in time: a list of instants, or `{count: 21}` for even steps.
+        pub times: Option<Instants>,
+    }
+}
+
+alternatives! {
+    /// The instants at which an output is taken.
+    pub enum Instants {
+        forms {
+            /// At even steps.
+            Even(EvenInstants),
+            /// Each one, ascending.
+            Listed(Vec<Formula>),
+        }
+    }
+}
+
+record! {
+    /// Instants at even steps.
+    pub struct EvenInstants as "instants" {
+        /// The first; by default the problem's first time.
+        pub from: Option<Formula>,
+        /// The last; by default the problem's last time.
+        pub to: Option<Formula>,
+        /// How many there are, with both ends.
+        pub count: Option<Formula>,
     }
 }

@@ -18,6 +18,11 @@ pub(crate) trait Part: Sized {
     /// What a file may have for it.
     fn syntax() -> Syntax;
 
+    /// What a file may have for it as the value of a name in a map.
+    fn syntax_by_name() -> Syntax {
+        Self::syntax()
+    }
+
     /// Takes it from a tree. Only the tree's form is checked; what it means is checked by compiling.
     fn read(node: &Node, report: &Report) -> Option<Self>;
 
@@ -70,7 +75,7 @@ impl<T: Part> Part for Vec<T> {
 
 impl<T: Part> Part for IndexMap<String, T> {
     fn syntax() -> Syntax {
-        Syntax::Named(Box::new(T::syntax()))
+        Syntax::Named(Box::new(T::syntax_by_name()))
     }
 
     fn read(node: &Node, report: &Report) -> Option<Self> {

@@ -17,6 +17,8 @@ record! {
         pub cuboid as "box": Option<Intervals>,
         /// An interval, a disc or a ball.
         pub ball: Option<Ball>,
+        /// An ellipse in 2D.
+        pub ellipse: Option<Ellipse>,
         /// A cylinder in 3D, between two points or about a centre.
         pub cylinder: Option<Cylinder>,
         /// Vertices in 2D, in either winding.
@@ -74,6 +76,18 @@ record! {
 }
 
 record! {
+    /// An ellipse in 2D.
+    pub struct Ellipse as "ellipse" {
+        /// A number for each coordinate.
+        pub center: Vec<Formula>,
+        /// The two semi-axes, which lie along the coordinates unless there is an `angle`.
+        pub radii: Vec<Formula>,
+        /// By how much it is turned from the first coordinate towards the second, in radians.
+        pub angle: Option<Formula>,
+    }
+}
+
+record! {
     /// A cylinder in 3D.
     pub struct Cylinder as "cylinder" {
         /// The centre of one cap.
@@ -122,6 +136,12 @@ impl Form {
     /// An interval, a disc or a ball.
     pub fn ball(center: &[f64], radius: f64) -> Self {
         Self { ball: Some(Ball { center: Formula::list(center), radius: Some(radius.into()) }), ..Self::default() }
+    }
+
+    /// An ellipse whose semi-axes lie along the coordinates.
+    pub fn ellipse(center: [f64; 2], radii: [f64; 2]) -> Self {
+        let ellipse = Ellipse { center: Formula::list(&center), radii: Formula::list(&radii), angle: None };
+        Self { ellipse: Some(ellipse), ..Self::default() }
     }
 
     /// A cylinder between the centres of its ends.

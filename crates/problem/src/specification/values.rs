@@ -62,8 +62,13 @@ impl Part for Formula {
         Syntax::Scalar
     }
 
+    /// A vector or a matrix may be written as a list.
+    fn syntax_by_name() -> Syntax {
+        Vec::<Vec<Self>>::syntax()
+    }
+
     fn read(node: &Node, report: &Report) -> Option<Self> {
-        report.text(node, "a number or a formula").map(Self::from)
+        report.tensor_text(node).map(Self::from)
     }
 
     fn write(&self) -> Value {

@@ -84,7 +84,7 @@ impl Selection<'_> {
             });
         }
         let index = indices[0];
-        let is_axis = request.required.contains(&name);
+        let is_axis = request.is_axis(name);
         let arguments = if is_axis { Vec::new() } else { request.wanted() };
         let in_heading = header.headings[index].unit(&arguments);
         let in_row = header.units.get(index).and_then(|cell| units::unbracketed(cell));
@@ -108,7 +108,7 @@ impl Selection<'_> {
 
     fn with_unit(&self, name: &str, origin: Origin, unit: Option<&str>) -> Result<Column, TableError> {
         let request = self.request;
-        let is_axis = request.required.contains(&name);
+        let is_axis = request.is_axis(name);
         let is_plain = if is_axis { units::is_plain_for_an_axis } else { units::is_plain };
         let given = request.units.iter().find(|(known, _)| Some(*known) == unit);
         let mut conversion = match (given, unit) {

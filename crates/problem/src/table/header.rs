@@ -7,7 +7,7 @@ use super::rows::{Rows, Separator};
 use super::{Request, TableError, number, units};
 
 /// How many lines may come before the numbers.
-const PREAMBLE_LINES: usize = 200;
+pub(super) const PREAMBLE_LINES: usize = 200;
 
 /// One line, split into headings one way.
 pub(super) struct Header {
@@ -100,8 +100,9 @@ impl Header {
             let indices = names.iter().flat_map(|name| matches(&self.headings, name, &wanted));
             Vec::from_iter(indices.filter_map(|index| cells.get(index)).map(String::as_str))
         };
-        let axes = under(request.required);
-        let quantities = under(request.optional);
+        let (axes, others): (Vec<_>, Vec<_>) = wanted.iter().copied().partition(|name| request.is_axis(name));
+        let axes = under(&axes);
+        let quantities = under(&others);
         let is_number = |cell: &&str| number::read(cell.as_bytes()).is_some();
         let is_word = |cell: &&str| !is_number(cell) && !number::is_missing(cell.as_bytes());
         let is_symbol = |cell: &&str| cell.starts_with(['(', '[']) || units::is_symbol_of_an_axis(cell);
@@ -139,7 +140,7 @@ fn holds_number(line: &[u8]) -> bool {
 }
 
 /// The cells of a line, less any mark of a comment before them.
-fn split(line: &[u8], separator: Separator) -> io::Result<Vec<String>> {
+pub(super) fn split(line: &[u8], separator: Separator) -> io::Result<Vec<String>> {
     let marks = line.iter().take_while(|byte| matches!(byte, b'#' | b'%' | b' ')).count();
     let mut rows = Rows::new(&line[marks..], separator, b'\n');
     let mut headings: Vec<String> = Vec::new();

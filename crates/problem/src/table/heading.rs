@@ -35,17 +35,24 @@ pub(super) struct Heading {
 impl Heading {
     /// What comes before any unit or `@`.
     fn name(&self) -> &str {
-        self.text.split(['(', '[', '@']).next().unwrap_or_default().trim()
+        let start = self.end_of_part();
+        self.text[..self.text[start..].find(['(', '[', '@']).map_or(self.text.len(), |end| start + end)].trim()
+    }
+
+    /// The length of a leading `real(psi)` or `imag(psi)`, whose brackets hold no unit.
+    fn end_of_part(&self) -> usize {
+        let is_part = |word: &str| self.text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+        self.text.find(')').filter(|_| is_part("real(") || is_part("imag(")).map_or(0, |end| end + 1)
     }
 
     /// What comes before a slash too, as in `x/m`.
-    fn name_before_slash(&self) -> &str {
+    pub(super) fn name_before_slash(&self) -> &str {
         self.name().split('/').next().unwrap_or_default().trim()
     }
 
     /// The unit in brackets or after a slash. Brackets that list some of the `arguments`, as in `u(x, t)`, hold none.
     pub(super) fn unit(&self, arguments: &[&str]) -> Option<&str> {
-        let text = self.text.split('@').next().unwrap_or_default();
+        let text = self.text[self.end_of_part()..].split('@').next().unwrap_or_default();
         let (name, mut rest) = text.split_at(text.find(['(', '[', '/'])?);
         if let Some((list, after)) = rest.strip_prefix('(').and_then(|rest| rest.split_once(')'))
             && !name.ends_with(' ')

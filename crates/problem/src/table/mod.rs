@@ -19,17 +19,19 @@ mod columns;
 mod error;
 mod header;
 mod heading;
+mod names;
 mod number;
 mod rows;
 mod units;
 
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use self::columns::{Column, Origin};
 pub use self::error::{CellError, TableError};
 use self::header::Header;
+pub use self::names::column_names;
 use self::number::Notation;
 use self::rows::{Rows, Separator};
 pub use self::units::Conversion;
@@ -42,6 +44,8 @@ const HEAD_BYTES: usize = 1 << 18;
 pub struct Request<'a> {
     /// The columns that it must have: the coordinates and any time.
     pub required: &'a [&'a str],
+    /// Which of the required columns are no coordinates, and so may be in any plain SI unit.
+    pub quantities: &'a [&'a str],
     /// The columns that it may have.
     pub optional: &'a [&'a str],
     /// Which of the required columns is the time. A table may give it in headings such as `u @ t=0.5` instead.
@@ -60,6 +64,11 @@ impl<'a> Request<'a> {
     /// The required names, and then the optional ones.
     fn wanted(&self) -> Vec<&'a str> {
         [self.required, self.optional].concat()
+    }
+
+    /// Whether a column is that of a coordinate or the time.
+    fn is_axis(&self, name: &str) -> bool {
+        self.required.contains(&name) && !self.quantities.contains(&name)
     }
 }
 
@@ -96,10 +105,7 @@ impl<'a> Table<'a> {
     ///
     /// If the bytes cannot be read, or a wanted column is missing, named twice or in an ambiguous unit.
     pub fn open(bytes: impl Read + 'a, request: &Request<'_>) -> Result<Self, TableError> {
-        let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        let mut head = Vec::new();
-        text.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
-        let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
+        let (mut head, line_end, text) = read_head(bytes)?;
         let is_cut_short = head.len() == HEAD_BYTES;
 
         let header = Header::find(&head, line_end, request)?;
@@ -201,4 +207,13 @@ impl<'a> Table<'a> {
         }
         Ok(true)
     }
+}
+
+/// The start of a table as UTF-8, the byte that ends its lines, and the rest of it.
+fn read_head(bytes: impl Read) -> io::Result<(Vec<u8>, u8, impl Read)> {
+    let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    let mut head = Vec::new();
+    text.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+    let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
+    Ok((head, line_end, text))
 }

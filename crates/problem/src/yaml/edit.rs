@@ -36,7 +36,10 @@ fn merge_at(path: &[&str], base: &mut Node, overlay: Node) {
 /// Maps whose key names one kind of several: merging two kinds would give neither.
 fn is_replaced_whole(path: &[&str], base: &Node, overlay: &Node) -> bool {
     match path {
-        ["domain" | "time" | "data"] | ["outputs", _] | ["subdomains", _, "shape"] | [.., "net", "basis"] => true,
+        ["domain" | "time" | "data"]
+        | ["outputs" | "functions", _]
+        | ["subdomains", _, "shape"]
+        | [.., "net", "basis"] => true,
         ["reference"] => overlay.entries().iter().any(|entry| base.get(&entry.key).is_none()),
         _ => false,
     }

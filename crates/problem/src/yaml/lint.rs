@@ -8,8 +8,15 @@ use crate::diagnostics::Report;
 /// Help for an equation that YAML has read as a key.
 pub(crate) const SEVERAL_EQUATIONS: &str = "a list of equations goes in square brackets: `[u = 0, v = 0]`";
 
-/// What was probably meant by a key that holds a `:` or an `=`.
+/// What to do for a condition at the last time.
+pub(crate) const NO_FINAL_CONDITION: &str = "time runs forward from `initial`; for a condition at the end, write the \
+                                             problem in the time that is left, which turns `u_t` into `-u_t`";
+
+/// What was probably meant by a key that holds a `:` or an `=`, or that asks for what no problem can have.
 pub(crate) fn advice_on_key(key: &str) -> Option<String> {
+    if key.starts_with("final") && !key.contains("rate") || key.starts_with("terminal") {
+        return Some(NO_FINAL_CONDITION.to_owned());
+    }
     if key.contains(':') {
         return Some("YAML needs a space after the colon".to_owned());
     }

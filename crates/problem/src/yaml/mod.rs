@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub(crate) use codec::{from_value, scalar, to_text};
 pub(crate) use edit::{assign, merge};
-pub(crate) use lint::{SEVERAL_EQUATIONS, advice_on_key};
+pub(crate) use lint::{NO_FINAL_CONDITION, SEVERAL_EQUATIONS, advice_on_key};
 pub(crate) use place::Place;
 
 use crate::diagnostics::{Diagnostic, Diagnostics, Report};

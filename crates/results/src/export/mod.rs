@@ -132,11 +132,12 @@ impl Export {
         let grids = mesh::grids(&problem.geometry, step);
         check_size("points", grids.iter().map(|(_, grid)| count(grid)).sum(), MOST_POINTS)?;
         let mesh = Some(Mesh::new(&grids)).filter(|mesh| !mesh.types.is_empty()).ok_or(Error::NoCells)?;
+        let arrays = vtu::Array::all(quantities, problem.coordinates.len());
         let write_grid = |file: &mut _, time: Option<f64>| {
             let mut points = Cloud::from_points(problem.coordinates.len(), mesh.points.iter().copied());
             points.coordinates.extend(time.map(|time| vec![time; mesh.points.len()]));
             let located = Located { points, subdomains: mesh.subdomains.iter().copied().map(Some).collect() };
-            vtu::write_grid(file, &mesh, quantities.names(), &quantities.at(&located), time)
+            vtu::write_grid(file, &mesh, &arrays, &quantities.at(&located), time)
         };
         if times.len() <= 1 && path.extension().is_none_or(|extension| extension != "pvd") {
             files::write_all(&[path.to_owned()], self.force, |_, file| write_grid(file, times.first().copied()))?;

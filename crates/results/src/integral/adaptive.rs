@@ -23,7 +23,9 @@ pub(crate) struct Totals {
     pub(crate) sizes: Vec<f64>,
     /// Of 1, where any test holds.
     pub(crate) measure: f64,
-    /// Of 1, everywhere.
+    /// The same over the section alone, in a body of revolution.
+    pub(crate) section: f64,
+    /// Of 1 over that section, everywhere.
     pub(crate) whole: f64,
     /// An estimate of the error in the first column.
     pub(crate) error: f64,
@@ -47,6 +49,7 @@ impl Totals {
             total.values.iter_mut().zip(&share.values).for_each(|(sum, value)| *sum += value);
             total.sizes.iter_mut().zip(&share.sizes).for_each(|(sum, size)| *sum += size);
             total.measure += share.measure;
+            total.section += share.section;
             total.whole += share.whole;
             total.error += share.error;
             total.points += share.points;
@@ -132,6 +135,7 @@ impl Integrand<'_> {
             values: integrals(|value| value),
             sizes: integrals(f64::abs),
             measure: nodes.weights.iter().sum(),
+            section: nodes.section,
             whole: nodes.whole,
             error: 0.0,
             points: nodes.weights.len(),

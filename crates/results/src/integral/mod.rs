@@ -56,7 +56,9 @@ impl Integral {
         }
         extent.time.map(|time| Error::check_time(problem.span(), time)).transpose()?;
         let (formulas, over) = read(problem, formula, extent)?;
-        let supports = Vec::from_iter(Body::all(problem, over.subdomain)?.iter().flat_map(|body| body.select(&over)));
+        let mut supports =
+            Vec::from_iter(Body::all(problem, over.subdomain)?.iter().flat_map(|body| body.select(&over)));
+        supports.retain(|support| formulas[support.subdomain].is_some());
         let pieces = Piece::cover(&supports, model, instant(problem, extent.time));
         let (pieces, is_complete) = cut_at_features(pieces, &formulas);
 
@@ -68,7 +70,7 @@ impl Integral {
         let is_bounded = is_complete && !diverges(&shares, &total, |share| share.error);
         match extent.face {
             // A test of an edge, such as `x == 0` at the end of a wall, holds within the tolerance of it.
-            Some(face) if total.measure <= 1e3 * problem.geometry.tolerance() * rim(problem) => {
+            Some(face) if total.section <= 1e3 * problem.geometry.tolerance() * rim(problem) => {
                 Err(Error::NothingSelected(face.to_owned()))
             }
             _ => {
@@ -107,7 +109,7 @@ pub(crate) fn checked_total(shares: &[(Piece, Totals)], supports: &[Support], co
         .map(|own| own.tolerance * own.measure() / own.bounds().diagonal().max(f64::MIN_POSITIVE))
         .filter(|_| supports[0].axes() > 0)
         .sum();
-    total.error += total.sizes[0] * (64.0 * f64::EPSILON + (3.0 * missed + blur) / total.measure);
+    total.error += total.sizes[0] * (64.0 * f64::EPSILON + (3.0 * missed + blur) / total.section);
     total
 }
 
@@ -150,7 +152,13 @@ fn read(problem: &Problem, formula: &str, extent: Extent) -> Result<(Vec<Option<
         if extent.face.is_some() { scope.with_normals().formula(text) } else { scope.formula(text) }
     };
     let parsed = |subdomain| parse(problem, subdomain, (formula, Role::Integrand), read);
-    let formulas = taking_part().map(|own| own.map(parsed).transpose()).collect::<Result<_, _>>()?;
+    let mut formulas = taking_part().map(|own| own.map(parsed).transpose()).collect::<Result<Vec<_>, _>>()?;
+    for (own, subdomain) in formulas.iter_mut().zip(&problem.subdomains) {
+        own.take_if(|own| subdomain.absent_field_in(own).is_some());
+    }
+    if formulas.iter().all(Option::is_none) {
+        return Err(Error::AbsentField(formula.to_owned()));
+    }
     let selectors = |face| taking_part().map(|own| own.map(|own| selector(problem, own, face)).transpose()).collect();
     Ok((formulas, Over { subdomain: chosen, faces: extent.face.map(selectors).transpose()? }))
 }

@@ -38,6 +38,11 @@ pub fn outputs(problem: &Problem, model: &Model, richer: Option<&Model>) -> Vec<
     let bodies = Body::all(problem, None).unwrap_or_default();
     let scales = Scales::new(problem, model, &bodies);
     let evaluate = |output: &Output| {
+        let mut output = output.clone();
+        if !matches!(output.kind, OutputKind::Integral(_) | OutputKind::Mean(_)) {
+            output.formulas.iter_mut().flatten().for_each(|formula| *formula = problem.with_limits_on_axis(formula));
+        }
+        let output = &output;
         let responses = Vec::from_iter(output.formulas.iter().map(|own| own.as_ref().map(|own| scales.response(own))));
         let comparison = Comparison {
             problem,
@@ -129,6 +134,9 @@ impl Comparison<'_> {
         /// The least relative change that is taken for a sign of a singularity.
         const SIGNIFICANT: f64 = 1e-3;
         let subdomain = piece.support.subdomain;
+        if self.is_at_a_singular_source(piece) {
+            return f64::INFINITY;
+        }
         let points = piece.nodes(piece.degree + 3).points;
         if points.is_empty() {
             return SAFETY * change;
@@ -147,6 +155,17 @@ impl Comparison<'_> {
         let is_slow = change > SLOW * range;
         let safety = if is_slow { SAFETY.max(piece.degree as f64 + 2.0) } else { SAFETY };
         safety * change + largest(&changes) + ROUNDING * (response + value.abs())
+    }
+
+    /// Whether a piece lies at a point source, where the formula is finite only because the source has been spread.
+    fn is_at_a_singular_source(&self, piece: &Piece) -> bool {
+        let formula = self.output.formulas[piece.support.subdomain].as_ref().filter(|formula| formula.has_fields());
+        let Some(order) = formula.map(|formula| formula.order_in_space(piece.bounds.dimension)) else { return false };
+        let sources = self.problem.subdomains.iter().flat_map(|subdomain| &subdomain.point_sources);
+        sources.filter(|source| source.is_singular(order)).any(|source| {
+            let near = piece.bounds.grown(source.reach());
+            source.planes.iter().all(|plane| (near.lower[plane.axis]..=near.upper[plane.axis]).contains(&plane.at()))
+        })
     }
 
     /// The formula, its change in the richer model, and its response.

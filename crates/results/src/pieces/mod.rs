@@ -3,6 +3,8 @@
 mod features;
 mod support;
 
+use std::f64::consts::TAU;
+
 pub(crate) use features::cut_at_features;
 use seamline_geometry::{Bounds, Point};
 use seamline_model::Model;
@@ -36,7 +38,9 @@ pub(crate) struct Piece<'a> {
 pub(crate) struct Nodes {
     pub(crate) points: Cloud,
     pub(crate) weights: Vec<f64>,
-    /// The sum of the weights before the test.
+    /// The sum of the weights, without the factor `2*pi*r` that they have in a body of revolution.
+    pub(crate) section: f64,
+    /// The same before the test.
     pub(crate) whole: f64,
 }
 
@@ -142,10 +146,12 @@ impl<'a> Piece<'a> {
         if self.support.face.is_some() {
             points.normals = columns(&rule.normals);
         }
-        let in_space = || selected.iter().map(|&index| rule.weights[index]);
+        let circumference = |index: usize| self.support.radial.map_or(1.0, |axis| TAU * rule.points[index][axis].abs());
+        let in_space = || selected.iter().map(|&index| rule.weights[index] * circumference(index));
         let weights = times.iter().flat_map(|&(_, factor)| in_space().map(move |weight| weight * factor)).collect();
         let duration: f64 = times.iter().map(|&(_, factor)| factor).sum();
-        Nodes { points, weights, whole: duration * rule.weights.iter().sum::<f64>() }
+        let section = duration * selected.iter().map(|&index| rule.weights[index]).sum::<f64>();
+        Nodes { points, weights, section, whole: duration * rule.weights.iter().sum::<f64>() }
     }
 
     /// One point, at the piece's first time.

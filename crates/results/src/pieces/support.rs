@@ -19,6 +19,8 @@ pub(crate) struct Support {
     /// Whether it includes an overlap that belongs to an earlier subdomain, and so has no cells of this one.
     pub(crate) is_shadowed: bool,
     pub(crate) tolerance: f64,
+    /// In a body of revolution, the coordinate that is the distance from the axis.
+    pub(crate) radial: Option<usize>,
 }
 
 /// A face of a subdomain.
@@ -44,14 +46,14 @@ impl Body {
     pub(crate) fn all(problem: &Problem, only: Option<usize>) -> Result<Vec<Self>, Error> {
         if let Some(subdomain) = only {
             let identity = Vec::from_iter(0..problem.subdomains.len());
-            return Ok(vec![Self::new(&problem.geometry, subdomain, &identity)]);
+            return Ok(vec![Self::new(&problem.geometry, subdomain, &identity, problem.axisymmetric)]);
         }
         let (geometry, subdomains) = problem.geometry.without_overlaps().map_err(Error::Overlap)?;
-        Ok((0..subdomains.len()).map(|part| Self::new(&geometry, part, &subdomains)).collect())
+        Ok((0..subdomains.len()).map(|part| Self::new(&geometry, part, &subdomains, problem.axisymmetric)).collect())
     }
 
     /// `subdomains` has the problem's subdomain for each part of the geometry.
-    fn new(geometry: &Decomposition, part: usize, subdomains: &[usize]) -> Self {
+    fn new(geometry: &Decomposition, part: usize, subdomains: &[usize], radial: Option<usize>) -> Self {
         let interfaces = || geometry.interfaces().iter().filter(|interface| interface.between.contains(&part));
         let volume = Support {
             subdomain: subdomains[part],
@@ -59,6 +61,7 @@ impl Body {
             face: None,
             is_shadowed: interfaces().any(|interface| interface.overlap.is_some() && interface.between[1] == part),
             tolerance: geometry.tolerance(),
+            radial,
         };
         let face = |surface: &Surface, sign, neighbour| Support {
             face: Some(Face { surface: surface.clone(), sign, neighbour, test: None }),

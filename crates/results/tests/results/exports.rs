@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use seamline_geometry::Point;
 use seamline_results::{Export, Format, Located, Quantities};
 use seamline_sampling::Cloud;
+use seamline_trainer::{Options, Run, solve};
 
 use crate::{COOLING, HOLED_PLATE, HOLLOW_CUBE, NOTCHED, OVERLAPPING, run};
 
@@ -100,4 +101,27 @@ fn arrays_have_an_axis_for_each_variable() {
     assert!(String::from_utf8_lossy(header).contains("'shape': (3,2,)") && header.len() % 64 == 0);
     let points = Cloud::new(vec![vec![0.0, 0.0, 0.5, 0.5, 1.0, 1.0], [0.25, 1.5].repeat(3)]);
     assert_eq!(items(values, f64::from_le_bytes), Quantities::fields(&run).at(&Located::new(&run.problem, points))[0]);
+}
+
+#[test]
+fn vectors_and_matrices_are_vtk_s_own_and_an_absent_field_is_nan() {
+    let text = "
+coordinates: [x, y]
+fields: {u: vector, T: scalar}
+subdomains:
+  a: {shape: {box: {x: [0, 1], y: [0, 1]}}, equations: [lap(u) = 0, lap(T) = 0]}
+  b: {shape: {box: {x: [1, 2], y: [0, 1]}}, fields: [T], equations: [lap(T) = 0]}
+boundary: [{condition: {u: [2*y, 3*x], T: x}}]";
+    let problem = seamline_pde_zoo::Source::from_text("test", text, ".").load().unwrap();
+    let run = Run { solution: solve(&problem, &Options::default(), &mut ()).unwrap(), problem };
+    let folder = tempfile::tempdir().unwrap();
+    let export = Export { cells: Some(4), formulas: vec!["grad(u)".to_owned()], ..Export::new(Format::Vtu) };
+    let arrays = arrays(&export.write(&run, &folder.path().join("mesh.vtu")).unwrap());
+    let [points, vectors, matrices] = ["points", "u", "grad(u)"].map(|name| items(&arrays[name], f64::from_le_bytes));
+    assert_eq!((vectors.len(), matrices.len()), (points.len(), 3 * points.len()));
+    for ((point, vector), matrix) in points.chunks(3).zip(vectors.chunks(3)).zip(matrices.chunks(9)) {
+        let expected = [2.0 * point[1], 3.0 * point[0], 0.0, 0.0, 2.0, 0.0, 3.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+        let is_right = vector.iter().chain(matrix).zip(expected).all(|(found, exact)| (found - exact).abs() < 1e-8);
+        assert!(point[0] == 1.0 || if point[0] < 1.0 { is_right } else { vector[0].is_nan() }, "{point:?}: {vector:?}");
+    }
 }

@@ -59,7 +59,10 @@ fn is_solved_by_zero(problem: &Problem) -> Result<bool, Error> {
     let starts = Vec::from_iter(problem.unknowns.iter().map(|unknown| unknown.start));
     let at_zero = |formula| held(&with_unknowns(&formula, &starts), |_| 0.0);
     let mut equations = problem.subdomains.iter().flat_map(|subdomain| &subdomain.equations);
-    if !equations.all(|equation| at_zero(equation.residual()).is_zero()) {
+    let mut loads = problem.subdomains.iter().flat_map(|subdomain| &subdomain.loads);
+    if !equations.all(|equation| at_zero(equation.residual()).is_zero())
+        || !loads.all(|load| at_zero(load.strength.clone()).is_zero())
+    {
         return Ok(false);
     }
     let vanishes = |site: &Site, misfit: &Misfit| {

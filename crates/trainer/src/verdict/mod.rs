@@ -74,6 +74,9 @@ impl Finished<'_> {
         let mut verdict = doubts::of_statement(self.problem)?;
         verdict.doubts.extend(estimate.doubts.iter().map(ToString::to_string));
         verdict.notes.extend(estimate.notes.iter().cloned());
+        let tables = seamline_results::check_tables(self.problem, self.model);
+        verdict.doubts.extend(tables.doubts);
+        verdict.notes.extend(tables.notes);
         let is_measured = estimate.errors.is_some() && verdict.doubts.is_empty();
         let richer = Model::Cells { cells: richer, unknowns: unknowns.iter().map(|unknown| unknown.richer).collect() };
         verdict.checks = self.checks(&estimate);

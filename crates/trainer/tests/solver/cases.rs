@@ -14,7 +14,7 @@ fn run(name: &str) -> Run {
 }
 
 #[track_caller]
-fn trusted(name: &str) -> Run {
+pub(crate) fn trusted(name: &str) -> Run {
     let run = run(name);
     assert!(run.solution.summary.verdict.is_converged(), "{name}: {:#?}", run.solution.summary);
     run
@@ -65,7 +65,7 @@ fn a_rate_and_its_standard_error_are_those_of_least_squares_on_the_exact_model()
 }
 
 #[track_caller]
-fn assert_doubted(name: &str, phrase: &str) {
+pub(crate) fn assert_doubted(name: &str, phrase: &str) {
     let doubts = run(name).solution.summary.verdict.doubts.concat();
     assert!(doubts.contains(phrase) && !doubts.contains("--time-limit"), "{name}: {doubts}");
 }

@@ -5,6 +5,7 @@ mod inverse;
 mod judged;
 mod layers;
 mod phases;
+mod physics;
 mod ranks;
 mod resume;
 mod steady;

@@ -65,11 +65,15 @@ impl<'a> Outline<'a> {
 }
 
 fn subdomain(problem: &Problem, index: usize) -> Item {
-    let SubdomainParts { name, equations, initial, .. } = &*problem.subdomains[index];
+    let SubdomainParts { name, initial, .. } = &*problem.subdomains[index];
+    let equations = problem.subdomains[index].own_equations();
     let region = &problem.geometry.regions()[index];
     let (place, bounds) = extent(problem, region.bounds(), region.as_box().is_some());
     let mut parts = vec![place, count(equations.len(), "equation")];
     parts.extend(problem.time.as_ref().map(|_| count(initial.len(), "initial condition")));
+    let own = &problem.subdomains[index];
+    let loads = [(own.loads.len(), "plane load"), (own.point_sources.len(), "point source")];
+    parts.extend(loads.into_iter().filter(|&(number, _)| number > 0).map(|(number, noun)| count(number, noun)));
     parts.retain(|part| !part.is_empty());
     let value = json!({"name": name, "bounds": bounds, "equations": equations.len(), "initial": initial.len()});
     (format!("{name}: {}", parts.join("; ")), value)
@@ -97,10 +101,14 @@ fn faces(problem: &Problem, index: usize) -> impl Iterator<Item = Item> {
 
 fn rules(subdomain: &Subdomain, shares: &BTreeMap<usize, f64>) -> impl Iterator<Item = Item> {
     shares.iter().map(|(&rule, &share)| {
-        let conditions = &subdomain.boundary[rule].written;
+        let Some(item) = subdomain.boundary[rule].item else {
+            return ("the axis".to_owned(), json!({"rule": null, "conditions": [], "share": share}));
+        };
+        let mut conditions = subdomain.boundary[rule].written.clone();
+        conditions.dedup();
         let held = if conditions.is_empty() { "free".to_owned() } else { conditions.join(", ") };
         let part = if shares.len() > 1 { format!(", on {:.1}%", 100.0 * share) } else { String::new() };
-        (format!("{held} (boundary.{rule}{part})"), json!({"rule": rule, "conditions": conditions, "share": share}))
+        (format!("{held} (boundary.{item}{part})"), json!({"rule": item, "conditions": conditions, "share": share}))
     })
 }
 
@@ -111,6 +119,7 @@ fn interface(problem: &Problem, Interface { between, surfaces, overlap }: &Inter
         let contact = if surfaces.is_empty() { Contact::Overlap } else { Contact::Surface };
         matched.extend(problem.interface_conditions(*between, contact).into_iter().map(|condition| condition.name));
     }
+    matched.dedup();
     let jump = problem.interfaces.jumps.iter().position(|jump| jump.between.iter().all(|q| between.contains(q)));
     let contact = if overlap.is_some() { "overlap" } else { "touch" };
     let except = jump.map_or(String::new(), |index| format!(", but for interfaces.jumps.{index}"));
