@@ -4,6 +4,12 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const texts = (selector, within) => all(selector, within).map((node) => node.textContent.trim());
 const title = (picture) => texts("text[font-weight=bold]", picture).reverse().join(" ");
 
+// The first figure under the heading "Fields".
+function fields() {
+  const parts = all("h2, .panels");
+  return parts[parts.findIndex((part) => part.textContent === "Fields") + 1];
+}
+
 function set(input, property, value) {
   input[property] = value;
   input.dispatchEvent(new Event("input", { bubbles: true }));
@@ -25,12 +31,12 @@ function move(name, position) {
 // Sets the switch of the scales, and gives the labels at the ends of the first colour bar.
 function barEnds(isOwn) {
   set(document.querySelector("[type=checkbox]"), "checked", isOwn);
-  return texts(".bar text", document.querySelector(".panels")).slice(0, 2);
+  return texts(".bar text", fields()).slice(0, 2);
 }
 
-// Scrolls to the first picture, and gives its title and a place on the screen at some fractions of its sides.
+// Scrolls to the first picture of the fields, and gives its title and a place on the screen at some fractions of its sides.
 function aim(across, down) {
-  const picture = document.querySelector(".panels > svg");
+  const picture = fields().firstElementChild;
   picture.scrollIntoView({ block: "center" });
   const box = (picture.querySelector("image") ?? picture).getBoundingClientRect();
   const place = { x: box.left + across * box.width, y: box.top + down * box.height };

@@ -59,7 +59,7 @@ def check_scales(page: Tab) -> None:
         common.add(tuple(page.evaluate("barEnds(false)")))
     assert len(common) == 1, common
     # A problem on a line starts with a map of all its times, which no slider moves.
-    is_moved = f"{name} = " in page.evaluate("texts('text', all('.panels')[0]).join(' ')")
+    is_moved = f"{name} = " in page.evaluate("texts('text', fields()).join(' ')")
     assert own != common or not is_moved, own
 
 

@@ -73,7 +73,12 @@ def check_mesh(run: Run, variables: list[str], path: Path, time: list[str]) -> N
     unique, dimension = first[copies == 1], len(variables) - len(time)
     times = [np.full(len(unique), float(instant)) for instant in time]
     expected = run.evaluate(variables, np.column_stack([mesh.points[unique, :dimension], *times]))
-    found = np.column_stack(list(mesh.point_data.values()))[unique]
+    # VTK's vectors have three components, whatever the dimension.
+    arrays = mesh.point_data.values()
+    assert not any(values[:, dimension:].any() for values in arrays if values.ndim == 2)
+    found = np.column_stack([own[:, :dimension] if own.ndim == 2 else own for own in arrays])[
+        unique
+    ]
     is_single = not np.concatenate(mesh.cell_data["subdomain"]).any()
     assert (found == expected).all(axis=1).mean() >= (1 if is_single else 0.95)
 
@@ -82,6 +87,10 @@ def check_mesh(run: Run, variables: list[str], path: Path, time: list[str]) -> N
     measure = float(run.call("eval", "--integral", "1").split(",")[-1])
     assert sizes.min() > 0
     np.testing.assert_allclose(sizes.sum(), measure, rtol=5e-3)
+    name, first_field = next(iter(mesh.point_data.items()))
+    if first_field.ndim == 2:
+        assert grid.GetPointData().GetVectors().GetName() == name
+        return
     contour = vtk.vtkContourFilter()
     contour.SetValue(0, np.quantile(found[:, 0], 0.3))
     assert (reader >> contour).update().output.GetNumberOfCells() > 0

@@ -13,7 +13,7 @@ const CHECKS: &str = "benchmarks/checks";
 const NO_CHROMIUM: &str = "the checks of reports need chromium on PATH";
 
 /// The runs that are checked: a name, a problem, and the options that make it quick.
-const RUNS: [(&str, &str, &[&str]); 7] = [
+const RUNS: [(&str, &str, &[&str]); 9] = [
     ("slab", "two-layer-slab", &[]),
     (
         "swapped",
@@ -24,6 +24,8 @@ const RUNS: [(&str, &str, &[&str]); 7] = [
     ("plate", "cooling-plate", &["--tolerance=1e-3"]),
     ("solid", "benchmarks/checks/problems/warming-block.yaml", &["--tolerance=1e-2"]),
     ("networks", "paper/helmholtz2d", &["--set=training.phases=[{optimizer: adam, steps: 20}]"]),
+    ("vectors", "benchmarks/checks/problems/shaken-sheet.yaml", &["--tolerance=1e-2"]),
+    ("modes", "benchmarks/checks/problems/drum.yaml", &["--tolerance=1e-2"]),
     ("oscillator", "benchmarks/checks/problems/spring.yaml", &[]),
 ];
 /// The runs that are compared with each other.

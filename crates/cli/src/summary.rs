@@ -55,7 +55,7 @@ pub fn text(summary: &Summary, folder: Option<&Path>) -> String {
     let mut lines =
         vec![format!("verdict: {}", verdict.name()), format!("stopped: {stop_reason} ({steps} steps, {seconds:.1} s)")];
     let estimate = |Estimate { name, value, standard_error }: &Estimate| {
-        format!("{name} = {value:.7e}{}", standard_error.map_or(String::new(), |error| format!(" ± {error:.1e}")))
+        standard_error.map_or(format!("{name} = {value:.7e}"), |error| with_error(name, *value, error))
     };
     lines.extend(verdict.doubts.iter().map(|doubt| format!("doubt: {doubt}")));
     lines.extend(verdict.notes.iter().map(|note| format!("note: {note}")));
@@ -75,10 +75,17 @@ pub fn text(summary: &Summary, folder: Option<&Path>) -> String {
     lines.join("\n")
 }
 
+/// To eight digits, or down to the second digit of the error if that takes more.
+fn with_error(name: &str, value: f64, error: f64) -> String {
+    let needed = value.abs().log10().floor() - error.log10().floor() + 1.0;
+    let decimals = if needed.is_finite() { needed.clamp(7.0, 16.0) as usize } else { 7 };
+    format!("{name} = {value:.decimals$e} ± {error:.1e}")
+}
+
 fn output_line(OutputValue { name, value, error }: &OutputValue) -> String {
     match error {
         _ if !value.is_finite() => format!("{name} has no finite value"),
-        Some(error) => format!("{name} = {value:.7e} ± {error:.1e}"),
+        Some(error) => with_error(name, *value, *error),
         None => format!("{name} = {value:.7e}, with an unknown error"),
     }
 }
@@ -122,4 +129,15 @@ fn section(title: &str, mut items: Vec<String>) -> Option<String> {
         items.push(format!("and {rest} smaller, which run.json lists"));
     }
     (!items.is_empty()).then(|| format!("{title}:\n  {}", items.join("\n  ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_error;
+
+    #[test]
+    fn a_value_keeps_the_digits_that_its_error_calls_for() {
+        assert_eq!(with_error("C", 1.000_000_000_312, 1.1e-11), "C = 1.000000000312e0 ± 1.1e-11");
+        assert_eq!(with_error("h", 25.0, 0.3), "h = 2.5000000e1 ± 3.0e-1");
+    }
 }

@@ -203,7 +203,8 @@ impl Canvas {
     /// Draws an arrow about each centre, along a unit direction on the canvas. They are white with a dark rim.
     pub(crate) fn arrows(&mut self, arrows: impl Iterator<Item = (Position, [f64; 2])>, length: i32) {
         /// The corners of an arrow of length 1, along it and across it.
-        const DART: [[f64; 2]; 4] = [[0.5, 0.0], [-0.5, 0.2], [-0.3, 0.0], [-0.5, -0.2]];
+        const CORNERS: [[f64; 2]; 7] =
+            [[0.5, 0.0], [0.05, 0.22], [0.05, 0.07], [-0.5, 0.07], [-0.5, -0.07], [0.05, -0.07], [0.05, -0.22]];
         let mut path = String::new();
         for ((x, y), direction) in arrows {
             let [right, down] = direction.map(|component| component * f64::from(length));
@@ -211,7 +212,7 @@ impl Canvas {
                 let offset = [along * right - across * down, along * down + across * right];
                 format!("{} {}", x + offset[0].round() as i32, y + offset[1].round() as i32)
             };
-            path += &format!("M{}z", DART.map(corner).join(" "));
+            path += &format!("M{}z", CORNERS.map(corner).join(" "));
         }
         self.layers.push(format!(
             "<path class=\"arrows\" fill=\"white\" stroke=\"#1f2328\" stroke-width=\"2\" d=\"{path}\"/>\n"

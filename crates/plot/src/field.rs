@@ -219,7 +219,7 @@ impl Field {
         };
         let arrows = spread(rows, rect.height)
             .flat_map(|row| spread(columns, rect.width).filter_map(move |column| arrow(column, row)));
-        canvas.arrows(arrows, ARROW_SPACING * 5 / 8);
+        canvas.arrows(arrows, ARROW_SPACING * 3 / 4);
     }
 
     /// From the lowest value up, so that the highest stay in sight.

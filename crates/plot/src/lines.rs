@@ -19,6 +19,7 @@ pub struct Series {
     /// `None` for marks alone.
     dash: Option<Dash>,
     markers: bool,
+    is_read: bool,
     colour: Option<usize>,
 }
 
@@ -26,7 +27,7 @@ impl Series {
     /// A solid line through `[x, y]` points. With an empty label it stays out of the legend.
     pub fn new(label: impl Into<String>, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
         let points = points.into_iter().collect();
-        Self { label: label.into(), points, dash: Some(Dash::Solid), markers: false, colour: None }
+        Self { label: label.into(), points, dash: Some(Dash::Solid), markers: false, is_read: true, colour: None }
     }
 
     /// Makes the line dashed.
@@ -44,17 +45,20 @@ impl Series {
         Self { dash: None, ..self.markers() }
     }
 
+    /// Keeps the pointer from reading its points, as suits an error bar or an outline.
+    pub fn unread(self) -> Self {
+        Self { is_read: false, ..self }
+    }
+
     /// Picks one of the eight colours, which otherwise go by the order of the series.
     pub fn colour(self, index: usize) -> Self {
         Self { colour: Some(index), ..self }
     }
 
     /// The points that the pointer can read: about `limit` at most, among them the highest and the lowest.
-    ///
-    /// A line that turns back is a drawing and not a function, so it has none.
     pub(crate) fn readable_points(&self, limit: usize) -> Vec<[f64; 2]> {
         let finite = Vec::from_iter(self.points.iter().copied().filter(|[x, y]| x.is_finite() && y.is_finite()));
-        if self.dash.is_some() && !finite.is_sorted_by_key(|point| point[0]) {
+        if !self.is_read {
             return Vec::new();
         }
         if finite.len() <= limit {

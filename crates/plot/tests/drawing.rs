@@ -184,8 +184,8 @@ fn arrows_point_along_their_vectors() {
     let field = Field::new("", grid(4, 4), vec![1.0; 16]).unwrap();
     let path = attributes(&svg(field.arrows(vec![[0.0, 1.0]; 16]).unwrap()), "path", "d").remove(0);
     let numbers = Vec::from_iter(path.trim_matches(['M', 'z']).split(' ').map(|text| text.parse::<i32>().unwrap()));
-    let [tip, _, notch, _] = numbers.as_chunks::<2>().0 else { panic!("{path}") };
-    assert!(tip[0] == notch[0] && tip[1] < notch[1], "{path}");
+    let [tip, _, _, left, right, ..] = numbers.as_chunks::<2>().0 else { panic!("{path}") };
+    assert!(2 * tip[0] == left[0] + right[0] && tip[1] < left[1], "{path}");
 }
 
 #[test]

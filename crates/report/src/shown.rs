@@ -16,6 +16,8 @@ pub(crate) type Columns = Vec<Vec<f64>>;
 pub(crate) struct Quantity {
     pub(crate) name: String,
     pub(crate) kind: Kind,
+    /// Whether it is the one quantity that stands for its field where there is little room.
+    pub(crate) is_chief: bool,
 }
 
 /// How a quantity follows from the problem's scalar fields.
@@ -24,8 +26,9 @@ pub(crate) enum Kind {
     /// It is one of them.
     Field(usize),
     /// The length of a vector with these components.
-    #[expect(dead_code, reason = "problem files cannot declare vectors yet")]
     Length(Range<usize>),
+    /// The modulus of a complex number or vector with these parts.
+    Modulus(Range<usize>),
 }
 
 /// The first [`MOST_QUANTITIES`] quantities of a run.
@@ -58,7 +61,7 @@ impl<'a> Shown<'a> {
         };
         let column = |quantity: &Quantity| match &quantity.kind {
             Kind::Field(field) => fields[*field].clone(),
-            Kind::Length(parts) => length(&fields[parts.clone()]),
+            Kind::Length(parts) | Kind::Modulus(parts) => length(&fields[parts.clone()]),
         };
         let mut columns = Vec::from_iter(self.quantities.iter().map(column));
         columns.extend(fields);
@@ -72,7 +75,19 @@ impl<'a> Shown<'a> {
     }
 }
 
+/// Field after field, with any magnitude before the components.
 fn quantities(problem: &Problem) -> Vec<Quantity> {
-    let scalar = |(field, name): (usize, &String)| Quantity { name: name.clone(), kind: Kind::Field(field) };
-    problem.fields.iter().enumerate().map(scalar).collect()
+    let mut quantities = Vec::new();
+    for field in &problem.declared_fields {
+        let parts = field.components.clone();
+        let is_scalar = parts.len() == 1;
+        if !is_scalar {
+            let kind = if field.shape.is_complex { Kind::Modulus(parts.clone()) } else { Kind::Length(parts.clone()) };
+            quantities.push(Quantity { name: format!("|{}|", field.name), kind, is_chief: true });
+        }
+        let component =
+            |part: usize| Quantity { name: problem.fields[part].clone(), kind: Kind::Field(part), is_chief: is_scalar };
+        quantities.extend(parts.map(component));
+    }
+    quantities
 }

@@ -11,8 +11,9 @@ use seamline_plot::{Axis, Figure, Lines, Page, Series, Table};
 
 use self::differences::{Difference, differences};
 use self::fields::Surveyed;
+use crate::run::outputs;
 use crate::run::training::largest;
-use crate::run::verdict::{facts, with_error};
+use crate::run::verdict::facts;
 use crate::shown::Shown;
 use crate::survey::Survey;
 use crate::{Document, curve_by_step};
@@ -43,6 +44,7 @@ pub fn compare(runs: &[(String, Run)]) -> Document {
     }
     let drawn = runs.len().min(MOST_DRAWN);
     problems(&mut document.page, first, others);
+    outputs::curves(&mut document, &Vec::from_iter(runs[..drawn].iter().map(|(label, run)| (label.as_str(), run))));
     fields::describe(&mut document, &surveyed[..drawn]);
     progress(&mut document, &runs[..drawn]);
     document
@@ -64,12 +66,7 @@ fn numbers(survey: &Survey) -> Vec<(String, String)> {
     let run = survey.shown.run;
     let summary = &run.solution.summary;
     let mut numbers = vec![("Verdict".to_owned(), summary.verdict.name().to_owned())];
-    for unknown in &summary.unknowns {
-        numbers.push((format!("Unknown {}", unknown.name), with_error(unknown.value, unknown.standard_error)));
-    }
-    for output in &summary.outputs {
-        numbers.push((format!("Output {}", output.name), with_error(output.value, output.error)));
-    }
+    numbers.extend(outputs::numbers(run));
     for (index, quantity) in survey.shown.quantities.iter().enumerate() {
         let range = survey.range(index);
         for (kind, end) in ["Minimum", "Maximum"].into_iter().zip(range) {
@@ -121,7 +118,8 @@ fn progress(document: &mut Document, runs: &[(String, Run)]) {
         panel(Lines::new("Error against the reference", Axis::linear("seconds"), error_axis()), &|label, run| {
             let point = |record: &Record| [record.seconds, largest(record.relative_l2.iter().copied())];
             let history = &run.solution.history;
-            history.has_errors().then(|| Series::new(label, history.records.iter().map(point)))
+            let curve = Series::new(label, history.records.iter().map(point));
+            history.has_errors().then(|| if has_networks(run) { curve } else { curve.markers() })
         });
     let mut caption = "An error is that of the worst field or subdomain.".to_owned();
     if losses.is_some() {

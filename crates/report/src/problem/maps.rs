@@ -89,13 +89,10 @@ pub(super) fn rules(problem: &Problem) -> Map {
     let label = |rule: usize| {
         let rule = &problem.subdomains[0].boundary[rule];
         let Some(item) = rule.item else { return "the axis".to_owned() };
-        // A subdomain keeps only the conditions on its own fields.
-        let versions = problem.subdomains.iter().flat_map(|own| &own.boundary).filter(|own| own.item == rule.item);
-        let mut written =
-            versions.map(|own| &own.written).max_by_key(|texts| texts.len()).unwrap_or(&rule.written).clone();
+        let mut written = rule.written.clone();
         written.dedup();
         let conditions = if written.is_empty() { "free".to_owned() } else { written.join("; ") };
-        match problem.specification.boundary.get(item).and_then(|rule| rule.selector.as_ref()) {
+        match &problem.specification.boundary[item].selector {
             Some(selector) => format!("{conditions} (where {selector})"),
             None => conditions,
         }

@@ -27,6 +27,8 @@ const GAP: [f64; 2] = [f64::NAN; 2];
 pub(crate) struct Projection<'a> {
     problem: &'a Problem,
     bounds: Bounds,
+    /// The steps along a curve that crosses the whole domain.
+    steps: usize,
 }
 
 /// A curve on a surface. Its points have normals, and a time if the problem has one.
@@ -58,7 +60,12 @@ impl Trace {
 impl<'a> Projection<'a> {
     /// For a problem with at least one coordinate.
     pub(crate) fn new(problem: &'a Problem) -> Self {
-        Self { problem, bounds: problem.geometry.bounds() }
+        Self { problem, bounds: problem.geometry.bounds(), steps: STEPS }
+    }
+
+    /// The same, with fewer steps along the many wires of a solid.
+    pub(crate) fn coarse(self) -> Self {
+        Self { steps: if self.bounds.dimension == 3 { STEPS / 4 } else { STEPS }, ..self }
     }
 
     /// Where a point with a value for each variable is drawn.
@@ -161,7 +168,7 @@ impl<'a> Projection<'a> {
 
     fn wires(&self, surface: &Surface, is_flat: bool, margin: f64) -> Vec<Trace> {
         let share = (surface.bounds().diagonal() / self.bounds.diagonal()).sqrt();
-        let steps = if is_flat { 1 } else { ((STEPS as f64 * share) as usize).max(8) };
+        let steps = if is_flat { 1 } else { ((self.steps as f64 * share) as usize).max(8) };
         let wires = if is_flat { 1 } else { ((2.0 * WIRES as f64 * share) as usize).clamp(2, WIRES) };
         let even =
             |count: usize| (0..=count).map(move |index| (index as f64 / count as f64).clamp(margin, 1.0 - margin));

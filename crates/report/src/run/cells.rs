@@ -38,7 +38,7 @@ pub(super) fn describe(document: &mut Document, run: &Run, cells: &Cells) {
                     [[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom], GAP]
                 };
                 let axes = Lines::new("Cells", Axis::linear(first), Axis::linear(second));
-                panels.push(axes.series(Series::new("", boxes.into_iter().flat_map(outline))));
+                panels.push(axes.series(Series::new("", boxes.into_iter().flat_map(outline)).unread()));
             }
         }
         [] => {}
@@ -73,7 +73,7 @@ fn degrees(variable: &str, cells: &[Cell]) -> Lines {
         [[left, 0.0], [left, degree], [right, degree], [right, 0.0], GAP]
     };
     Lines::new("Cells", Axis::linear(variable), Axis::linear("degree"))
-        .series(Series::new("", cells.iter().flat_map(bar)))
+        .series(Series::new("", cells.iter().flat_map(bar)).unread())
 }
 
 /// The distinct boxes of the cells along the first two variables.

@@ -14,10 +14,10 @@ use crate::survey::{Stops, Survey, faces, round_below};
 const REACH: f64 = 0.15;
 /// The most points of the faces' curves in all the frames together.
 const MOST_POINTS: usize = 60_000;
-const CAPTION: &str = "The domain with each point moved by the vector there, times a factor. If the vector is a displacement, this is the deformed shape.";
+pub(super) const CAPTION: &str = "The domain with each point moved by the vector there, times a factor. If the vector is a displacement, this is the deformed shape.";
 
 pub(super) fn describe(document: &mut Document, survey: &Survey, times: Option<&Stops>) {
-    document.frames("deformation", CAPTION, shapes(survey, times, ""));
+    document.frames("deformation", CAPTION, shapes(survey, times, "The "));
 }
 
 /// A panel for each vector field of a plane or a solid. `prefix` starts their titles.
@@ -28,7 +28,7 @@ pub(super) fn shapes(survey: &Survey, times: Option<&Stops>, prefix: &str) -> Ve
     if vectors.is_empty() || problem.coordinates.len() < 2 {
         return Vec::new();
     }
-    let projection = Projection::new(problem);
+    let projection = Projection::new(problem).coarse();
     let traces = |(subdomain, face)| projection.traces(face, false).into_iter().map(move |trace| (subdomain, trace));
     let traces = Vec::from_iter(faces(problem).into_iter().flat_map(traces));
     let points = vectors.len() * traces.iter().map(|(_, trace)| trace.marks.len()).sum::<usize>();
@@ -53,7 +53,7 @@ pub(super) fn shapes(survey: &Survey, times: Option<&Stops>, prefix: &str) -> Ve
         let instants = times.as_ref().map_or(vec![None], |times| times.values.iter().copied().map(Some).collect());
         let shapes = Vec::from_iter(instants.iter().copied().map(shape));
         let name = shown.quantities[quantity].name.trim_matches('|');
-        let title = format!("{prefix}Moved by {} × {name}", within(factor, [0.0, factor]));
+        let title = format!("{prefix}domain moved by {} × {name}", within(factor, [0.0, factor]));
         let panel = |(time, shape): (&Option<f64>, &Vec<[f64; 2]>)| {
             let when = time.zip(times.as_ref()).map_or(String::new(), |(time, all)| format!(" at {}", all.label(time)));
             let map = projection.map_around(&format!("{title}{when}"), shapes.iter().flatten());

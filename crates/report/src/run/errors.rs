@@ -9,7 +9,7 @@ use seamline_pde_zoo::{Reference, Subdomain};
 use seamline_results::{Located, Quantities};
 
 use crate::Document;
-use crate::scene::{Detail, Drawing, Positions, Samples, Scene};
+use crate::scene::{Detail, Drawing, Positions, Samples, Scene, affordable};
 use crate::shown::{Columns, MOST_QUANTITIES};
 use crate::values::{distances, reference};
 
@@ -27,7 +27,7 @@ pub(super) fn describe(
     let problem = &run.problem;
     // Slices that move as well as time would leave too few values for each picture.
     let positions = if problem.time.is_some() { &positions.with_fixed_slices() } else { positions };
-    let detail = Detail { points: VALUES / problem.fields.len().min(MOST_QUANTITIES), through: &[] };
+    let detail = Detail { points: affordable(run, VALUES) / problem.fields.len().min(MOST_QUANTITIES), through: &[] };
     let scene = Scene::new(problem, positions, detail);
     document.page.heading(if problem.reference.is_some() { "Residuals and errors" } else { "Residuals" });
     residuals(document, run, &scene);

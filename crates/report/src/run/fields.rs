@@ -1,35 +1,31 @@
-//! The fields: their extremes, their pictures, their course in time, and the observations of them.
+//! The fields: their extremes, their pictures, and their course in time.
 
 use seamline_fem::Oracle;
 use seamline_model::Run;
 use seamline_pde_zoo::{Problem, Time};
 use seamline_plot::text::within;
-use seamline_plot::{Axis, Figure, Frames, Lines, Page, Series, Table};
-use seamline_results::Located;
-use seamline_sampling::Cloud;
+use seamline_plot::{Figure, Frames, Page, Series, Table};
 
+use super::observations::{self, Observed};
 use super::{deformation, errors};
 use crate::Document;
 use crate::plane::{intervals, point_at};
-use crate::scene::{Detail, Drawing, Positions, Samples, Scene, axes};
-use crate::shown::{Columns, Kind, MOST_QUANTITIES, Shown};
+use crate::scene::{Detail, Drawing, Positions, Samples, Scene, affordable, axes};
+use crate::shown::{MOST_QUANTITIES, Shown};
 use crate::survey::{Extreme, Survey};
 use crate::values::{pairs, reference};
 
 /// About how many values the pictures of the fields hold together. Each takes 2.7 bytes of the page.
 pub(crate) const VALUES: usize = 600_000;
 
-/// Measured values: the points, and a column for each quantity with NaN where it was not measured.
-type Observed = (Cloud, Columns);
-
 pub(super) fn describe(document: &mut Document, survey: &Survey) {
     let Survey { shown, .. } = survey;
     let problem = &shown.run.problem;
-    let observed = observations(shown);
+    let observed = observations::of_quantities(shown);
     let oracle = Oracle::new(problem);
     let positions = positions(survey, observed.as_ref());
     let through = peak_positions(survey);
-    let detail = Detail { points: VALUES / shown.quantities.len(), through: &through };
+    let detail = Detail { points: affordable(shown.run, VALUES) / shown.quantities.len(), through: &through };
 
     document.page.heading("Fields");
     document.controls(&positions);
@@ -42,9 +38,7 @@ pub(super) fn describe(document: &mut Document, survey: &Survey) {
     if let Some(time) = problem.time.as_ref().filter(|_| !problem.coordinates.is_empty()) {
         courses(document, survey, time);
     }
-    if let Some(observed) = &observed {
-        misfits(document, shown, observed);
-    }
+    observations::misfits(document, shown.run);
     errors::describe(document, shown.run, &positions, oracle.as_ref());
     document.page.end_controls();
 }
@@ -92,9 +86,14 @@ fn positions(survey: &Survey, observed: Option<&Observed>) -> Positions {
     Positions { times, slices }
 }
 
+/// What a run's model stands for.
+fn subject(problem: &Problem) -> &'static str {
+    if problem.eigenvalue.is_some() { "first mode" } else { "solution" }
+}
+
 fn caption(shown: &Shown, has_observations: bool) -> String {
     let problem = &shown.run.problem;
-    let mut caption = "The solution. Point at a picture, or tap it, to read a value.".to_owned();
+    let mut caption = format!("The {}. Point at a picture, or tap it, to read a value.", subject(problem));
     if problem.coordinates.len() > 1 && (0..shown.quantities.len()).any(|own| shown.components(own).is_some()) {
         caption += " Arrows show a vector's direction in the plane of the picture, and colours its length.";
     }
@@ -111,12 +110,7 @@ fn caption(shown: &Shown, has_observations: bool) -> String {
 }
 
 /// Every quantity in a scene, each on a scale from its minimum to its maximum.
-pub(super) fn pictures(
-    survey: &Survey,
-    scene: &Scene,
-    oracle: Option<&Oracle>,
-    observed: Option<&Observed>,
-) -> Vec<Frames> {
+fn pictures(survey: &Survey, scene: &Scene, oracle: Option<&Oracle>, observed: Option<&Observed>) -> Vec<Frames> {
     let shown = &survey.shown;
     let values = scene.evaluate(|located| shown.at(located));
     let exact = oracle
@@ -148,8 +142,11 @@ pub(super) fn extremes(page: &mut Page, survey: &Survey) {
             });
         }
     }
-    let caption = "The extremes of the solution, each with one place where it is reached. For an error bar, ask for a max or a min in the problem's outputs.";
-    page.table(caption, &table);
+    let caption = format!(
+        "The extremes of the {}, each with one place where it is reached. For an error bar, ask for a max or a min in the problem's outputs.",
+        subject(problem)
+    );
+    page.table(&caption, &table);
 }
 
 /// Such as `x = 0.5, y = 1`.
@@ -180,35 +177,4 @@ fn courses(document: &mut Document, survey: &Survey, time: &Time) {
         "The solution in the places where it reaches its maximum and its minimum.",
         Figure::of(panels),
     );
-}
-
-/// Each observation's misfit against the model's value.
-fn misfits(document: &mut Document, shown: &Shown, (points, columns): &Observed) {
-    let found = shown.at(&Located::new(&shown.run.problem, points.clone()));
-    let is_measured = |&quantity: &usize| {
-        matches!(shown.quantities[quantity].kind, Kind::Field(_)) && columns[quantity].iter().any(|own| own.is_finite())
-    };
-    let panel = |quantity: usize| {
-        let misfits =
-            columns[quantity].iter().zip(&found[quantity]).map(|(observed, found)| [*found, observed - found]);
-        let title = format!("Misfit of {}", shown.quantities[quantity].name);
-        Lines::new(title, Axis::linear("model"), Axis::linear("observed − model"))
-            .series(Series::new("", misfits).scattered())
-    };
-    let caption = "Each observation against the model. Noise scatters evenly about zero; a pattern suggests that the equations miss something.";
-    document.figure("observations", caption, Figure::of((0..shown.quantities.len()).filter(is_measured).map(panel)));
-}
-
-fn observations(shown: &Shown) -> Option<Observed> {
-    let problem = &shown.run.problem;
-    let mut points = Cloud::default();
-    let mut columns = vec![Vec::new(); problem.fields.len()];
-    for data in problem.subdomains.iter().flat_map(|subdomain| &subdomain.data) {
-        points.append(data.points.clone());
-        for (column, values) in columns.iter_mut().zip(&data.values) {
-            column.extend(values.iter().flatten());
-            column.resize(points.len(), f64::NAN);
-        }
-    }
-    (!points.is_empty()).then(|| (points, shown.with_quantities(columns)))
 }

@@ -5,6 +5,9 @@ mod deformation;
 mod errors;
 pub(crate) mod fields;
 mod interfaces;
+mod modes;
+mod observations;
+pub(crate) mod outputs;
 pub(crate) mod training;
 pub(crate) mod verdict;
 
@@ -22,7 +25,10 @@ pub fn report(run: &Run) -> Document {
     let mut document = Document::new(&run.problem.name);
     let survey = Survey::new(Shown::new(run));
     verdict::headline(&mut document.page, run);
+    outputs::tables(&mut document.page, run);
     fields::extremes(&mut document.page, &survey);
+    outputs::curves(&mut document, &[("", run)]);
+    modes::describe(&mut document, run);
     fields::describe(&mut document, &survey);
     verdict::tables(&mut document.page, run);
     document.page.heading("Problem");

@@ -1,7 +1,7 @@
-//! Whether to trust the run, and the numbers that it found.
+//! Whether to trust the run.
 
-use seamline_model::{Balance, Check, Estimate, Model, OutputValue, Run, Verdict};
-use seamline_plot::text::{figure, measured};
+use seamline_model::{Balance, Check, Model, Run, Verdict};
+use seamline_plot::text::figure;
 use seamline_plot::{Page, Table, Tone};
 
 use super::training::largest;
@@ -26,28 +26,6 @@ pub(super) fn headline(page: &mut Page, run: &Run) {
     lines.push(format!("Solving ended because {}.", summary.stop_reason));
     let (tone, title) = if verdict.is_converged() { (Tone::Good, "Converged") } else { (Tone::Bad, "Untrusted") };
     page.banner(tone, title, &lines).facts(&facts(run));
-    if !summary.unknowns.is_empty() {
-        let row = |table: Table, unknown: &Estimate| {
-            table.row([
-                unknown.name.clone(),
-                digits(unknown.value, unknown.standard_error),
-                unknown.standard_error.map_or("not known".to_owned(), short),
-            ])
-        };
-        page.table(
-            "Inferred unknowns.",
-            &summary.unknowns.iter().fold(Table::new(["Unknown", "Value", "Standard error"]), row),
-        );
-    }
-    if !summary.outputs.is_empty() {
-        let row = |table: Table, OutputValue { name, value, error }: &OutputValue| {
-            table.row([name.clone(), digits(*value, *error), error.map_or("not known".to_owned(), short)])
-        };
-        page.table(
-            "Outputs. An error is absolute, and comes from comparing with a more exact solution.",
-            &summary.outputs.iter().fold(Table::new(["Output", "Value", "Estimated error"]), row),
-        );
-    }
 }
 
 /// Whether the checks are the fields' errors. Runs of formats 1 and 2 checked misfits instead.
@@ -85,17 +63,7 @@ pub(crate) fn facts(Run { problem, solution }: &Run) -> Vec<(&'static str, Strin
     facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }
 
-/// A value with the digits that its error calls for.
-fn digits(value: f64, error: Option<f64>) -> String {
-    if value.is_finite() { measured(value, error) } else { "none".to_owned() }
-}
-
-/// Such as `25.01 ± 3.1e-1`.
-pub(crate) fn with_error(value: f64, error: Option<f64>) -> String {
-    digits(value, error) + &error.map_or(String::new(), |error| format!(" ± {}", short(error)))
-}
-
-fn short(value: f64) -> String {
+pub(super) fn short(value: f64) -> String {
     format!("{value:.1e}")
 }
 

@@ -21,8 +21,7 @@ pub(crate) struct Drawing<'a> {
     pub(crate) title: String,
     /// Its column among the scene's values.
     pub(crate) column: usize,
-    /// Whether the values are magnitudes, for a logarithmic scale.
-    pub(crate) is_log: bool,
+    pub(crate) scale: ColourScale,
     /// The ends of the scale that all its frames have in common.
     pub(crate) range: [f64; 2],
     /// The same column of these values is drawn dashed beside curves.
@@ -44,12 +43,23 @@ impl<'a> Drawing<'a> {
     /// A column on the scale that holds all its values.
     pub(crate) fn new(title: String, values: &Values, column: usize, is_log: bool) -> Self {
         let range = range(values.column(column), is_log);
-        Self { title, column, is_log, range, reference: None, samples: None, arrows: None }
+        let scale = if is_log { ColourScale::Logarithmic } else { ColourScale::Sequential };
+        Self { title, column, scale, range, reference: None, samples: None, arrows: None }
+    }
+
+    fn is_log(&self) -> bool {
+        self.scale == ColourScale::Logarithmic
+    }
+
+    /// Puts zero in the middle of the scale, so that the sign of a value shows.
+    pub(crate) fn centred(self) -> Self {
+        let opposite = self.range.map(|end| -end);
+        Self { scale: ColourScale::Diverging, ..self }.covering(opposite)
     }
 
     /// Widens the scale to hold more values.
     pub(crate) fn covering(self, values: impl IntoIterator<Item = f64>) -> Self {
-        Self { range: range(self.range.into_iter().chain(values), self.is_log), ..self }
+        Self { range: range(self.range.into_iter().chain(values), self.is_log()), ..self }
     }
 
     /// Adds dots, and widens the scale to hold them.
@@ -90,7 +100,7 @@ impl Scene {
         match &view.shape {
             Shape::Plane(plane) => raster(view, plane, title, drawing, columns).outline(self.outline.clone()).into(),
             Shape::Line(_) => {
-                let axes = axes(&title, &self.variable, drawing.is_log, drawing.range);
+                let axes = axes(&title, &self.variable, drawing.is_log(), drawing.range);
                 curves(view, drawing, &columns[drawing.column], reference).fold(axes, Lines::series).into()
             }
         }
@@ -98,8 +108,7 @@ impl Scene {
 }
 
 fn raster(view: &View, plane: &Plane, title: String, drawing: &Drawing, columns: &Columns) -> Field {
-    let scale = if drawing.is_log { ColourScale::Logarithmic } else { ColourScale::Sequential };
-    let mut field = plane.field(title, columns[drawing.column].clone()).scale(scale).range(drawing.range);
+    let mut field = plane.field(title, columns[drawing.column].clone()).scale(drawing.scale).range(drawing.range);
     if let Some(components) = drawing.arrows.clone().filter(|components| plane.axes[1] < components.len()) {
         let [across, up] = plane.axes.map(|axis| &columns[components.start + axis]);
         field = field.arrows(pairs(across, up)).expect("there is a vector for each centre");

@@ -4,6 +4,7 @@ mod drawing;
 
 pub(crate) use drawing::{Drawing, Samples, axes, range};
 use rayon::prelude::*;
+use seamline_model::Run;
 use seamline_pde_zoo::Problem;
 use seamline_plot::Slider;
 use seamline_results::Located;
@@ -97,6 +98,11 @@ pub(crate) struct Detail<'a> {
     pub(crate) points: usize,
     /// Values of the first variable that a line must pass through, such as those of narrow peaks.
     pub(crate) through: &'a [f64],
+}
+
+/// How many of the values that a page has room for are taken of a run. Networks take longer to evaluate than cells.
+pub(crate) fn affordable(run: &Run, values: usize) -> usize {
+    if run.solution.model.as_networks().is_some() { values / 3 } else { values }
 }
 
 impl Scene {

@@ -1,6 +1,7 @@
 //! Reports of every kind of problem. The pages are XML too, so a strict parser can read them.
 
 mod comparisons;
+mod physics;
 mod values;
 
 use roxmltree::{Document as Xml, Node, ParsingOptions};
