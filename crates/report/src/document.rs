@@ -93,20 +93,18 @@ impl Document {
     ///
     /// An earlier document is replaced, with the figures that it wrote. Anything else needs `force`.
     pub fn save(&self, path: &Path, force: bool) -> Result<(), SaveError> {
-        let is_html = |extension: &OsStr| ["html", "htm"].iter().any(|own| extension.eq_ignore_ascii_case(own));
-        if !path.extension().is_none_or(is_html) {
-            let advice = "a report is an HTML page, so its name should end in .html; a browser can print it as a PDF";
-            return Err(SaveError::Write {
-                path: path.to_owned(),
-                source: io::Error::new(io::ErrorKind::InvalidInput, advice),
-            });
-        }
         let folder = figures_folder(path);
         let taken = [path, &folder].into_iter().find(|path| path.symlink_metadata().is_ok());
-        match taken {
-            Some(taken) if !force && !is_page(path) => Err(SaveError::Taken(taken.to_owned())),
-            _ => self.write(path, &folder).map_err(|source| SaveError::Write { path: path.to_owned(), source }),
+        if let Some(taken) = taken.filter(|_| !force && !is_page(path)) {
+            return Err(SaveError::Taken(taken.to_owned()));
         }
+        let is_html = |extension: &OsStr| ["html", "htm"].iter().any(|own| extension.eq_ignore_ascii_case(own));
+        let advice = "a report is an HTML page, so its name should end in .html; a browser can print it as a PDF";
+        let written = match path.extension().is_none_or(is_html) {
+            true => self.write(path, &folder),
+            false => Err(io::Error::new(io::ErrorKind::InvalidInput, advice)),
+        };
+        written.map_err(|source| SaveError::Write { path: path.to_owned(), source })
     }
 
     /// Removes a page that [`save`](Self::save) wrote, with its figures. Any other file stays.
