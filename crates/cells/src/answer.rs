@@ -107,6 +107,8 @@ pub enum Doubt {
     PoorFit(String, f64),
     /// A wanted eigenvalue has this real part, and plus or minus this imaginary part.
     ComplexEigenvalue(f64, f64),
+    /// A mode of complex fields is no longer one when it is multiplied by `i`.
+    NotComplexLinear,
     /// No mesh has held this many modes.
     TooFewModes(usize),
 }
@@ -176,6 +178,11 @@ impl fmt::Display for Doubt {
                 formatter,
                 "the problem has the complex eigenvalues {real:.6e} ± {imaginary:.6e}i, and only real ones can be \
                  reported; ask for fewer modes, or for those `near` another value"
+            ),
+            Self::NotComplexLinear => write!(
+                formatter,
+                "a mode times i is not a mode, as happens with `conj`, `real` or `imag` of a field; state the problem \
+                 in real fields"
             ),
             Self::TooFewModes(count) => write!(
                 formatter,

@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 use super::Mode;
 use super::causes::Causes;
 use super::krylov::remove_span;
+use super::normalise::{InnerProduct, is_complex};
 use super::pencil::{Frame, Mass, ShiftInvert};
 use super::search::{End, Hint, Pair, Search, Spectrum, Wanted};
 use super::symbol::Symbol;
 use crate::answer::{Answer, Doubt, Estimate, Inferred};
 use crate::budget::{Budget, Failure};
 use crate::dense::{largest, moved, norm};
-use crate::measure::{Conditioning, position_of_largest};
+use crate::measure::Conditioning;
 use crate::mesh::{self, ENRICHMENT, Shape};
 use crate::space::{Space, fields_of};
 use crate::steady::unseen_rule;
@@ -100,7 +101,7 @@ impl Task<'_> {
         drop(operator);
 
         let rich = Space::new(space.formulation, mesh::enriched(&space.mesh), budget)?;
-        let rich_mass = Mass::new(&rich, budget)?;
+        let rich_mass = Mass::new(&rich, Some(&mass.least_scales), budget)?;
         let operator = ShiftInvert::new(&rich_mass, shift, ENRICHMENT, budget)?;
         let embedded = |pair: &Pair| Pair { function: rich.embed(space, &pair.function), ..*pair };
         let embedded = Vec::from_iter(coarse.pairs.iter().map(embedded));
@@ -117,7 +118,12 @@ impl Task<'_> {
         let factors = Vec::from_iter(saturations(&known.previous, &compared, shift).iter().map(|own| SAFETY * own));
         let errors = Vec::from_iter(compared.iter().zip(&factors).map(|(mode, factor)| factor * mode.change));
         let clusters = clusters(&richer, &partners, &errors);
-        let functions = orthonormal_in_clusters(space, &coarse, &chosen, &partners, &clusters);
+        let inner = InnerProduct::new(space);
+        let mut functions: Vec<Vec<f64>> = Vec::new();
+        for (&own, cluster) in chosen.iter().zip(&clusters) {
+            let earlier = functions.iter().zip(&partners).filter(|(_, partner)| cluster.contains(partner));
+            functions.push(inner.normalised(&coarse.pairs[own].function, earlier.map(|(function, _)| function)));
+        }
 
         let sizes = yardsticks(&compared, &errors, &richer);
         let mut by_mode = Vec::new();
@@ -151,15 +157,16 @@ impl Task<'_> {
             }
         }
         // A mode below the shift shows that the bound from the coefficients was none, and there may be lower ones still.
-        let is_past = |mode: &Comparison| match wanted.end {
-            End::Lowest(direction) => direction * (mode.richer.value.re - shift) < 0.0,
+        let is_past = |pair: &Pair| match wanted.end {
+            End::Lowest(direction) => pair.is_genuine() && direction * (pair.value.re - shift) < 0.0,
             End::Near(_) => false,
         };
-        let is_sure = rounding.is_some() && richer.is_complete && !compared.iter().any(is_past);
-        if is_sure || error > TRUSTED {
+        let is_sure = rounding.is_some() && richer.is_complete && !richer.pairs.iter().any(is_past);
+        if is_sure || error > TRUSTED.max(self.tolerance) {
             estimate.errors = Some(by_field.iter().map(|error| error + rounding.unwrap_or(0.0)).collect());
         }
-        estimate.notes.extend(shared_eigenvalues(&partners, &clusters));
+        let is_complex = is_complex(space.formulation.problem);
+        estimate.notes.extend(shared_eigenvalues(&partners, &clusters, 1 + usize::from(is_complex)));
 
         let mode = |((mode, function), error): ((&Comparison, Vec<f64>), &f64)| {
             let unseen =
@@ -167,6 +174,11 @@ impl Task<'_> {
             Mode { eigenvalue: mode.richer.value.re, error: error + unseen, model: space.model(function) }
         };
         let modes = Vec::from_iter(compared.iter().zip(functions).zip(&errors).map(mode));
+        if is_complex && is_sure && error < TRUSTED && modes.chunks(2).any(|pair| !pair[0].shares_eigenvalue(&pair[1]))
+        {
+            estimate.doubts.push(Doubt::NotComplexLinear);
+        }
+        let modes = if is_complex { inner.without_twins(&modes) } else { modes };
         let first = &modes[0];
         let known = Known {
             hint: Some(wanted.hint(&richer, shift, sizes[0] != first.eigenvalue.abs())),
@@ -237,40 +249,6 @@ fn clusters(richer: &Spectrum, partners: &[usize], errors: &[f64]) -> Vec<Vec<us
     partners.iter().zip(errors).map(of_mode).collect()
 }
 
-/// The wanted modes, each orthogonal to the earlier ones of its cluster, with an integral of one for the sum of the
-/// squared fields, and with a positive peak.
-fn orthonormal_in_clusters(
-    space: &Space,
-    spectrum: &Spectrum,
-    chosen: &[usize],
-    partners: &[usize],
-    clusters: &[Vec<usize>],
-) -> Vec<Vec<f64>> {
-    let frame = Frame::new(space, vec![1.0; space.formulation.fields]);
-    let mut vectors: Vec<Vec<f64>> = Vec::new();
-    for (&own, cluster) in chosen.iter().zip(clusters) {
-        let mut vector = frame.vector(&spectrum.pairs[own].function);
-        for (earlier, _) in vectors.iter().zip(partners).filter(|(_, partner)| cluster.contains(partner)) {
-            remove_span(&mut vector, earlier, space.len());
-        }
-        let size = norm(&vector);
-        vectors.push(vector.iter().map(|entry| entry / size).collect());
-    }
-    let volume: f64 = space.sites[..space.mesh.len()].iter().map(|site| site.rule.measure).sum();
-    let normalised = |vector: &Vec<f64>| {
-        let function = frame.function(vector);
-        let factor = peak(space, &function).signum() / volume.sqrt();
-        function.iter().map(|coefficient| factor * coefficient).collect()
-    };
-    vectors.iter().map(normalised).collect()
-}
-
-/// Of the least and the greatest values of all fields, roughly the one that is furthest from zero.
-fn peak(space: &Space, function: &[f64]) -> f64 {
-    let ends = Vec::from_iter(space.spreads(function).into_iter().flat_map(|spread| spread.range));
-    ends[position_of_largest(&Vec::from_iter(ends.iter().map(|end| end.abs())))]
-}
-
 /// The combination of some modes that is nearest to a function.
 fn nearest_in<'a>(frame: &Frame, function: &[f64], modes: impl Iterator<Item = &'a Pair>) -> Vec<f64> {
     let mut span = Vec::new();
@@ -316,10 +294,11 @@ fn complex_pair(compared: &[Comparison], shift: f64) -> Option<Doubt> {
 }
 
 /// A sentence on the wanted modes that share an eigenvalue with another, if there are any.
-fn shared_eigenvalues(partners: &[usize], clusters: &[Vec<usize>]) -> Option<String> {
+/// Each mode is there as so many `twins`.
+fn shared_eigenvalues(partners: &[usize], clusters: &[Vec<usize>], twins: usize) -> Option<String> {
     let is_cut = |cluster: &Vec<usize>| cluster.iter().any(|own| !partners.contains(own));
     let more = if clusters.iter().any(is_cut) { "; one of them has further modes beyond `count`" } else { "" };
-    clusters.iter().any(|cluster| cluster.len() > 1).then(|| {
+    clusters.iter().any(|cluster| cluster.len() > twins).then(|| {
         format!(
             "some eigenvalues are equal within their errors, and any combination of their modes is a mode too{more}"
         )

@@ -6,6 +6,7 @@
 mod causes;
 mod krylov;
 mod level;
+mod normalise;
 mod pencil;
 mod search;
 mod symbol;
@@ -32,6 +33,9 @@ const COEFFICIENTS_A_MODE: usize = 8;
 /// How often all cells are halved to make room for more modes, before the problem is taken to have no more.
 const MOST_HALVINGS: usize = 6;
 
+/// How often the scales of the fields are raised at most. Each time gains a digit or so.
+const MOST_RESCALINGS: usize = 16;
+
 /// One solution of an eigenvalue problem.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mode {
@@ -43,11 +47,20 @@ pub struct Mode {
     pub model: Cells,
 }
 
+impl Mode {
+    /// Whether the two eigenvalues cannot be told apart.
+    fn shares_eigenvalue(&self, other: &Self) -> bool {
+        (self.eigenvalue - other.eigenvalue).abs() <= self.error + other.error
+    }
+}
+
 /// The state between two levels.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Modes {
     mesh: Vec<Element>,
     known: Known,
+    /// By field, its typical size in a mode. It is measured only if `B` does not read every field.
+    scales: Option<Vec<f64>>,
     /// For each level, its number of coefficients and its error.
     history: Vec<[f64; 2]>,
     /// How many meshes have held too few modes.
@@ -60,14 +73,22 @@ pub(crate) struct Modes {
 impl Modes {
     pub(crate) fn new(context: &Context, asked: Eigenvalue, tolerance: f64) -> Self {
         let mut mesh = Steady::first_mesh(context, tolerance);
-        let least = COEFFICIENTS_A_MODE * krylov::with_guards(asked.count);
+        let least = COEFFICIENTS_A_MODE * krylov::with_guards(real_modes(context, asked));
         while mesh.iter().map(|element| element.cell.size()).sum::<usize>() < least {
             let finer = mesh::halve_widest(&context.formulation, &mesh);
             if std::mem::replace(&mut mesh, finer) == mesh {
                 break;
             }
         }
-        Self { mesh, known: Known::default(), history: Vec::new(), halvings: 0, best: None, modes: Vec::new() }
+        Self {
+            mesh,
+            known: Known::default(),
+            scales: None,
+            history: Vec::new(),
+            halvings: 0,
+            best: None,
+            modes: Vec::new(),
+        }
     }
 
     /// Solves one level. A failure leaves the state as it was.
@@ -75,13 +96,17 @@ impl Modes {
         let formulation = &context.formulation;
         let asked = formulation.problem.eigenvalue.expect("only an eigenvalue problem has modes");
         let space = Space::new(formulation, self.mesh.clone(), budget)?;
-        let mass = Mass::new(&space, budget)?;
+        let mass = Mass::new(&space, self.scales.as_deref(), budget)?;
         let symbol = Symbol::new(&mass);
-        let wanted = Wanted::new(asked, &symbol);
+        let wanted = Wanted::new(Eigenvalue { count: real_modes(context, asked), ..asked }, &symbol);
         let resolving = |eigenvalue: f64| mesh::halve_along(formulation, &space.mesh, &symbol.too_wide(eigenvalue));
         let finer = resolving(asked.near.unwrap_or(f64::NAN));
         if finer != self.mesh {
             self.mesh = finer;
+            return Ok(None);
+        }
+        if self.scales.is_none() && mass.reads.contains(&false) {
+            self.scales = Some(measure_scales(&space, wanted, &symbol, budget)?);
             return Ok(None);
         }
         let last_error = self.history.last().map_or(1.0, |[_, error]| *error);
@@ -122,7 +147,7 @@ impl Modes {
         self.known = known;
         self.history.push([size, error]);
         // A finer mesh that finds other eigenvalues refutes a coarser one, however sure that was.
-        let differs = |(old, new): (&Mode, &Mode)| (old.eigenvalue - new.eigenvalue).abs() > old.error + new.error;
+        let differs = |(old, new): (&Mode, &Mode)| !old.shares_eigenvalue(new);
         let is_refuted = self.modes.iter().zip(&modes).any(differs);
         if is_hopeless
             || is_refuted
@@ -147,4 +172,27 @@ impl Modes {
         self.modes.clear();
         Some(Stop::Stalled)
     }
+}
+
+/// How many modes of the real fields make up those that are asked for.
+fn real_modes(context: &Context, asked: Eigenvalue) -> usize {
+    if normalise::is_complex(context.formulation.problem) { 2 * asked.count } else { asked.count }
+}
+
+/// By field, its size in a typical response of the problem.
+///
+/// A field that `B` does not read, such as the moment of a plate, may be far larger than its own equation suggests. With
+/// too small a scale that equation outweighs the others, and the cells have spurious modes. These lessen the field's size
+/// in the response too, so the scales are raised until they stop rising.
+fn measure_scales(space: &Space, wanted: Wanted, symbol: &Symbol, budget: &Budget) -> Result<Vec<f64>, Failure> {
+    let mut scales = vec![0.0; space.formulation.fields];
+    for _ in 0..MOST_RESCALINGS {
+        let mass = Mass::new(space, Some(&scales), budget)?;
+        let sizes = wanted.operator(&mass, symbol, None, budget)?.field_sizes(budget)?;
+        if sizes.iter().zip(&mass.least_scales).all(|(size, scale)| *size <= 1.5 * scale) {
+            break;
+        }
+        scales = sizes.iter().zip(&mass.least_scales).map(|(size, scale)| size.max(*scale)).collect();
+    }
+    Ok(scales)
 }

@@ -5,14 +5,14 @@
 
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use faer::{Par, c64};
-use rand::RngExt;
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use seamline_expr::Partial;
 use seamline_nets::cells::Products;
 
 use crate::budget::{Budget, Failure};
-use crate::dense::{flat_product, view, view_mut};
+use crate::dense::{flat_product, largest, view, view_mut};
 use crate::linear::{About, Linearised};
 use crate::misfits::Term;
 use crate::sites::Site;
@@ -28,6 +28,10 @@ const BLOCK: usize = 24;
 pub(super) struct Mass<'s> {
     pub(super) space: &'s Space<'s>,
     sites: Vec<SiteMass>,
+    /// By field, whether any term reads it.
+    pub(super) reads: Vec<bool>,
+    /// By field, the least scale.
+    pub(super) least_scales: Vec<f64>,
 }
 
 /// The terms of `B` at one site.
@@ -79,12 +83,19 @@ impl SiteMass {
 }
 
 impl<'s> Mass<'s> {
-    pub(super) fn new(space: &'s Space, budget: &Budget) -> Result<Self, Failure> {
+    /// Each field that `B` reads has a scale of one. `scales` has those of the others, once they are known.
+    pub(super) fn new(space: &'s Space, scales: Option<&[f64]>, budget: &Budget) -> Result<Self, Failure> {
         budget.spend(2.0 * space.evaluation_work())?;
         // The slopes hide a coefficient that is not finite, and the residuals name it.
         let loads = Loads { unknowns: vec![1.0], offsets: Vec::new() };
         space.residuals(&vec![1.0; space.len()], &loads, budget)?;
-        Ok(Self { space, sites: space.sites.par_iter().map(SiteMass::new).collect() })
+        let sites: Vec<_> = space.sites.par_iter().map(SiteMass::new).collect();
+        let mut reads = vec![false; space.formulation.fields];
+        sites.iter().flat_map(|site| &site.terms).for_each(|(term, _)| reads[term.input.index] = true);
+        let scale =
+            |(field, &is_read): (usize, &bool)| if is_read { 1.0 } else { scales.map_or(0.0, |own| own[field]) };
+        let least_scales = reads.iter().enumerate().map(scale).collect();
+        Ok(Self { space, sites, reads, least_scales })
     }
 
     pub(super) fn at(&self, site: usize) -> &SiteMass {
@@ -107,13 +118,6 @@ impl<'s> Mass<'s> {
             result
         };
         self.space.sites.par_iter().zip(&self.sites).with_min_len(16).map(at_site).collect()
-    }
-
-    /// A scale of one for each field that `B` reads. The others take theirs from the equations.
-    fn least_scales(&self) -> Vec<f64> {
-        let mut scales = vec![0.0; self.space.formulation.fields];
-        self.sites.iter().flat_map(|site| &site.terms).for_each(|(term, _)| scales[term.input.index] = 1.0);
-        scales
     }
 }
 
@@ -167,7 +171,7 @@ impl<'s> ShiftInvert<'s> {
     pub(super) fn new(mass: &'s Mass, shift: f64, enrichment: usize, budget: &Budget) -> Result<Self, Failure> {
         let space = mass.space;
         let function = &vec![0.0; space.len()];
-        let about = About { function, unknowns: &[shift], least_scales: &mass.least_scales(), enrichment };
+        let about = About { function, unknowns: &[shift], least_scales: &mass.least_scales, enrichment };
         let linearised = Linearised::new(space, about, budget)?;
         Ok(Self { mass, shift, frame: Frame::new(space, linearised.mean_scales()), linearised })
     }
@@ -189,6 +193,14 @@ impl<'s> ShiftInvert<'s> {
     /// Random vectors that meet the conditions of the problem, each with some of every mode in it.
     pub(super) fn random(&self, count: usize, rng: &mut ChaCha8Rng, budget: &Budget) -> Result<Vec<f64>, Failure> {
         self.apply(&Vec::from_iter((0..count).flat_map(|_| self.frame.random(rng))), 1e-3, budget)
+    }
+
+    /// The size of each field in the response to a random source, beside the largest of those that `B` reads.
+    pub(super) fn field_sizes(&self, budget: &Budget) -> Result<Vec<f64>, Failure> {
+        let response = self.random(1, &mut ChaCha8Rng::seed_from_u64(0), budget)?;
+        let sizes = self.mass.space.norms(&self.frame.function(&response));
+        let unit = largest(sizes.iter().zip(&self.mass.reads).filter(|(_, reads)| **reads).map(|(size, _)| *size));
+        Ok(sizes.iter().map(|size| if unit.is_normal() && size.is_finite() { size / unit } else { 0.0 }).collect())
     }
 
     /// The `λ` for an eigenvalue of this operator.

@@ -62,6 +62,13 @@ pub(super) struct Pair {
     pub(super) residual: f64,
 }
 
+impl Pair {
+    /// Whether it is near enough to an eigenpair to show that there is one.
+    pub(super) fn is_genuine(&self) -> bool {
+        self.residual < 0.1
+    }
+}
+
 /// The eigenpairs nearest to a shift, by their distance from it.
 pub(super) struct Spectrum {
     pub(super) pairs: Vec<Pair>,
@@ -152,8 +159,12 @@ impl Wanted {
         let values = Vec::from_iter(spectrum.pairs.iter().map(|pair| pair.value.re));
         match self.end {
             End::Lowest(direction) => {
-                let lowest =
-                    values.iter().map(|value| direction * value).take(spectrum.accurate).fold(f64::MAX, f64::min);
+                let lowest = spectrum
+                    .pairs
+                    .iter()
+                    .filter(|pair| pair.is_genuine())
+                    .map(|pair| direction * pair.value.re)
+                    .fold(direction * values[0], f64::min);
                 let width = largest(values.iter().map(|value| direction * value - lowest));
                 let width = width.max(0.01 * (lowest - direction * shift).abs());
                 // The error of an eigenvalue is a share of its distance from the shift, so a small one needs a near shift.

@@ -3,6 +3,7 @@
 //! With the coefficients frozen at a point, a wave `exp(i k x)` in one field has the eigenvalue `A(k) / B(k)`. That shows
 //! which way the eigenvalues run, where the search for the lowest must start, and which cells are too wide to hold a mode.
 
+use std::collections::BTreeSet;
 use std::f64::consts::PI;
 
 use faer::c64;
@@ -16,6 +17,15 @@ use crate::space::Space;
 
 /// A mode that clings to a wall lies this much lower in a corner of 30 degrees than on a flat wall: `1 / sin²(15°)`.
 const IN_A_CORNER: f64 = 15.0;
+
+/// Each wavenumber that is tried is this many times the one before.
+const WAVE_RATIO: f64 = 1.3;
+
+/// A coupling is raised by this factor, which covers a lower eigenvalue between two of those waves.
+const BETWEEN_WAVES: f64 = 1.02;
+
+/// Waves are tried at so many points of a cell, and a constant at all of them.
+const POINTS_FOR_WAVES: usize = 8;
 
 /// The frozen equations of one space.
 pub(super) struct Symbol<'s> {
@@ -34,8 +44,8 @@ struct Diagonal {
     field: usize,
     stiffness: Terms,
     mass: Terms,
-    /// The other fields whose values the equation reads, each with its coefficient.
-    couplings: Vec<(usize, Vec<f64>)>,
+    /// The other fields that the eigenvalue multiplies anywhere, each with its terms in this equation.
+    couplings: Vec<(usize, Terms)>,
 }
 
 impl Terms {
@@ -56,16 +66,14 @@ impl Diagonal {
         let stiffness = Vec::from_iter(site.misfits.terms.iter().copied().zip(stiffness(site)));
         let of_equation = |equation: usize| {
             let field = mass.iter().find(|(term, _)| term.misfit == equation)?.0.input.index;
-            let own = |terms: &[(Term, Vec<f64>)]| {
+            let of_field = |terms: &[(Term, Vec<f64>)], field: usize| {
                 let own = terms.iter().filter(|(term, _)| term.misfit == equation && term.input.index == field);
                 Terms(own.map(|(term, values)| (term.input.partial, values.clone())).collect())
             };
-            let is_coupling = |Term { misfit, input }: &Term| {
-                *misfit == equation && input.index != field && input.partial == Partial::VALUE
-            };
-            let couplings = stiffness.iter().filter(|(term, _)| is_coupling(term));
-            let couplings = couplings.map(|(term, values)| (term.input.index, values.clone())).collect();
-            Some(Self { field, stiffness: own(&stiffness), mass: own(mass), couplings })
+            let others =
+                BTreeSet::from_iter(mass.iter().map(|(term, _)| term.input.index).filter(|&other| other != field));
+            let couplings = others.into_iter().map(|other| (other, of_field(&stiffness, other))).collect();
+            Some(Self { field, stiffness: of_field(&stiffness, field), mass: of_field(mass, field), couplings })
         };
         (0..site.misfits.list.len()).filter_map(of_equation).collect()
     }
@@ -84,14 +92,22 @@ impl Diagonal {
         Some((power, stiffness.iter().zip(mass).filter(|(_, b)| **b != 0.0).map(|(a, b)| sign * a / b).collect()))
     }
 
-    /// How far the values of the other fields can move an eigenvalue at a point, by Gershgorin's theorem.
-    fn coupling(&self, all: &[Self], point: usize) -> f64 {
+    /// How far the other fields can move the eigenvalue of a wave, by Gershgorin's theorem.
+    fn coupling(&self, all: &[Self], axis: usize, wavenumber: f64, frozen: impl Fn(&[f64]) -> f64) -> f64 {
         let towards = |from: &Self, to: &Self| {
+            let on_wave = |terms: &Terms| terms.on_wave(axis, wavenumber, &frozen).norm();
             let coupling = from.couplings.iter().find(|(field, _)| *field == to.field);
-            coupling.map_or(0.0, |(_, values)| values[point] / from.mass.on_wave(0, 0.0, |own| own[point]).re)
+            coupling.map_or(0.0, |(_, terms)| on_wave(terms) / on_wave(&from.mass))
         };
-        let radii = all.iter().map(|other| (towards(self, other) * towards(other, self)).abs().sqrt());
+        let radii = all.iter().map(|other| (towards(self, other) * towards(other, self)).sqrt());
         radii.filter(|radius| radius.is_finite()).sum()
+    }
+
+    /// Whether a wave along an axis can have a lower eigenvalue than a constant has.
+    fn has_dip(&self, axis: usize) -> bool {
+        let even_orders = self.stiffness.along(axis).filter(|(order, _)| order % 2 == 0 && *order > 0).count();
+        let is_coupled = self.couplings.iter().any(|(_, terms)| terms.along(axis).any(|(order, _)| order > 0));
+        even_orders > 1 || is_coupled || self.mass.along(axis).all(|(order, _)| order > 0)
     }
 }
 
@@ -130,21 +146,21 @@ impl<'s> Symbol<'s> {
 
     /// A bound below all eigenvalues times `direction`: the least of any wave at any point, or of one that clings to a face.
     pub(super) fn floor(&self, direction: f64) -> f64 {
+        let wavenumbers = Vec::from_iter((-17..43).map(|step| WAVE_RATIO.powi(step) * self.longest_wave()));
         let mut floor = f64::INFINITY;
         for (diagonals, site) in self.cells.iter().zip(&self.space.sites) {
             for (diagonal, axis) in diagonals.iter().flat_map(|own| self.axes().map(move |axis| (own, axis))) {
-                // Only a term between the lowest and the highest order can make a short wave lower than a long one.
-                let has_middle =
-                    diagonal.stiffness.along(axis).filter(|(order, _)| order % 2 == 0 && *order > 0).count() > 1;
-                let has_level = diagonal.mass.along(axis).any(|(order, _)| order == 0);
-                let waves = (0..if has_middle || !has_level { 60 } else { 0 }).map(|step| 1.3f64.powi(step));
+                let constants = (0..site.len()).map(|point| (point, 0.0));
+                let some_points = (0..site.len()).step_by(site.len().div_ceil(POINTS_FOR_WAVES));
                 let waves =
-                    Vec::from_iter([0.0].into_iter().chain(waves.map(|wave| wave * self.longest_wave() / 100.0)));
-                for point in 0..site.len() {
-                    let of_wave =
-                        |&wavenumber: &f64| direction * diagonal.eigenvalue(axis, wavenumber, |own| own[point]);
-                    let least = waves.iter().map(of_wave).filter(|own| own.is_finite()).fold(f64::INFINITY, f64::min);
-                    floor = floor.min(least - diagonal.coupling(diagonals, point));
+                    some_points.flat_map(|point| wavenumbers.iter().map(move |&wavenumber| (point, wavenumber)));
+                for (point, wavenumber) in
+                    constants.chain(diagonal.has_dip(axis).then_some(waves).into_iter().flatten())
+                {
+                    let frozen = |values: &[f64]| values[point];
+                    let coupling = BETWEEN_WAVES * diagonal.coupling(diagonals, axis, wavenumber, frozen);
+                    let least = direction * diagonal.eigenvalue(axis, wavenumber, frozen) - coupling;
+                    floor = if least.is_finite() { floor.min(least) } else { floor };
                 }
             }
         }

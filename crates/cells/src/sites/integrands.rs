@@ -82,12 +82,14 @@ pub(crate) fn constraints_and_pins<'f>(formulation: &'f Formulation, interiors: 
         Site::new(kind, misfits, vec![Side { index: *index, cell: cell.clone() }], rule, interior.times.clone())
     };
     let mut sites = vec![at_point(Kind::Constraint, &formulation.constraints, &interiors[0], 0)];
-    let holders = Vec::from_iter(interiors.iter().filter(|site| site.rule.measure > 0.0));
     let count = LEAST_PINS.max(2 * problem.constraints.len());
     // A field with a derivative in time is held by its past, unless a constraint stands in for a boundary condition.
     let needs_pins = |&field: &usize| formulation.time_orders[field] == 0 || !problem.constraints.is_empty();
     for field in formulation.integrated.iter().copied().filter(needs_pins) {
-        for pin in 0..count {
+        let holds =
+            |site: &&Site| site.rule.measure > 0.0 && problem.subdomains[site.sides[0].cell.subdomain].lives[field];
+        let holders = Vec::from_iter(interiors.iter().filter(holds));
+        for pin in (0..count).filter(|_| !holders.is_empty()) {
             let interior = holders[(2 * pin + 1) * holders.len() / (2 * count)];
             sites.push(at_point(Kind::Pin, &formulation.values[field], interior, point_of_pin(interior, pin)));
         }

@@ -109,6 +109,37 @@ equations: [lap(u) = 0]\nboundary: [{condition: dn(u) = lam*u}]";
 }
 
 #[test]
+fn a_field_without_mass_may_be_far_larger_than_the_others() {
+    let plate = "fields: [u, m]\nequations: [-lap(u) = m, -lap(m) = lam*u]\nboundary: [{condition: [u = 0, m = 0]}]";
+    assert_spectrum(&format!("{SQUARE}{plate}"), 1e-3, &[4.0 * PI.powi(4)]);
+}
+
+#[test]
+fn a_complex_mode_counts_once() {
+    // Bloch waves of the wavenumber 50 have the eigenvalues `(50 - 2 π n)²`, far below that of a constant.
+    let bloch = "fields: {u: complex}\nperiodic: [x]\nequations: [-u_xx - 100*i*u_x + 2500*u = lam*u]";
+    let exact = [8.0, 7.0, 9.0].map(|n| (50.0 - 2.0 * PI * n).powi(2));
+    assert_spectrum(&format!("{LINE}{bloch}"), 1e-4, &exact);
+
+    let ring = "fields: {u: complex}\nperiodic: [x]\nequations: [-u_xx = lam*u]";
+    let modes = assert_spectrum(&format!("{LINE}{ring}"), 1e-4, &times_pi_squared(&[0.0, 4.0, 4.0]));
+    let points = [Vec::from_iter((0..8).map(|point| (f64::from(point) + 0.5) / 8.0))];
+    let [a, b] = [1, 2].map(|mode| modes[mode].model.evaluate(0, &[(0, Partial::VALUE), (1, Partial::VALUE)], &points));
+    let mean = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b / 8.0).sum::<f64>();
+    let product = [mean(&a[0], &b[0]) + mean(&a[1], &b[1]), mean(&a[0], &b[1]) - mean(&a[1], &b[0])];
+    assert!(product[0].hypot(product[1]) < 1e-3, "{product:?}");
+}
+
+#[test]
+fn a_mode_of_a_body_of_revolution_is_normalised_over_the_body() {
+    let disc = "coordinates: [r]\naxisymmetric: r\ndomain: {box: {r: [0, 1]}}\nequations: [-lap(u) = lam*u]";
+    // The mode is `J0(k r) / (√π J1(k))`, with `k` the first zero of `J0`.
+    let modes = assert_spectrum(&format!("{FIXED}{disc}"), 1e-6, &[2.404825557695773f64.powi(2)]);
+    let centre = modes[0].model.evaluate(0, &[(0, Partial::VALUE)], &[vec![0.0]])[0][0];
+    assert!((centre * PI.sqrt() * 0.5191474973 - 1.0).abs() < 1e-4, "{centre}");
+}
+
+#[test]
 fn near_may_be_an_eigenvalue_itself() {
     let text = format!("{LINE}{FIXED}equations: [-u_xx = lam*u]");
     assert_spectrum_with(&text, ", near: 900*pi^2", 1e-5, &times_pi_squared(&[841.0, 900.0, 961.0]));
