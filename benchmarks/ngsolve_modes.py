@@ -1,4 +1,4 @@
-"""The eigenvalues of the problems in `modes/`, by NGSolve, and their distance from those of Seamline.
+"""The eigenvalues of the problems in `modes/`, by NGSolve, beside those of Seamline.
 
 Usage: python ngsolve_modes.py SEAMLINE [l-drum] [cantilever-3d]
 """
@@ -37,7 +37,15 @@ def lowest(space: Any, stiffness: Any, mass: Any, count: int) -> Any:
         return solution.FV().NumPy()[free].copy()
 
     a, b = (csr_matrix(matrix.CSR())[free][:, free] for matrix in matrices)
-    values = eigsh(a, count + 3, b, sigma=0, OPinv=LinearOperator(a.shape, solve), return_eigenvectors=False, tol=1e-11)
+    values = eigsh(
+        a,
+        count + 3,
+        b,
+        sigma=0,
+        OPinv=LinearOperator(a.shape, solve),
+        return_eigenvectors=False,
+        tol=1e-11,
+    )
     return np.sort(values)[:count]
 
 
@@ -67,11 +75,15 @@ def cantilever_3d() -> Any:
         return graded(x, along), graded(y, across), graded(z, across)
 
     bricks = len(across) - 1
-    mesh = MakeStructured3DMesh(hexes=True, nx=len(along) - 1, ny=bricks, nz=bricks, mapping=mapping)
+    mesh = MakeStructured3DMesh(
+        hexes=True, nx=len(along) - 1, ny=bricks, nz=bricks, mapping=mapping
+    )
     space = ng.VectorH1(mesh, order=4, dirichlet="back")
     u, v = space.TnT()
     shear, lame = 1 / 2.6, 0.3 / 1.3 / 0.4
-    energy = 2 * shear * ng.InnerProduct(ng.Sym(ng.Grad(u)), ng.Sym(ng.Grad(v))) + lame * ng.div(u) * ng.div(v)
+    energy = 2 * shear * ng.InnerProduct(ng.Sym(ng.Grad(u)), ng.Sym(ng.Grad(v))) + lame * ng.div(
+        u
+    ) * ng.div(v)
     return lowest(space, energy * ng.dx, u * v * ng.dx, 6)
 
 
@@ -85,7 +97,8 @@ def agrees(seamline: str, name: str) -> bool:
         command = [seamline, "solve", str(problem), "--out", folder, "--json", "--quiet"]
         summary = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
     difference = float(np.max(np.abs(summary["eigenvalues"] / PROBLEMS[name]() - 1)))
-    print(f"{name}: {summary['verdict']} in {summary['seconds']:.0f} s, and within {difference:.1e} of NGSolve")
+    outcome = f"{summary['verdict']} in {summary['seconds']:.0f} s"
+    print(f"{name}: {outcome}, and within {difference:.1e} of NGSolve")
     return bool(summary["verdict"] == "converged" and difference <= AGREEMENT)
 
 
