@@ -115,6 +115,13 @@ fn a_field_without_mass_may_be_far_larger_than_the_others() {
 }
 
 #[test]
+fn a_pressure_has_no_modes_of_its_own() {
+    let stokes = "fields: {u: vector, p: scalar}\nequations: [-lap(u) + grad(p) = lam*u, div(u) = 0]";
+    // This is also the buckling load of a clamped square plate.
+    assert_spectrum(&format!("{SQUARE}{FIXED}{stokes}"), 1e-2, &[52.344691]);
+}
+
+#[test]
 fn a_complex_mode_counts_once() {
     // Bloch waves of the wavenumber 50 have the eigenvalues `(50 - 2 π n)²`, far below that of a constant.
     let bloch = "fields: {u: complex}\nperiodic: [x]\nequations: [-u_xx - 100*i*u_x + 2500*u = lam*u]";
@@ -154,6 +161,8 @@ fn what_has_no_such_modes_is_doubted() {
         matches!(drifting[..], [Doubt::ComplexEigenvalue(_, part)] if (part - 6.0 * PI).abs() < 0.1),
         "{drifting:?}"
     );
+    let conjugated = doubts(&format!("{FIXED}fields: {{u: complex}}\nequations: [-u_xx + conj(u) = lam*u]"));
+    assert_eq!(conjugated, [Doubt::NotComplexLinear]);
     assert_eq!(doubts("equations: [u_xx = 0]\nboundary: [{condition: dn(u) = lam*u}]"), [Doubt::TooFewModes(3)]);
     let open = doubts("equations: [-u_xx = lam*u]\nboundary: [{where: x == 0, condition: u = 0}, {condition: []}]");
     assert!(matches!(open[..], [Doubt::NotUnique { .. }]), "{open:?}");
