@@ -100,8 +100,8 @@ def surgery_rows(count: int, exponent: int) -> tuple[list[str], list[str]]:
         # A first call loads code, which is no part of a step.
         aggregators[method](gradients(count, 100))
         passes = 1 if method == "sum" else 2
-        ratios.append(f"{microseconds(aggregators[method], rows) / ours:.3g}")
-        shares.append(f"{ours / (passes * read + write):.2g}")
+        ratios.append(f"{microseconds(aggregators[method], rows) / ours:.1f}")
+        shares.append(f"{ours / (passes * read + write):.1f}")
     return ratios, shares
 
 

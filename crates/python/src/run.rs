@@ -8,7 +8,7 @@ use pyo3::exceptions::PyFileNotFoundError;
 use pyo3::prelude::*;
 use seamline_results::{Export, Extent, Format, Integral};
 
-use crate::errors::{from_folder, from_report, from_results, value_error};
+use crate::errors::{from_folder, from_report, from_results, value_error, without_panic};
 use crate::folder;
 use crate::formula::Formula;
 use crate::threads::on_workers;
@@ -75,6 +75,10 @@ impl Run {
         let problem = &self.0.problem;
         let intervals = seamline_report::intervals(problem).into_iter().map(<(f64, f64)>::from);
         problem.variables().into_iter().zip(intervals).collect()
+    }
+
+    fn mode(&self, number: usize) -> PyResult<Self> {
+        without_panic(|| self.0.mode(number).map(Self::from).map_err(value_error))
     }
 
     /// What `seamline solve --json` prints.

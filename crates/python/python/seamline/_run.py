@@ -88,6 +88,25 @@ class Run:
         return dict(self.summary["standard_errors"])
 
     @property
+    def eigenvalues(self) -> NDArray[np.float64]:
+        """The eigenvalue of each mode, in order. It is empty for a problem with no `eigenvalue`."""
+        return np.array(self.summary.get("eigenvalues", []), dtype=np.float64)
+
+    @property
+    def eigenvalue_errors(self) -> NDArray[np.float64]:
+        """The estimated absolute error of each eigenvalue, or NaN where that is not known."""
+        return np.array(self.summary.get("eigenvalue_errors", []), dtype=np.float64)
+
+    def mode(self, number: int) -> "Run":
+        """One mode as a run, to evaluate, integrate, draw or export.
+
+        Modes count from 1, so `run.mode(k)` has `run.eigenvalues[k - 1]`.
+        """
+        if number < 1:
+            raise ValueError(f"modes count from 1, so there is no mode {number}")
+        return Run(self._native.mode(number))
+
+    @property
     def history(self) -> dict[str, NDArray[Any]]:
         """The columns of the run folder's `history.csv`, which `pandas.DataFrame` takes."""
         header, *rows = csv.reader(io.StringIO(self._native.history_csv()))
