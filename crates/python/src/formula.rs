@@ -5,6 +5,7 @@ use std::sync::Arc;
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use seamline_model::{Located, Run};
+use seamline_pde_zoo::Rank;
 use seamline_results::Quantities;
 use seamline_sampling::Cloud;
 
@@ -47,6 +48,21 @@ impl Formula {
 
 #[pymethods]
 impl Formula {
+    /// The shape of one value as an array, and whether it is complex. The components come in that array's order, each
+    /// as its real and then its imaginary part. In a body of revolution, a matrix's hoop entry follows them.
+    #[getter]
+    fn layout(&self) -> (Vec<usize>, bool) {
+        self.compiled.with_dependent(|run, quantities| {
+            let shape = quantities.shapes().next().unwrap_or_default();
+            let axes = match shape.rank {
+                Rank::Scalar => 0,
+                Rank::Vector => 1,
+                Rank::Matrix => 2,
+            };
+            (vec![run.problem.coordinates.len(); axes], shape.is_complex)
+        })
+    }
+
     /// Each component at one point. It keeps the GIL and the calling thread, since waking a worker takes longer.
     fn at_point(&self, point: Vec<f64>) -> PyResult<Vec<f64>> {
         without_panic(|| Ok(self.evaluate(point.into_iter().map(|value| vec![value]).collect())?.concat()))

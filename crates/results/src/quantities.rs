@@ -77,6 +77,11 @@ impl<'a> Quantities<'a> {
         Self { names, groups: Vec::new(), samplers: problem.subdomains.iter().enumerate().map(sampler).collect() }
     }
 
+    /// The shape of each field and formula. Their columns come in the order of [`Scope::component_names`].
+    pub fn shapes(&self) -> impl Iterator<Item = Shape> {
+        self.groups.iter().map(|group| group.shape)
+    }
+
     /// One a column.
     pub fn names(&self) -> &[String] {
         &self.names

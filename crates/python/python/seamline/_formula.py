@@ -1,5 +1,6 @@
 """A formula of a run, evaluated by NumPy's rules of broadcasting."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,6 +21,10 @@ class Formula:
         self.native = run.formula(text)
         self.variables = [name for name, _ in run.bounds]
         self.variable_set = frozenset(self.variables)
+        self.shape, is_complex = self.native.layout
+        self.dtype = np.complex128 if is_complex else np.float64
+        # The real numbers in one value.
+        self.width = math.prod(self.shape) * (2 if is_complex else 1)
 
     def evaluate(self, given: Mapping[str, Any]) -> Any:
         """The values at the points that the variables' arrays broadcast to."""
@@ -29,8 +34,8 @@ class Formula:
             raise TypeError(f"expected a value for each of {expected}; found {found}")
         point = [given[name] for name in self.variables]
         if all(isinstance(value, float) or type(value) is int for value in point):
-            [value] = self.native.at_point(point)
-            return np.float64(value)
+            parts = np.array(self.native.at_point(point)[: self.width])
+            return parts.view(self.dtype).reshape(self.shape)[()]
         return self.at_points([real_array(given[name], name) for name in self.variables])[()]
 
     def at_points(self, arrays: list[NDArray[Any]]) -> NDArray[Any]:
@@ -40,9 +45,10 @@ class Formula:
             named = zip(self.variables, arrays, strict=True)
             shapes = ", ".join(f"{name} {array.shape}" for name, array in named)
             raise ValueError(f"these shapes do not broadcast: {shapes}") from None
-        values = np.empty(columns[0].size)
-        for start in range(0, len(values), BLOCK):
+        parts = np.empty((columns[0].size, self.width))
+        for start in range(0, len(parts), BLOCK):
             block = slice(start, start + BLOCK)
             points = [column.flat[block].astype(np.float64, copy=False) for column in columns]
-            [values[block]] = self.native.at_points(points)
-        return values.reshape(columns[0].shape)
+            for index, values in enumerate(self.native.at_points(points)[: self.width]):
+                parts[block, index] = values
+        return parts.view(self.dtype).reshape((*columns[0].shape, *self.shape))

@@ -29,6 +29,8 @@ def draw(run: "Run", formula: str | None, ax: Axes | None, given: dict[str, floa
     grid = dict(zip(free, np.meshgrid(*samples.values(), sparse=True), strict=True))
     formulas = run.fields if formula is None else [formula]
     panels = [(text, run.eval(text, **grid, **fixed)) for text in formulas]
+    if any(values.ndim != len(free) or np.iscomplexobj(values) for _, values in panels):
+        raise ValueError(f"`{formula}` is no real number; draw its `norm`, `abs` or a component")
     if ax is not None and len(panels) > 1:
         names = ", ".join(name for name, _ in panels)
         raise ValueError(f"`ax` has room for one formula, so name one of {names}")

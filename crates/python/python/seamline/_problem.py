@@ -63,6 +63,9 @@ class _Converter:
 
     def attach(self, table: Any, path: KeyPath) -> str:
         """Keeps a table, and gives the name by which the problem and its messages know it."""
+        # Few people mind a dict's order, and the wrong one would give the inverse function.
+        if path[0] == "functions" and path[1] in _tables.column_names(table)[:-1]:
+            raise _fault(path, f"the column `{path[1]}` must be the last, after its arguments")
         name = f"<{_dotted(path)}>.csv"
         self.tables.append((name, _tables.to_csv(table, _dotted(path))))
         return name

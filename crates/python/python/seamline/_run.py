@@ -44,7 +44,7 @@ class Run:
 
     @property
     def fields(self) -> list[str]:
-        """The names of the fields."""
+        """The names of the fields' real components, such as `T`, `u.x` and `real(psi)`."""
         return self._native.fields
 
     @property
@@ -120,7 +120,8 @@ class Run:
         """A formula of the fields, coordinates and parameters, such as `k*T_y`, at some points.
 
         Give each coordinate and any time by name. They broadcast against each other, and the
-        result has their shape. It is NaN outside the domain.
+        result has their shape, with one more axis for a vector and two for a matrix. It is complex
+        if the formula is, and NaN outside the domain.
         """
         compiled = self._formulas.get(formula)
         if compiled is None:

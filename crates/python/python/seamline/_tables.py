@@ -47,6 +47,11 @@ def to_csv(table: Any, place: str) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
+def column_names(table: Any) -> list[str]:
+    """The names of the columns, in order."""
+    return [str(name) for name, _ in _columns(table)]
+
+
 def _is_column(value: Any) -> bool:
     return hasattr(value, "__len__") and not isinstance(value, str | Mapping)
 
