@@ -113,9 +113,12 @@ def test_saving_never_replaces_a_file_of_the_user(slab_run, tmp_path):
     mine.write_text("mine")
     with pytest.raises(FileExistsError):
         slab_run.save(tmp_path, force=True)
-    with pytest.raises(FileExistsError):
-        slab_run.report(mine)
     assert mine.read_text() == "mine"
+
+    page = mine.rename(tmp_path / "page.html")
+    with pytest.raises(FileExistsError):
+        slab_run.report(page)
+    assert page.read_text() == "mine"
 
 
 def test_an_export_is_read_by_numpy(rod_run, tmp_path):
