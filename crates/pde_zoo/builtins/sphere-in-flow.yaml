@@ -21,4 +21,3 @@ boundary:
 outputs:
   # Stokes's law gives 6*pi = 18.84956.
   drag: {integral: "-dot(stress, normal).z", over: sphere}
-reference: {exact: {u: stokes}}

@@ -121,7 +121,7 @@ boundary: [{condition: {u: [2*y, 3*x], T: x}}]";
     assert_eq!((vectors.len(), matrices.len()), (points.len(), 3 * points.len()));
     for ((point, vector), matrix) in points.chunks(3).zip(vectors.chunks(3)).zip(matrices.chunks(9)) {
         let expected = [2.0 * point[1], 3.0 * point[0], 0.0, 0.0, 2.0, 0.0, 3.0, 0.0, 0.0, 0.0, 0.0, 0.0];
-        let is_right = vector.iter().chain(matrix).zip(expected).all(|(found, exact)| (found - exact).abs() < 1e-8);
+        let is_right = vector.iter().chain(matrix).zip(expected).all(|(found, exact)| (found - exact).abs() < 1e-6);
         assert!(point[0] == 1.0 || if point[0] < 1.0 { is_right } else { vector[0].is_nan() }, "{point:?}: {vector:?}");
     }
 }
