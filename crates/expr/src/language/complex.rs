@@ -141,7 +141,8 @@ impl Div for &Complex {
         if divisor.is_real() {
             return self.map(|part| part / &divisor.real);
         }
-        self * &divisor.conjugate().map(|part| part / divisor.squared_modulus())
+        let reciprocal = divisor.conjugate().map(|part| part / divisor.squared_modulus());
+        self.mul(&reciprocal)
     }
 }
 
