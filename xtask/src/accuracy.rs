@@ -8,7 +8,7 @@ mod run;
 mod score;
 mod speed;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,9 @@ pub(crate) struct Args {
     /// The `seamline` to run, in place of a release build.
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
+    /// Keep DeepXDE's stored curves, which take twenty minutes to measure. They must be from this kind of machine.
+    #[arg(long)]
+    keep_deepxde: bool,
 }
 
 /// Points of `[seconds, relative L2 error]`.
@@ -65,13 +68,14 @@ pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
     let all = case::load_all()?;
     let chosen = case::select(&all, &args.only)?;
     let names = Vec::from_iter(all.iter().map(|case| case.name.as_str()));
-    let mut results = Results::load("benchmarks/accuracy-results.json")?;
+    let mut results: Results<Measurement> = Results::load("benchmarks/accuracy-results.json")?;
 
-    let tools = Tools::prepare(shell, &chosen, args.binary.as_deref())?;
+    let tools = Tools::prepare(shell, &chosen, &args)?;
     let conditions = format!("{}.", results::describe_machine(shell)?);
     for (index, case) in chosen.iter().enumerate() {
         eprintln!("[{}/{}] {}", index + 1, chosen.len(), case.name);
-        let measurement = tools.measure(case).with_context(|| case.name.clone())?;
+        let stored = results.rows().iter().find(|row| row.name == case.name).and_then(|row| row.measured.race.as_ref());
+        let measurement = tools.measure(case, stored).with_context(|| case.name.clone())?;
         results.record(&case.name, measurement, &conditions, &names);
         results.save()?;
     }
@@ -90,40 +94,44 @@ struct Tools<'a> {
 
 impl<'a> Tools<'a> {
     /// Does every build and download, so that none runs beside a timing.
-    fn prepare(shell: &'a Shell, cases: &[&Case], binary: Option<&Path>) -> Result<Self> {
+    fn prepare(shell: &'a Shell, cases: &[&Case], args: &Args) -> Result<Self> {
         let target = workspace::target(shell)?;
         let folder = shell.create_dir(target.join("accuracy"))?;
-        let seamline = workspace::given_or_built(shell, binary, &folder)?;
+        let seamline = workspace::given_or_built(shell, args.binary.as_deref(), &folder)?;
         if cases.iter().any(|case| case.offset.is_some() || case.deepxde.is_some()) {
             cmd!(shell, "cargo build --release --package xtask --example tabulate").run()?;
         }
-        let deepxde = cases.iter().any(|case| case.deepxde.is_some()).then(|| DeepXde::install(shell)).transpose()?;
+        let needs_deepxde = !args.keep_deepxde && cases.iter().any(|case| case.deepxde.is_some());
+        let deepxde = needs_deepxde.then(|| DeepXde::install(shell)).transpose()?;
         let needs_ngsolve = cases.iter().any(|case| case.table == Table::Speed);
         let ngsolve = needs_ngsolve.then(|| python::interpreter(shell, &["ngsolve"])).transpose()?;
         Ok(Self { shell, folder, seamline, tabulate: target.join("release/examples/tabulate"), deepxde, ngsolve })
     }
 
-    fn measure(&self, case: &Case) -> Result<Measurement> {
+    /// `stored` is the case's last race against DeepXDE, if it has one.
+    fn measure(&self, case: &Case, stored: Option<&Race>) -> Result<Measurement> {
         let description = case.table.has_descriptions().then(|| case.description()).transpose()?;
         let measured = match case.table {
             Table::Targets | Table::Cases | Table::Further => {
                 Measurement { run: Some(self.solve(case, None)?), ..Measurement::default() }
             }
-            Table::DeepXde => self.race_deepxde(case)?,
+            Table::DeepXde => self.race_deepxde(case, stored)?,
             Table::Speed => self.race_ngsolve(case)?,
             Table::Hard | Table::Outside => self.score(case)?,
         };
         Ok(Measurement { table: case.table, description, ..measured })
     }
 
-    fn race_deepxde(&self, case: &Case) -> Result<Measurement> {
-        let (settings, deepxde) =
-            case.deepxde.as_ref().zip(self.deepxde.as_ref()).context("expected the key `deepxde`")?;
+    fn race_deepxde(&self, case: &Case, stored: Option<&Race>) -> Result<Measurement> {
+        let settings = case.deepxde.as_ref().context("expected the key `deepxde`")?;
         let reference = Reference::tabulate(self, case)?;
         let run = self.solve(case, Some(&reference))?;
         let race = Race {
             seamline: self.history(case)?,
-            deepxde: deepxde.train(self.shell, settings, &reference.path, run::SEED)?,
+            deepxde: match &self.deepxde {
+                Some(deepxde) => deepxde.train(self.shell, settings, &reference.path, run::SEED)?,
+                None => stored.context("there is no curve of DeepXDE to keep")?.deepxde.clone(),
+            },
             finite_elements: reference.finite_elements(),
             reference: reference.source,
         };

@@ -19,7 +19,7 @@ pub(super) struct Settings {
 }
 
 /// What `python -m deepxde_peer` prints.
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub(super) struct Training {
     pub(super) library: String,
     threads: u64,

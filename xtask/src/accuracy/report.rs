@@ -75,7 +75,7 @@ fn header(table: Table) -> &'static [&'static str] {
             "Ours on two threads, s",
             "Gain",
         ],
-        Table::Hard | Table::Outside => &["Problem", "Errors (targets)", "Estimate", "Seconds", "Verdict", "Result"],
+        Table::Hard | Table::Outside => &["Problem", "Errors (targets)", "Estimate", "CPU, s", "Verdict", "Result"],
     }
 }
 

@@ -132,11 +132,13 @@ impl Expected {
 }
 
 impl Tools<'_> {
-    /// Solves on one thread. A run that gives no answer is a result too.
+    /// Solves on one thread, and times the whole command in CPU seconds. A run that gives no answer is a result too.
     pub(super) fn score(&self, case: &Case) -> Result<Measurement> {
         let expected = Expected::read(case)?;
+        let before = cpu_seconds_of_children()?;
         let (run, score) = match self.solve_with(case, 1, &expected.args) {
-            Ok(summary) => {
+            Ok(mut summary) => {
+                summary.seconds = cpu_seconds_of_children()? - before;
                 let checks = self.checks(case, &expected, &summary)?;
                 let outcome = expected.outcome(summary.verdict == "converged", &checks);
                 eprintln!("  {} in {:.2} s", outcome.name(), summary.seconds);
@@ -168,6 +170,21 @@ impl Tools<'_> {
         }
         Ok(checks)
     }
+}
+
+/// The processor time of all commands that have ended.
+#[cfg(unix)]
+fn cpu_seconds_of_children() -> Result<f64> {
+    use nix::sys::resource::{UsageWho, getrusage};
+    use nix::sys::time::TimeValLike;
+
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
+}
+
+#[cfg(not(unix))]
+fn cpu_seconds_of_children() -> Result<f64> {
+    anyhow::bail!("processor time is measured only on Unix")
 }
 
 /// A sentence that counts the outcomes.
