@@ -178,7 +178,9 @@ impl<'p> Solver<'p> {
         };
         let budget = Budget::new(limit, memory, is_halted);
         let outcome = match &mut self.state.method {
-            Method::Steady(_) | Method::Modes(_) if self.state.last_work > limit => Err(Failure::Work),
+            // A level takes at least as much work for each coefficient as the last, and half of one is worth nothing.
+            Method::Steady(steady) if steady.growth(&self.context) * self.state.last_work > limit => Err(Failure::Work),
+            Method::Modes(_) if self.state.last_work > limit => Err(Failure::Work),
             Method::Steady(steady) => steady.step(&self.context, tolerance, &budget),
             Method::Modes(modes) => modes.step(&self.context, tolerance, &budget),
             Method::March(march) => {

@@ -67,6 +67,12 @@ impl Steady {
         context.landmarks.apply(formulation, mesh::coarsest(formulation, tolerance, span, time_degree), axes)
     }
 
+    /// How many times more coefficients the next level has than the last whole one.
+    pub(crate) fn growth(&self, context: &Context) -> f64 {
+        let next = context.formulation.fields * self.mesh.iter().map(|element| element.cell.size()).sum::<usize>();
+        self.history.last().map_or(1.0, |[last, _]| next as f64 / last)
+    }
+
     /// Solves one level. A failure leaves the state as it was.
     pub(crate) fn step(&mut self, context: &Context, tolerance: f64, budget: &Budget) -> Result<Option<Stop>, Failure> {
         let mut space = Space::new(&context.formulation, self.mesh.clone(), budget)?;
