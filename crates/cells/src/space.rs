@@ -154,23 +154,27 @@ impl<'f> Space<'f> {
     /// The nearest function in the mean square to any fields, given by their columns at points of a subdomain.
     pub(crate) fn project(&self, fields: &(dyn Fn(usize, &Cloud) -> Vec<Vec<f64>> + Sync)) -> Vec<f64> {
         let in_cell = |(cell, element): (usize, &Element)| {
-            let site = &self.sites[cell];
-            let count = site.times.len();
-            let in_time = element.cell.in_time(0, &site.times);
-            let weights = gauss_legendre(count).1.iter().cycle();
-            let in_time = Vec::from_iter(in_time.columns(0).iter().zip(weights).map(|(value, w)| value * w / 2.0));
-            let values = fields(element.cell.subdomain, &site.points()).concat();
-            let in_space = flat_product(site.rule.moments.matrix.as_ref(), view(&values, site.rule.len));
-            let modes = element.cell.modes().len();
-            let each =
-                in_space.chunks(modes * count).flat_map(|own| flat_product(view(own, modes), view(&in_time, count)));
-            let mut coefficients = Vec::from_iter(each);
-            if let Some(triangle) = &self.triangles[cell] {
-                solve_upper_triangular_in_place(triangle.as_ref(), view_mut(&mut coefficients, modes), Par::Seq);
-            }
-            coefficients
+            self.project_in(cell, &fields(element.cell.subdomain, &self.sites[cell].points()).concat())
         };
         self.mesh.par_iter().enumerate().map(in_cell).collect::<Vec<_>>().concat()
+    }
+
+    /// The same in one cell, given each field in turn at the points of the cell's equations.
+    pub(crate) fn project_in(&self, index: usize, values: &[f64]) -> Vec<f64> {
+        let site = &self.sites[index];
+        let cell = &self.mesh[index].cell;
+        let count = site.times.len();
+        let in_time = cell.in_time(0, &site.times);
+        let weights = gauss_legendre(count).1.iter().cycle();
+        let in_time = Vec::from_iter(in_time.columns(0).iter().zip(weights).map(|(value, w)| value * w / 2.0));
+        let in_space = flat_product(site.rule.moments.matrix.as_ref(), view(values, site.rule.len));
+        let modes = cell.modes().len();
+        let each = in_space.chunks(modes * count).flat_map(|own| flat_product(view(own, modes), view(&in_time, count)));
+        let mut coefficients = Vec::from_iter(each);
+        if let Some(triangle) = &self.triangles[index] {
+            solve_upper_triangular_in_place(triangle.as_ref(), view_mut(&mut coefficients, modes), Par::Seq);
+        }
+        coefficients
     }
 
     /// The coefficients of a function in one cell, for polynomials that are orthonormal on the cell's part of its box.

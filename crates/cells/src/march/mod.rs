@@ -5,6 +5,7 @@
 //! too large at the end, the pass is repeated with a tighter tolerance for each slab.
 
 mod growth;
+mod initial;
 mod pass;
 mod slab;
 mod totals;

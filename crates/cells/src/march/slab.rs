@@ -4,6 +4,7 @@ use seamline_nets::Cells;
 use seamline_sampling::Cloud;
 
 use super::growth::Growth;
+use super::initial::with_initial_values;
 use super::span;
 use super::totals::{Addition, Totals};
 use crate::TRUSTED;
@@ -79,8 +80,7 @@ impl Task<'_> {
         // From the model's own past, the richer space shows the error that this slab adds.
         let rich = Space::new(formulation, mesh::enriched(self.mesh), budget)?;
         let newton = in_richer_space(newton);
-        let start = rich.embed(&space, &function);
-        let first = FirstStep::new(&newton, &rich, start.clone(), &self.loads(&rich, 0))?;
+        let first = FirstStep::new(&newton, &rich, rich.embed(&space, &function), &self.loads(&rich, 0))?;
         let local = first.end();
         let balanced = first.linearised.mean_scales();
         let spreads = rich.spreads(&local);
@@ -121,7 +121,7 @@ impl Task<'_> {
             Err(Failure::Diverged | Failure::NotFinite(_)) if totals.error() > TRUSTED => {
                 totals.lost_at.get_or_insert(from);
                 loads = self.loads(&rich, 0);
-                newton.solve(&rich, start.clone(), &loads)?
+                newton.solve(&rich, rich.embed(&space, &function), &loads)?
             }
             other => other?,
         };
@@ -135,7 +135,8 @@ impl Task<'_> {
         if leftover.violation() > TRUSTED.max(self.allowed) && totals.doubts.is_empty() {
             totals.doubts.push(leftover.contradiction(&rich));
         }
-        let difference = moved(&root.function, -1.0, &start);
+        let function = with_initial_values(&space, &function);
+        let difference = moved(&root.function, -1.0, &rich.embed(&space, &function));
         let differences = &rich.norms(&difference);
         if relative(differences) > LOST.max(3.0 * error) {
             totals.lost_at.get_or_insert(from);

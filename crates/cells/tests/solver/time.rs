@@ -1,6 +1,6 @@
 //! Problems in time.
 
-use crate::assert_solved;
+use crate::{assert_solved, load, solve, value};
 
 #[test]
 fn a_mode_that_grows_from_next_to_nothing_is_not_damped() {
@@ -63,4 +63,22 @@ reference: {exact: {u: exact}}
 ",
         1e-6,
     );
+}
+
+#[test]
+fn a_sudden_flux_leaves_the_first_instant_as_it_was_given() {
+    let problem = load(
+        "
+coordinates: [x]
+time: {t: [0, 1]}
+domain: {box: {x: [0, 4]}}
+equations: [u_t = u_xx]
+boundary: [{where: x == 0, condition: dn(u) = 1}, {condition: dn(u) = 0}]
+initial: [2*u = 6]
+",
+    );
+    let answer = solve(&problem, 1e-3);
+    assert!((value(&answer, 0, &[0.0, 0.0]) - 3.0).abs() < 1e-12);
+    // The wall of a half-space warms as 2 sqrt(t / pi).
+    assert!((value(&answer, 0, &[0.0, 1.0]) - 3.0 - 2.0 / std::f64::consts::PI.sqrt()).abs() < 2e-3);
 }
