@@ -257,7 +257,7 @@ fn compile(problem: &Problem, formulas: Vec<(String, Expr)>) -> Misfits {
 
 fn interface_misfits(problem: &Problem, between: [usize; 2], contact: Contact) -> Misfits {
     let is_cut = between[0] == between[1];
-    let conditions = problem.interface_conditions(between, contact).into_iter();
+    let conditions = problem.conserving_conditions(between, contact).into_iter();
     let mut formulas =
         Vec::from_iter(conditions.map(|found| (format!("the continuity of {}", found.name), found.formula)));
     if is_cut && problem.has_data() {

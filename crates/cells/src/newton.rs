@@ -4,7 +4,7 @@
 //! the misfits are scaled. While corrections shrink quickly, the factorisation is kept.
 
 use crate::budget::{Budget, Failure};
-use crate::dense::moved;
+use crate::dense::{largest, moved};
 use crate::linear::{About, Correction, Linearised};
 use crate::space::{Loads, Space};
 
@@ -58,7 +58,13 @@ impl Newton<'_> {
             let variation = spread.variation().max(known);
             if variation > 1e-12 * level { variation } else { level }
         });
-        let least_scales = &Vec::from_iter(least);
+        let mut least = Vec::from_iter(least);
+        // The components of a field share a scale, so that one which is zero is not measured against its own rounding.
+        for field in &space.formulation.problem.declared_fields {
+            let components = &mut least[field.components.clone()];
+            components.fill(largest(components.iter().copied()));
+        }
+        let least_scales = &least;
         let mut linearised = Linearised::new(
             space,
             About { function, unknowns: &loads.unknowns, least_scales, enrichment: self.enrichment },

@@ -37,7 +37,7 @@ pub(crate) fn indexed_png(columns: usize, indices: &[u8], colour: impl Fn(u8) ->
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette((0..=MASKED).flat_map(colour).collect::<Vec<_>>());
     encoder.set_trns(opacity.collect::<Vec<_>>());
-    encoder.set_compression(png::Compression::High);
+    encoder.set_compression(png::Compression::Balanced);
     let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(indices));
     written.expect("the indices are whole rows, and there is at least one");
     bytes

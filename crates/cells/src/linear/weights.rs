@@ -98,6 +98,7 @@ impl Weights {
         let depth = depth(site, &own, formulation.dimension);
         let slenderness = slenderness(space, site);
         let cover = cover(site);
+        let energy = energy(formulation, site);
         let moments = &site.rule.moments;
         let mut weights =
             Self { felt: Vec::new(), depth, rows: Vec::with_capacity(site.rows()), effects: Vec::new(), sizes };
@@ -132,6 +133,7 @@ impl Weights {
                         Role::Constraint if is_held => (role, free.max(constraint * strength * cover * cover)),
                         _ => (Role::Free, free),
                     };
+                    let factor = energy * factor;
                     let counts = role == Role::Constraint && weight > 0.0;
                     weights.rows.push((role, weight * factor));
                     weights.effects.push(if counts { reach * strength / (factor * site.weight) } else { 0.0 });
@@ -140,6 +142,19 @@ impl Weights {
         }
         weights
     }
+}
+
+/// The factor that makes the square of a row an energy.
+///
+/// A relative error in a cell of size `h` has an energy of `h^(d - m)`, with `d` axes and equations of order `m`.
+/// Without this, the small cells of a plate would count for too little, and those of a solid for too much.
+fn energy(formulation: &Formulation, site: &Site) -> f64 {
+    if formulation.dimension < 2 || !matches!(site.kind, Kind::Equation | Kind::Wall | Kind::Face) {
+        return 1.0;
+    }
+    let longest = |side: &Side| side.cell.space.iter().map(|[lower, upper]| upper - lower).fold(0.0, f64::max);
+    let size = site.sides.iter().map(longest).fold(f64::INFINITY, f64::min) / formulation.geometry.bounds().diagonal();
+    size.powf((formulation.dimension as f64 - formulation.space_order.max(2) as f64) / 2.0)
 }
 
 /// How many times wider a flat face is than its thinner cell is thick, or one.

@@ -120,3 +120,36 @@ reference: {exact: {u: exact}}
 fn a_thin_nearly_incompressible_tube_is_solved() {
     assert_solved(include_str!("thin-tube.yaml"), 1e-5);
 }
+
+#[test]
+fn a_plate_carries_a_narrow_load_to_its_supports() {
+    let problem = load(
+        "
+coordinates: [x, y]
+domain: {box: {x: [0, 1], y: [0, 1]}}
+equations: [lap(lap(u)) = delta(x - 0.5)*delta(y - 0.5)]
+boundary: [{condition: [u = 0, lap(u) = 0]}]
+",
+    );
+    // Navier's series.
+    let odd = || (1..2000).step_by(2).map(f64::from);
+    let sum: f64 = odd().flat_map(|m| odd().map(move |n| (m * m + n * n).powi(-2))).sum();
+    let centre = 4.0 / std::f64::consts::PI.powi(4) * sum;
+    let found = value(&solve(&problem, 1e-4), 0, &[0.5, 0.5]);
+    assert!((found / centre - 1.0).abs() < 2e-4, "{found} is not {centre}");
+}
+
+#[test]
+fn a_component_that_is_zero_is_measured_against_its_vector() {
+    assert_solved(
+        "
+coordinates: [x, y]
+fields: {u: vector}
+domain: {box: {x: [0, 3], y: [0, 1]}}
+equations: [lap(u) = 0]
+boundary: [{condition: [u.x = exp(x)*sin(y), u.y = 0]}]
+reference: {exact: {u.x: exp(x)*sin(y)}}
+",
+        1e-8,
+    );
+}

@@ -115,6 +115,20 @@ impl Problem {
         conditions
     }
 
+    /// The [same conditions](Self::interface_conditions), in the form for a solver that meets them only in the mean.
+    ///
+    /// In one material, `u_nnn` is continuous exactly when the shear `dn(lap(u))` is. But only the mean of the shear
+    /// passes on a force. So here fluxes and moments stay as the equations write them.
+    pub fn conserving_conditions(&self, between: [usize; 2], contact: Contact) -> Vec<InterfaceCondition> {
+        let [near, far] = between.map(|q| &self.subdomains[q]);
+        let is_listed = between[0] != between[1] && self.interfaces.couplings.is_some();
+        let is_smooth = near.equations == far.equations && self.jump(between, contact).is_none();
+        match is_smooth && !is_listed && contact != Contact::Overlap {
+            true => self.derived_conditions(between, contact, Values::Conserved),
+            false => self.interface_conditions(between, contact),
+        }
+    }
+
     /// What the conditions on a subdomain's interfaces and cuts hold besides its equations' own terms. A solver's cells
     /// should end wherever these formulas jump.
     pub fn interface_data(&self, subdomain: usize) -> Vec<Expr> {

@@ -36,6 +36,8 @@ pub(super) enum Values {
     Implied,
     /// Those that have to be even where a load acts. The fluxes stay as the equations write them.
     UnderLoad,
+    /// Those that have to be, in one material. Fluxes and moments stay as the equations write them, where they can.
+    Conserved,
 }
 
 /// The conditions that have been derived for a problem. The thousands of interfaces of a split share one derivation.
@@ -76,7 +78,7 @@ impl Requirements {
         let assumed = assumed_values(problem, equations, values);
         let analyse = |from_depth| {
             let derivatives = [0, 1].map(|side| see_through(equations[side], equations[1 - side], from_depth));
-            derivatives.map(|derivatives| Side::analyse(&derivatives, &assumed, &probes, values == Values::UnderLoad))
+            derivatives.map(|derivatives| Side::analyse(&derivatives, &assumed, &probes, values))
         };
         let mut sides = analyse(2);
         if sides.iter().flatten().any(is_nonconservative) {
@@ -92,7 +94,9 @@ impl Requirements {
                 restrict_to_differentiated_axes(pair, equations, dimension);
             }
         }
-        pairs.sort_by_key(|[near, far]| (near.order.max(far.order), near.is_flux, !near.is_plain));
+        // Of two quantities that follow from each other, the first is kept.
+        let is_second = |quantity: &Quantity| quantity.is_plain == (values == Values::Conserved && quantity.order > 1);
+        pairs.sort_by_key(|[near, far]| (near.order.max(far.order), near.is_flux, is_second(near)));
         let jump = |[near, far]: &Pair| &near.formula - across(&far.formula);
         for flux in pairs.iter().filter(|[near, _]| near.is_flux && values == Values::UnderLoad) {
             let mut listed = Vec::from_iter(pairs.iter().filter(|other| !std::ptr::eq(*other, flux)).chain([flux]));
@@ -128,7 +132,7 @@ fn assumed_values(problem: &Problem, [near, far]: [&[Equation]; 2], values: Valu
         let is_unknown = lacks_equations || (problem.has_data() && near.iter().any(|e| only_holds_still(e, field)));
         let is_differentiated = !axes_of(field, near).is_empty();
         match values {
-            Values::Required | Values::UnderLoad => is_unknown && is_differentiated,
+            Values::Required | Values::UnderLoad | Values::Conserved => is_unknown && is_differentiated,
             Values::Implied => is_unknown || is_differentiated,
         }
     };

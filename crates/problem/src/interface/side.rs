@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use seamline_expr::{Derivative, Expr, MAX_ORDER, Var, common_factor};
 
+use super::pairs::Values;
 use super::rank::{Probe, Row, Slopes, Span, Trace, add};
 use super::{along_normal, fields_in, normal_derivative};
 
@@ -55,23 +56,27 @@ pub(super) struct Side<'a> {
     /// The traces that are known to be continuous.
     continuous: BTreeSet<Trace>,
     quantities: Vec<Quantity>,
+    /// Whether sums are kept as they are written, even where a plain derivative says the same.
+    conserves: bool,
 }
 
 impl<'a> Side<'a> {
     /// The continuous quantities, which include the values of `assumed` fields. Some may follow from others.
     ///
-    /// `is_loaded` keeps each flux as it is written, since a load may make it jump, and then it forces nothing.
+    /// Under a load each flux is kept as it is written, since the load may make it jump, and then it forces nothing.
     pub(super) fn analyse(
         derivatives: &'a [Vec<Derivative>],
         assumed: &[usize],
         probes: &'a [Probe],
-        is_loaded: bool,
+        values: Values,
     ) -> Vec<Quantity> {
         let dimension = probes.len() - 1;
-        let mut side = Self { derivatives, probes, dimension, continuous: BTreeSet::new(), quantities: Vec::new() };
+        let conserves = values == Values::Conserved && dimension > 1;
+        let mut side =
+            Self { derivatives, probes, dimension, continuous: BTreeSet::new(), quantities: Vec::new(), conserves };
         assumed.iter().for_each(|&field| side.require_trace(Trace { order: 0, field, side: 0 }, 0));
         (2..=MAX_ORDER).rev().for_each(|depth| side.inner(depth));
-        if is_loaded {
+        if values == Values::UnderLoad {
             let fluxes = Vec::from_iter((0..derivatives.len()).filter_map(|equation| side.flux(equation, &[])));
             side.quantities.extend(fluxes);
         } else {
@@ -87,7 +92,10 @@ impl<'a> Side<'a> {
         traces.into_iter().for_each(|(trace, equation)| self.require_trace(trace, equation));
         operands.iter().for_each(|(operand, equations)| self.require_operand(operand, equations[0]));
         for Sum { equation, mut terms } in sums {
-            terms.retain(|term| !self.is_settled(term) && !is_among(term, &operands));
+            let is_moment = depth == 2 && terms.iter().any(|term| term.order == 2);
+            if !(is_moment && self.keeps_written(&terms)) {
+                terms.retain(|term| !self.is_settled(term) && !is_among(term, &operands));
+            }
             if !terms.is_empty() {
                 let formula = self.normal_component(&terms, &common_factor(&terms));
                 self.quantities.push(self.sum_quantity(formula, &terms, equation));
@@ -111,7 +119,8 @@ impl<'a> Side<'a> {
         for flux in &mut fluxes {
             let traces = BTreeSet::from_iter(flux.terms.iter().flat_map(|term| self.traces(&term.operand)));
             let all_bare = flux.terms.iter().all(|term| term.is_bare);
-            if all_bare && traces.iter().all(is_forced) && self.crosses_all_axes(flux) {
+            let is_kept = self.keeps_written(&Vec::from_iter(&flux.terms));
+            if all_bare && !is_kept && traces.iter().all(is_forced) && self.crosses_all_axes(flux) {
                 flux.formula = normal_derivative(flux.field, flux.order, self.dimension);
                 flux.is_plain = true;
                 replaced.extend(traces);
@@ -126,6 +135,12 @@ impl<'a> Side<'a> {
         self.quantities.extend(fluxes);
     }
 
+    /// Whether a sum of bare derivatives is kept as it is. Coefficients that vary might jump, and the sum with them.
+    fn keeps_written(&self, terms: &[&Derivative]) -> bool {
+        let factor = common_factor(terms);
+        self.conserves && terms.iter().all(|term| term.is_bare && term.weight(&factor).as_constant().is_some())
+    }
+
     fn flux(&self, equation: usize, settled_operands: &[Operand]) -> Option<Quantity> {
         let is_value = |term: &Derivative| self.is_settled(term) && term.order == 0;
         let mut terms = Vec::from_iter(self.at_depth(equation, 1));
@@ -134,7 +149,8 @@ impl<'a> Side<'a> {
             return None;
         }
         let factor = common_factor(&terms);
-        let twist = self.twist(equation, &factor);
+        // In one material the twisting moment does not jump.
+        let twist = self.twist(equation, &factor).filter(|_| !self.conserves);
         let has_twist = twist.is_some();
         let formula = self.normal_component(&terms, &factor) + twist.unwrap_or_else(|| 0.0.into());
         Some(Quantity { is_flux: true, has_twist, ..self.sum_quantity(formula, &terms, equation) })
