@@ -20,7 +20,7 @@ pub struct Record {
     pub step: usize,
     /// The time since the start.
     pub seconds: f64,
-    /// The optimizer at work, or `cells`.
+    /// The optimizer at work, `cells`, or `networks` for networks that were measured in a trial against cells.
     pub phase: String,
     /// The value of each term, weight included.
     pub losses: Vec<f64>,

@@ -23,7 +23,7 @@ enum Kind<'a> {
 }
 
 impl Sampler<'_> {
-    /// One column a formula. Nothing checks that the points lie in the subdomain, or within the problem's time.
+    /// A column for each formula. Nothing checks that the points lie in the subdomain, or within the problem's time.
     pub fn at(&self, points: &Cloud) -> Vec<Vec<f64>> {
         match &self.0 {
             Kind::Networks(sampler) => sampler.at(points),

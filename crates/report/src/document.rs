@@ -158,7 +158,7 @@ fn is_page(path: &Path) -> bool {
     head(path).contains(Page::SIGNATURE)
 }
 
-/// An empty file counts too, since a full disk leaves those.
+/// Whether a file is a figure of an earlier report. An empty file counts too, since a full disk leaves those.
 fn is_figure(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.len() == 0)
         || Figure::is_own_svg(&head(path))

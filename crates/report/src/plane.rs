@@ -11,7 +11,7 @@ const MOST_ELONGATION: f64 = 8.0;
 /// The centres of the cells of a raster that spans two of a problem's variables.
 #[derive(Clone, Debug)]
 pub struct Plane {
-    /// Among [`Problem::variables`].
+    /// The indices of the two variables among [`Problem::variables`].
     pub axes: [usize; 2],
     /// Their names.
     pub labels: [String; 2],

@@ -6,7 +6,7 @@ use seamline_pde_zoo::Problem;
 use seamline_results::Located;
 use seamline_sampling::Cloud;
 
-/// A subdomain's own network: one column a field, with NaN at the points outside it.
+/// The fields of one subdomain's model: a column for each, with NaN at the points outside it.
 pub fn by_subdomain(run: &Run, subdomain: usize, points: &Cloud) -> Vec<Vec<f64>> {
     let region = &run.problem.geometry.regions()[subdomain];
     let dimension = run.problem.coordinates.len();

@@ -12,7 +12,7 @@ use crate::{Error, Located, Role};
 pub struct Quantities<'a> {
     names: Vec<String>,
     pub(crate) groups: Vec<Group>,
-    /// By subdomain.
+    /// A sampler for each subdomain.
     samplers: Vec<Sampler<'a>>,
 }
 
@@ -82,12 +82,12 @@ impl<'a> Quantities<'a> {
         self.groups.iter().map(|group| group.shape)
     }
 
-    /// One a column.
+    /// The name of each column.
     pub fn names(&self) -> &[String] {
         &self.names
     }
 
-    /// One column a formula, with NaN outside the domain.
+    /// A column of values for each name, with NaN outside the domain.
     pub fn at(&self, located: &Located) -> Vec<Vec<f64>> {
         located.gather(self.names.len(), |subdomain, points| self.samplers[subdomain].at(points))
     }

@@ -16,9 +16,9 @@ const NEGLIGIBLE: f64 = 0.1 * TABLE_SLACK;
 /// Sentences on the tables that a solution leaves.
 #[derive(Clone, Debug, Default)]
 pub struct TableUse {
-    /// The solution rests on values that a table does not have.
+    /// A sentence for each table whose range the solution leaves by enough to matter.
     pub doubts: Vec<String>,
-    /// It leaves a table, but in too small a place to matter.
+    /// A sentence for each table whose range it leaves in too small a place to matter.
     pub notes: Vec<String>,
 }
 
@@ -123,7 +123,7 @@ impl Survey<'_> {
         excesses.reduce(|a, b| a.combine(Binary::Max, &b))
     }
 
-    /// Surveys formulas on a volume or a face. `applies` says at which points they hold, unless they do at all.
+    /// Surveys formulas on a volume or a face. `applies` says at which points they hold, or gives `None` for all.
     fn add(
         &mut self,
         support: &Support,

@@ -17,9 +17,9 @@ const MOST_RUNS: usize = 10_000;
 pub struct Plan {
     /// A built-in's name, or a problem file.
     pub problem: PathBuf,
-    /// Each row is trained once with each.
+    /// The seeds. Each row is solved once with each.
     pub seeds: Vec<u64>,
-    /// In the order of the table.
+    /// The rows, in the order of the table.
     pub rows: Vec<Row>,
     /// Whatever the file keeps for other tools.
     pub notes: Value,

@@ -25,10 +25,10 @@ pub struct Timing {
     pub steps: usize,
     /// The operations in the matrix products of a step, in billions, where the engine counts them.
     pub gflop_per_step: Option<f64>,
-    /// Where Gauss-Newton solves by conjugate gradients.
+    /// The work of the linear solves, if Gauss-Newton solves by conjugate gradients.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conjugate_gradients: Option<Iterations>,
-    /// Where there are several ranks.
+    /// The communication, if there are several ranks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub traffic: Option<StepTraffic>,
 }

@@ -44,7 +44,7 @@ pub struct Progress<'a> {
     pub step: usize,
     /// The steps of all phases together, where that is known beforehand.
     pub steps: Option<usize>,
-    /// Where it is not, roughly how much of the work that the solver allows itself is done, from 0 to 1.
+    /// Roughly how much of the work that the solver allows itself is done, from 0 to 1. Use it where `steps` is `None`.
     pub done: f64,
     /// The sum of the loss terms. For cells it is the largest estimated error, or NaN until there is one.
     pub loss: f64,

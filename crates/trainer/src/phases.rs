@@ -17,7 +17,7 @@ use crate::step::{Event, Measurement};
 /// About how many records a phase leaves in the history.
 const RECORDS: usize = 200;
 
-/// The operations that a step is taken for, where the engine does not count them.
+/// The operations that a step is assumed to take, where the engine does not count them.
 const UNCOUNTED_STEP: f64 = 1e8;
 
 /// The phases of one slab, under way.
@@ -107,7 +107,7 @@ impl<'a> Phases<'a> {
         Ok(())
     }
 
-    /// Collective.
+    /// The state for a checkpoint. Collective.
     pub(crate) fn state(&self) -> PhasesState<'_> {
         PhasesState {
             phase: self.phase,

@@ -18,7 +18,7 @@ pub(crate) type IsHalted<'a> = &'a (dyn Fn() -> bool + Sync);
 pub(crate) enum Event {
     /// It took a step, which the driver counts, times and shows to the observer.
     Stepped {
-        /// The name of the optimizer.
+        /// The name of the optimizer, or `cells`.
         phase: &'static str,
         loss: f64,
         /// A record for the history, from a method that measures its model as part of a step.
@@ -32,7 +32,7 @@ pub(crate) enum Event {
 
 /// What a method knows of a record of the history. The driver adds the step, the time and the errors.
 pub(crate) struct Measurement {
-    /// The name of the optimizer.
+    /// The name of the optimizer, `cells`, or `networks` for networks that were measured in a trial against cells.
     pub(crate) phase: &'static str,
     /// The names of the loss terms.
     pub(crate) terms: Vec<String>,

@@ -7,7 +7,7 @@ use seamline_sampling::Cloud;
 
 use super::projection::Projection;
 
-/// The most points that are drawn up only to be shown.
+/// The most collocation points that are generated for a picture.
 const MOST_POINTS: f64 = 3e6;
 
 /// Labelled clouds as marks, where those that coincide count once. `mark` may leave a point out.
@@ -50,7 +50,7 @@ pub(super) fn panel(problem: &Problem, seed: u64) -> Result<Points, String> {
     Ok(points_panel(panel, kinds.into_iter().filter(is_shown), |point| Some(projection.mark(point))))
 }
 
-/// A grid may stand for more points than memory holds.
+/// Roughly how many points a subdomain gets, without drawing them: a grid may have more than memory holds.
 fn rough_count(problem: &Problem, subdomain: &Subdomain) -> f64 {
     let sampling = &subdomain.sampling;
     let net = &subdomain.net;

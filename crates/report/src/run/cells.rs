@@ -7,7 +7,7 @@ use seamline_plot::{Axis, Figure, Lines, Series};
 use super::training::{curve_by_step, largest};
 use crate::Document;
 
-/// More boxes than this would be a blot, and a heavy one.
+/// The most boxes that are drawn. More could not be told apart, and would make the page large.
 const MOST_BOXES: usize = 5000;
 
 /// The plots have eight colours, and the reference takes one.

@@ -59,7 +59,7 @@ pub(crate) fn peak_positions(survey: &Survey) -> Vec<f64> {
     survey.peaks().map(|peak| peak.point[0]).collect()
 }
 
-/// The more quantities there are, the fewer frames each gets.
+/// Where the sliders stop. The more quantities there are, the fewer frames each gets.
 fn positions(survey: &Survey, observed: Option<&Observed>) -> Positions {
     let problem = &survey.shown.run.problem;
     let quantities = survey.shown.quantities.len();

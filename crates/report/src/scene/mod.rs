@@ -33,12 +33,12 @@ pub(crate) struct Positions {
 }
 
 impl Positions {
-    /// That of time, and then those of the slices.
+    /// The slider of time, and then those of the slices.
     pub(crate) fn sliders(&self) -> Vec<Slider> {
         self.times.iter().chain(&self.slices).filter_map(Stops::slider).collect()
     }
 
-    /// With each slice held where it starts.
+    /// The same positions, with each slice held where it starts.
     pub(crate) fn with_fixed_slices(&self) -> Self {
         Self { times: self.times.clone(), slices: self.slices.iter().map(Stops::fixed).collect() }
     }

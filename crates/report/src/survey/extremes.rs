@@ -163,7 +163,7 @@ struct Goal<'a, 'run> {
 }
 
 impl Goal<'_, '_> {
-    /// `values` are those at the `samples`, which come patch after patch.
+    /// Finds the extreme by climbing from the best `samples`, which come patch after patch and have these `values`.
     fn reach(&self, samples: &[Climber], values: &[f64]) -> Option<Extreme> {
         let finite = Vec::from_iter(samples.iter().zip(values).filter(|(_, value)| value.is_finite()));
         let by_patch = finite.chunk_by(|(one, _), (other, _)| std::ptr::eq(one.patch, other.patch));

@@ -28,13 +28,13 @@ const FEWEST_CELLS: f64 = 4.0;
 #[derive(Default)]
 pub(super) struct Mesh {
     pub(super) points: Vec<Point>,
-    /// By point.
+    /// The subdomain of each point.
     pub(super) subdomains: Vec<usize>,
     /// The points of each cell in turn.
     pub(super) connectivity: Vec<usize>,
     /// By cell, where its points end in `connectivity`.
     pub(super) offsets: Vec<usize>,
-    /// By cell.
+    /// VTK's number for the type of each cell.
     pub(super) types: Vec<u8>,
 }
 

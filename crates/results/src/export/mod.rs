@@ -99,7 +99,7 @@ impl Export {
         Ok(path.to_owned())
     }
 
-    /// Ascending; none for a steady problem.
+    /// The times to export, in ascending order. A steady problem has none.
     fn times(&self, problem: &Problem) -> Result<Vec<f64>, Error> {
         self.times.iter().try_for_each(|&time| Error::check_time(problem.span(), time))?;
         let Some([first, last]) = problem.span() else {
@@ -155,7 +155,7 @@ impl Export {
     }
 }
 
-/// As a float, which cannot overflow.
+/// The number of a grid's points, as a float so that it cannot overflow.
 fn count(grid: &Grid) -> f64 {
     grid.axes.iter().map(|axis| axis.len() as f64).product()
 }

@@ -105,7 +105,7 @@ pub(super) fn write_series(out: &mut impl Write, steps: impl Iterator<Item = (f6
     writeln!(out, "</Collection>\n</VTKFile>")
 }
 
-/// Base64 of the number of bytes, and then of the bytes.
+/// Writes a `DataArray` element. It holds the number of bytes and then the bytes, in Base64.
 fn array<const N: usize>(
     out: &mut impl Write,
     kind: &str,
@@ -120,7 +120,7 @@ fn array<const N: usize>(
     writeln!(encoder.finish()?, "</DataArray>")
 }
 
-/// XML has no escape for control characters.
+/// Escapes the value of an attribute. Control characters become spaces, since XML has no escape for them.
 fn attribute(text: &str) -> String {
     encode_double_quoted_attribute(&text.replace(char::is_control, " ")).into_owned()
 }

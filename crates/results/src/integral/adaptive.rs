@@ -5,7 +5,7 @@ use seamline_geometry::Bounds;
 
 use crate::pieces::{Columns, Nodes, Piece};
 
-/// The points along each axis that the finer rule has more. The number is odd, so that only one rule has a middle point.
+/// The finer rule has this many more points along each axis. The number is odd, so only one rule has a middle point.
 const FINER_BY: usize = 3;
 /// At a singularity the finer rule is not much better, so its error may be some times the difference between the two.
 const SAFETY: f64 = 4.0;
@@ -17,15 +17,15 @@ const RIM: f64 = 0.02;
 /// Integrals over one piece, or over many.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Totals {
-    /// Of each column.
+    /// The integral of each column.
     pub(crate) values: Vec<f64>,
-    /// Of each column's magnitude.
+    /// The integral of each column's magnitude.
     pub(crate) sizes: Vec<f64>,
-    /// Of 1, where any test holds.
+    /// The length, area or volume of the part in which the face's test holds, or of all if there is no test.
     pub(crate) measure: f64,
-    /// The same over the section alone, in a body of revolution.
+    /// That measure without the factor `2*pi*r` of a body of revolution.
     pub(crate) section: f64,
-    /// Of 1 over that section, everywhere.
+    /// The measure without that factor, whether the test holds or not.
     pub(crate) whole: f64,
     /// An estimate of the error in the first column.
     pub(crate) error: f64,

@@ -44,7 +44,7 @@ struct Candidate<'a> {
     is_done: bool,
 }
 
-/// `None` if the pieces have no points.
+/// The highest value in any of the pieces, or `None` if they have no points.
 pub(super) fn highest<'a>(pieces: &[Piece<'a>], heights: Heights) -> Option<Peak<'a>> {
     let mut candidates: Vec<_> = pieces.par_iter().filter_map(|piece| Candidate::new(piece, heights)).collect();
     if let Some(invalid) = candidates.iter().find(|candidate| candidate.height.is_nan()) {
@@ -120,7 +120,7 @@ impl<'a> Candidate<'a> {
         self.sample(POINTS, heights);
     }
 
-    /// `size` is the largest magnitude of the function.
+    /// The peak that this search has found, with its error. `size` is the largest magnitude of the function.
     fn finish(self, heights: Heights, size: f64) -> Peak<'a> {
         let gain =
             |zooms: usize| self.history.iter().rev().take(zooms).map(|old| self.height - old).fold(0.0, f64::max);

@@ -40,7 +40,7 @@ pub(crate) struct Nodes {
     pub(crate) weights: Vec<f64>,
     /// The sum of the weights, without the factor `2*pi*r` that they have in a body of revolution.
     pub(crate) section: f64,
-    /// The same before the test.
+    /// That sum over all the rule's points, whether the test selects them or not.
     pub(crate) whole: f64,
 }
 

@@ -18,7 +18,7 @@ pub(super) const TRIAL_ROUNDS: usize = 3;
 /// A model grows when this many rounds have not halved its misfit.
 const ROUNDS_TO_HALVE: usize = 4;
 
-/// What drawing and scoring the points of a round is counted as, in operations a point.
+/// The operations that are counted for drawing and scoring one point of a round.
 const POINT_COST: f64 = 3e6;
 
 /// The residuals inside a subdomain for each parameter, at first and at most.

@@ -45,7 +45,7 @@ pub(super) enum Family {
     Waves,
 }
 
-/// Whether a subdomain's settings leave nothing of its network to choose but its kind.
+/// Whether a subdomain's settings give more than the kind of its network. The search then builds it as they say.
 fn is_spelt_out(settings: &NetSettings) -> bool {
     *settings != NetSettings { kind: settings.kind, ..NetSettings::default() }
 }

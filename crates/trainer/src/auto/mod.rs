@@ -1,4 +1,5 @@
-//! The search for networks, which trains one slab when the problem gives a `net` and no phases.
+//! The search for networks, which trains one slab when the problem gives a `net` and no phases, or when networks get
+//! a trial against cells.
 //!
 //! A few families of networks compete for the work. Each is trained by Gauss-Newton in rounds, every round on fresh
 //! points, and grows when it stops improving. Every choice rests on the loss at fresh points and on counted operations,

@@ -25,7 +25,7 @@ const STEPS_A_ROUND: usize = 10;
 pub(crate) struct Search<'a> {
     discretisation: Discretisation<'a>,
     allowance: Allowance,
-    /// It changes only when a round ends.
+    /// The state changes only when a round ends.
     state: SearchState,
     rng: ChaCha8Rng,
     round: Option<Round>,
@@ -42,7 +42,7 @@ pub(crate) struct SearchState {
     candidates: Vec<Candidate>,
     /// A copy of a candidate after the round that gave the least misfit so far.
     best: Candidate,
-    /// The standing after each round.
+    /// The work and the least misfit after each round.
     course: Vec<Milestone>,
     /// How many words the random generator has given.
     draws: u64,

@@ -13,7 +13,7 @@ const GOOD_ENOUGH: f64 = 1e-5;
 /// Above this misfit a plateau is endured for longer: it often ends when the networks have grown enough.
 const ROUGH: f64 = 1e-2;
 
-/// The operations allowed without a time limit: most of a minute on two cores.
+/// The operations that the search on one slab is allowed without a time limit.
 pub(crate) const BUDGET: f64 = 4e12;
 
 /// The operations before which slow progress is no reason to stop.

@@ -39,7 +39,7 @@ const LONGEST_TRIAL: f64 = 2.0;
 /// Each turn of the networks multiplies their work by at least this factor, which keeps judging them a small part of it.
 const TURN_GROWTH: f64 = 2.5;
 
-/// Networks lead when their error is this many times less than that of the cells, and than their own a turn before.
+/// Networks lead when their error is this many times less than both the cells' error and their own best so far.
 const CLEAR_LEAD: f64 = 2.0;
 
 /// The error of networks is seldom this many times less than their misfit. Those that cannot lead are not judged.
@@ -94,6 +94,7 @@ enum Turn {
 pub(crate) struct Judged {
     networks: Networks,
     pub(crate) estimate: Estimate,
+    /// Whether the estimate is the error itself, rather than a bound on it.
     pub(crate) is_sharp: bool,
 }
 

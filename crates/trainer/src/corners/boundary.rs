@@ -74,7 +74,7 @@ struct Reader<'a> {
     subdomain: &'a Subdomain,
     surface: &'a Surface,
     scales: &'a Scales,
-    /// When the conditions are read.
+    /// The time at which the conditions are read.
     time: Option<f64>,
 }
 

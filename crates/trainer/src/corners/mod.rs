@@ -96,7 +96,7 @@ impl Corners {
         let thickness = (0..bounds.dimension).map(|axis| bounds.extent(axis)).fold(f64::INFINITY, f64::min);
         let reach = thickness / 4.0;
         for found in self.lasting.iter().filter(|found| found.distance(&bounds.center()) < bounds.diagonal()) {
-            // It must not fall so fast that a source could hide at the corner.
+            // The factor must not fall so fast that a spurious source at the corner would go unseen.
             let exponent = if problem.fields.len() > 1 && found.exponent <= 2.0 {
                 found.exponent.min(IN_A_SYSTEM)
             } else {

@@ -14,14 +14,15 @@ use seamline_sampling::Cloud;
 use crate::error::Error;
 use crate::scales::Scales;
 
-/// The interior points whose share on the sides is probed.
+/// The sides are probed at as many points as suit this number of interior points.
 const PROBES: usize = 200;
 
 /// The least mismatch that counts, relative to the field's size.
 const MISMATCH: f64 = 1e-3;
 
-/// One point in this many is drawn towards a layer's birth, by a factor in distance of up to this.
+/// One point in this many is moved towards the place and time at which a layer starts.
 const DRAWN: usize = 3;
+/// The least factor by which the distance of such a point is multiplied.
 const CLOSEST: f64 = 1e-4;
 
 /// A point of a side at which a layer starts.
@@ -36,8 +37,8 @@ struct Source {
 /// The layers of one subdomain.
 pub(super) struct Onset {
     sources: Vec<Source>,
-    /// How fast an equation's residual may fade towards a source, lest heat could hide there. A wall that holds the
-    /// value absorbs most of what is released beside it, and so allows more.
+    /// The exponent of the taper on an equation's residual near a source. Too large a one would let a spurious heat
+    /// source go unseen there. A wall with a Dirichlet condition absorbs most of that heat, and so allows a larger one.
     power: f64,
     /// When the layers start.
     time: f64,

@@ -28,7 +28,7 @@ pub(crate) struct CheckpointWriter<'a> {
     since: Instant,
     /// How long after that the next is due.
     wait: Duration,
-    /// The same for a folder that holds nothing yet.
+    /// How long after the run began the first checkpoint is due, in a folder that holds no run.
     first_wait: Duration,
 }
 

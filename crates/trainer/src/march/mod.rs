@@ -109,7 +109,7 @@ impl<'a> March<'a> {
         Ok(march)
     }
 
-    /// Collective.
+    /// The state for a checkpoint. Collective.
     pub(crate) fn state(&self) -> MarchState<'_> {
         MarchState {
             warm_start: Cow::Borrowed(&self.warm_start),

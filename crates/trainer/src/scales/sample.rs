@@ -8,8 +8,9 @@ use seamline_sampling::Cloud;
 /// The points of a site that sizes are estimated from.
 pub(super) const SAMPLE: usize = 1024;
 
-/// A long formula is sampled at fewer points, down to this many, so that it takes no more operations than that.
+/// The fewest points to which the sample of a long formula is thinned.
 const LEAST_SAMPLE: usize = 64;
+/// A sample is thinned if evaluating its formulas would take more operations than this.
 const MOST_OPERATIONS: usize = 1 << 22;
 
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
