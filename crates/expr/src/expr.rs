@@ -14,7 +14,7 @@ use crate::{Binary, Field, Partial, Unary, Var};
 /// Formulas with at most this many nodes, repeats included, are safe and fastest to recurse on.
 const SMALL_TREE: usize = 200;
 
-/// Zero for all purposes, but a number that no user compares with: it marks the test of [`Expr::smooth_join`].
+/// Practically zero, and a number that no user compares with, so it marks the test of [`Expr::smooth_join`].
 const SMOOTH_JOIN: f64 = -f64::MIN_POSITIVE;
 
 /// A real-valued formula of [`Var`]s. It is immutable, cheap to clone, and compared by structure.

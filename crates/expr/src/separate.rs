@@ -37,7 +37,7 @@ impl Expr {
     }
 }
 
-/// The scale is kept apart so that multiples of one factor compare equal.
+/// A number times one factor for each axis. The number is kept apart so that multiples of one factor compare equal.
 #[derive(Clone)]
 struct Product {
     scale: f64,

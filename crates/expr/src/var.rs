@@ -42,7 +42,7 @@ impl Partial {
 /// An unknown function, or one of its partial derivatives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Field {
-    /// 0 in a parsed formula. An interface term uses 1 for the neighbour's network.
+    /// 0 in a parsed formula. A condition on an interface uses 1 for the neighbour's fields.
     pub side: usize,
     /// The position in the problem's list of fields.
     pub index: usize,
@@ -72,7 +72,7 @@ impl Plane {
     }
 }
 
-/// A value that changes from point to point.
+/// An input of a formula, whose value is supplied when the formula is evaluated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Var {
     /// The coordinate along an axis.

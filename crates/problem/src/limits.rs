@@ -26,9 +26,9 @@ pub(crate) const UNITS: usize = 64;
 pub(crate) const FUNCTIONS: usize = 64;
 /// The rows in the table of one function.
 pub(crate) const FUNCTION_ROWS: usize = 4_000_000;
-/// Those rows, if they fill no grid.
+/// The rows in the table of one function, if they fill no grid.
 pub(crate) const SCATTERED_ROWS: usize = 1_000_000;
-/// The same for a smooth function, each value of which is a sum over all rows.
+/// The scattered rows of a smooth function, each value of which is a sum over all rows.
 pub(crate) const SMOOTH_SCATTERED_ROWS: usize = 2000;
 pub(crate) const PARAMETERS: usize = 1000;
 pub(crate) const SUBDOMAINS: usize = 4096;
@@ -47,7 +47,8 @@ pub(crate) const WIDTH: usize = 2048;
 pub(crate) const BASIS_FUNCTIONS: usize = 256;
 
 pub(crate) const SCATTERED_POINTS: usize = 10_000_000;
-/// The scattered points without `training.phases`. The solver then chooses its points from a pool eight times as large, which an engine must hold.
+/// The scattered points without `training.phases`. The solver then chooses its points from a pool eight times as
+/// large, which an engine must hold.
 pub(crate) const POOLED_POINTS: usize = 4_000_000;
 pub(crate) const AXIS_POINTS: usize = 16_384;
 /// The points in all the blocks of one subdomain, on one face or in one overlap.

@@ -77,8 +77,8 @@ impl Loader {
 
     /// Reads the problem of a run folder, which must open even if an earlier version solved it.
     ///
-    /// What a new file is refused for as ambiguous is let through. A table's numbers are taken as written whatever their
-    /// unit, a column of uncertainties is ignored, and equations may leave it unclear what an interface is to match.
+    /// The checks for ambiguous input are skipped. A table's numbers are taken as written whatever their unit, an
+    /// unused column of uncertainties is ignored, and equations may leave it unclear what an interface is to match.
     #[must_use]
     pub fn saved(self) -> Self {
         Self { is_saved: true, ..self }

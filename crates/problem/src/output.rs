@@ -27,7 +27,7 @@ pub enum OutputKind {
     Value {
         /// The point; the origin in a problem without space.
         at: Point,
-        /// The first subdomain that holds the point.
+        /// The first subdomain that holds the point and has the fields of the formula.
         subdomain: usize,
     },
     /// The integral.

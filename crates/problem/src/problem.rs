@@ -17,7 +17,8 @@ use crate::settings::{InterfaceSettings, Training};
 use crate::specification::Specification;
 use crate::subdomain::Subdomain;
 
-/// Within this share of the largest radius, a quotient by the radius magnifies the solution's error more than its limit errs.
+/// The share of the largest radius within which `f/r` is replaced by its limit `df/dr`. That near the axis, dividing by
+/// `r` would magnify the solution's error beyond the error of the limit.
 const NEAR_AXIS: f64 = 1e-4;
 
 /// Equations with their conditions, cut into subdomains: a [`Specification`], compiled.

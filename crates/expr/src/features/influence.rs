@@ -11,6 +11,7 @@ use crate::{Binary, MAX_AXES};
 /// A spot is dropped if it changes a coefficient by less than this fraction of the coefficient's size.
 const ROUNDING: f64 = 1e-13;
 
+/// Decides by interval arithmetic whether a break or a spot can change the values of the formulas.
 pub(super) struct Influence<'a> {
     tape: Tape,
     roots: Vec<usize>,

@@ -16,7 +16,7 @@ use crate::{Binary, Expr, MAX_AXES};
 /// The widest gap between 6 Gauss points is 0.24 of the cell, so they meet whatever is wider than this fraction of it.
 const GAUSS_GAP: f64 = 0.25;
 
-/// A formula varies in layers across an axis that has this fraction of its change.
+/// A formula counts as a layer across an axis if over this fraction of its change in a box is along that axis.
 const DOMINANT: f64 = 0.8;
 
 /// The least share of the samples that must see a value. With fewer, luck would decide.
@@ -37,10 +37,10 @@ const EXPLORED_DEPTH: usize = 12;
 /// Once this many boxes of the smallest size are undecided, the formula is degenerate along a curve, as `x == y` is.
 const MAX_DEAD_ENDS: usize = 64;
 
-/// Towards the tip of a wedge, spots shrink without end. Those below this fraction of the domain are dropped...
+/// Towards the tip of a wedge, spots shrink without end. Those near it are dropped below this fraction of the domain.
 const SMALLEST_AT_TIP: f64 = 1.0 / 256.0;
 
-/// ...if they are within this many of their own widths of the tip.
+/// A spot is near the tip of a wedge if it is within this many of its own widths of it.
 const TIP_DISTANCE: f64 = 64.0;
 
 /// Each curved switch is intersected with this many of those that follow it in the formulas.

@@ -32,6 +32,7 @@ pub(super) struct PlanarSwitch {
     pub(super) state: Unary,
 }
 
+/// The subformulas in which to look for breaks and spots, by the kind of search that each needs.
 pub(super) struct Suspects {
     /// The axes of each node of the graph.
     pub(super) axes: Vec<Axes>,

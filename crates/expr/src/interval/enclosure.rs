@@ -142,7 +142,7 @@ impl Enclosure {
     }
 }
 
-/// The operations of some formulas, each after its operands.
+/// The operations of some formulas, each after its operands, to be evaluated at a point or bounded in a box.
 pub(crate) struct Tape(pub(crate) Vec<Node<usize>>);
 
 impl Tape {

@@ -11,6 +11,7 @@ use super::{Error, MAX_DEPTH, MAX_SIZE, MAX_SUM_TERMS, Result, Scope, Span};
 use crate::graph::Node;
 use crate::{Binary, Expr, MAX_AXES, Unary};
 
+/// Expands the syntax tree of one text against a scope, and counts the operations that this takes.
 pub(super) struct Expander<'a> {
     pub(super) scope: &'a Scope,
     text: &'a str,

@@ -112,7 +112,7 @@ impl Scope {
         self
     }
 
-    /// This scope with a name for each of some closures of all its coordinates. It has no others.
+    /// This scope with named closures, which take all its coordinates. All closures must be given in one call.
     #[must_use]
     pub fn with_closures(mut self, named: &[(String, Closure)]) -> Self {
         let list = named.iter().map(|(_, closure)| closure.clone()).collect();

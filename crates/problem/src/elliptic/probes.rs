@@ -15,7 +15,8 @@ const SURFACE_PROBES: usize = 32;
 /// Relative differences below this are rounding errors.
 const ROUNDING: f64 = 1e-10;
 
-/// Checks that every equation is elliptic, and gives the sign that turns the first one's flux up the gradient.
+/// Checks that every equation is elliptic. Gives the sign by which the first subdomain's flux must be multiplied to
+/// point up the gradient, as `k*grad(u)` does with `k > 0`.
 pub(super) fn orientation(problem: &Problem) -> Result<f64, Unfit> {
     let sign = |q| flux_sign(problem, q).map_err(|cause| Site::Equation(q).unfit(problem, cause));
     Ok((0..problem.subdomains.len()).map(sign).collect::<Result<Vec<_>, _>>()?[0])
@@ -125,6 +126,7 @@ pub(super) fn is_on_boundary(problem: &Problem, point: &Point) -> bool {
     (0..125).any(|code| geometry.locate(&(point + 16.0 * geometry.tolerance() * direction(code))).is_none())
 }
 
+/// Each surface, with evenly spread points on it and their normals.
 fn probed(surfaces: &[Surface]) -> impl Iterator<Item = (&Surface, Cloud)> {
     surfaces.iter().map(|surface| {
         let fractions = (0..SURFACE_PROBES).map(|i| [i, 13 * i % SURFACE_PROBES]);
@@ -135,6 +137,7 @@ fn probed(surfaces: &[Surface]) -> impl Iterator<Item = (&Surface, Cloud)> {
     })
 }
 
+/// Whether two fluxes are equal at the points to within rounding, for the trial values of the field and its gradient.
 fn agree(a: &[Expr], b: &[Expr], points: &Cloud) -> bool {
     let [a, b] = [a, b].map(|vector| evaluate(&Vec::from_iter(vector.iter().map(on_trial)), points).concat());
     let size = a.iter().fold(0.0, |size, value| value.abs().max(size));

@@ -90,6 +90,7 @@ impl Problem {
 }
 
 impl Meeting<'_> {
+    /// The first quantity whose continuity the two sides' equations leave ambiguous.
     fn ambiguity(&self) -> Option<Located> {
         let requirements = self.problem.requirements(self.between, Values::Required);
         let [first, second] = self.names();
@@ -162,7 +163,8 @@ impl Meeting<'_> {
     }
 
     /// Whether the factor that was divided out of a flux differs between the sides, and may be a part of the flux.
-    /// It is not if the file shows where the flux's own coefficient is: inside a `div`, or by its being different too.
+    /// It is no part if the flux has a coefficient of its own under the derivative, which stands inside a `div` or
+    /// differs between the sides too.
     fn has_ambiguous_factor(&self, pair: &Pair, factors: &[Expr; 2]) -> bool {
         let has_one_text = self.has_one_text(pair);
         // Two texts may have their terms on opposite sides of the `=`.
@@ -196,6 +198,7 @@ impl Meeting<'_> {
         is_shortened || (highest.order > 0 && self.probes.iter().any(are_opposed))
     }
 
+    /// The cause and the help for a coefficient that differs between the sides and stands outside a derivative.
     fn outside_message(&self, pair: &Pair, coefficients: &[Expr; 2]) -> (String, String) {
         let [first, second] = self.names();
         let found = self.parameter_behind(pair, coefficients);
@@ -234,6 +237,7 @@ impl Meeting<'_> {
         })
     }
 
+    /// Advice with an example of `interfaces.match`. `times`, such as `k*`, goes before the highest derivative.
     fn match_line(&self, pair: &Pair, times: &str) -> String {
         let mut list = self.problem.derivatives_to_match(pair[0].field, pair[0].order);
         list.last_mut().into_iter().for_each(|last| last.insert_str(0, times));
@@ -242,6 +246,7 @@ impl Meeting<'_> {
         format!("say what is continuous, as in `interfaces: {{match: [{}]}}`", list.join(", "))
     }
 
+    /// Whether two formulas have different values at some probe.
     fn disagree(&self, near: &Expr, far: &Expr) -> bool {
         near != far && self.probes.iter().any(|probe| differ(probe.eval(near), probe.eval(far)))
     }
@@ -266,6 +271,7 @@ impl Meeting<'_> {
         &equations[pair[side].equation.min(equations.len() - 1)]
     }
 
+    /// Whether both sides take the quantity from an equation with the same text, so that only parameters differ.
     fn has_one_text(&self, pair: &Pair) -> bool {
         self.equation(pair, 0).text == self.equation(pair, 1).text
     }

@@ -28,6 +28,7 @@ impl Problem {
         conditions
     }
 
+    /// The conditions for one entry of `interfaces.match`, whether or not their fields live on both sides.
     fn on_all_fields(&self, between: [usize; 2], contact: Contact, coupling: &Coupling) -> Vec<InterfaceCondition> {
         let derivative =
             |sides: [&Expr; 2], name| InterfaceCondition::new(sides, contact, name, ConditionKind::Derivative);

@@ -129,8 +129,9 @@ impl Problem {
         }
     }
 
-    /// What the conditions on a subdomain's interfaces and cuts hold besides its equations' own terms. A solver's cells
-    /// should end wherever these formulas jump.
+    /// The formulas that enter the conditions on a subdomain's interfaces and cuts, besides its equations' own terms:
+    /// prescribed jumps, conditions where fields end, and loads. A solver's cells should end wherever these formulas
+    /// jump or kink. Each plane of a load is given as a formula with a kink there.
     pub fn interface_data(&self, subdomain: usize) -> Vec<Expr> {
         let jumps = self.interfaces.jumps.iter().filter(|jump| jump.between.contains(&subdomain));
         let steps = jumps.flat_map(|jump| jump.values.iter().chain(&jump.fluxes)).flatten();
@@ -187,6 +188,7 @@ impl Problem {
         if (0..self.fields.len()).any(lacks_place) { Values::Implied } else { Values::Required }
     }
 
+    /// The conditions that follow from the two sides' equations, with any loads and prescribed jumps added.
     fn derived_conditions(&self, between: [usize; 2], contact: Contact, values: Values) -> Vec<InterfaceCondition> {
         let jump = self.jump(between, contact);
         let loads = self.loads_between(between, contact);

@@ -27,16 +27,16 @@ pub(super) struct Requirements {
     pub(super) tied_fluxes: Vec<usize>,
 }
 
-/// Which fields are continuous in value.
+/// Which fields are matched in value, and in which form the fluxes are given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Values {
-    /// Those that have to be.
+    /// Only the fields that the equations force to be continuous.
     Required,
-    /// In one material, also those that are continuous as a consequence, such as a pressure.
+    /// In one material, also the fields that are continuous as a consequence, such as a pressure.
     Implied,
-    /// Those that have to be even where a load acts. The fluxes stay as the equations write them.
+    /// The fields that must be continuous even where a load acts. The fluxes stay as the equations write them.
     UnderLoad,
-    /// Those that have to be, in one material. Fluxes and moments stay as the equations write them, where they can.
+    /// As `Required`, for one material. Fluxes and moments stay as the equations write them, where they can.
     Conserved,
 }
 
@@ -44,6 +44,7 @@ pub(super) enum Values {
 #[derive(Debug, Default)]
 pub struct DerivedConditions(Mutex<Vec<(Materials, Arc<Requirements>)>>);
 
+/// The key of the cache: the equations of the two sides, and which values are matched.
 type Materials = ([Vec<Equation>; 2], Values);
 
 impl Clone for DerivedConditions {
@@ -53,6 +54,7 @@ impl Clone for DerivedConditions {
 }
 
 impl Problem {
+    /// What must be continuous between two subdomains, from the cache if their equations have met before.
     pub(super) fn requirements(&self, between: [usize; 2], values: Values) -> Arc<Requirements> {
         let equations = between.map(|q| &self.subdomains[q].equations[..]);
         let mut known = self.interfaces.derived.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -182,6 +184,8 @@ fn is_nonconservative(quantity: &Quantity) -> bool {
     !quantity.is_plain && quantity.terms.iter().any(|term| term.weight(&factor).has_fields())
 }
 
+/// Pairs each quantity of the first side with its counterpart on the second. One that has none is paired with zero
+/// or with itself, dropped, or listed as unpaired, depending on what the other side's equations do with its field.
 fn pair_up([near, mut far]: [Vec<Quantity>; 2], equations: [&[Equation]; 2]) -> Requirements {
     let texts = |index: usize| equations.map(|list| list.get(index).map(|equation| &equation.text));
     let has_one_text = |index: usize| texts(index)[0] == texts(index)[1];

@@ -141,6 +141,7 @@ impl<'a> Side<'a> {
         self.conserves && terms.iter().all(|term| term.is_bare && term.weight(&factor).as_constant().is_some())
     }
 
+    /// The normal flux of an equation, without the operands that are known to be continuous. `None` if all of them are.
     fn flux(&self, equation: usize, settled_operands: &[Operand]) -> Option<Quantity> {
         let is_value = |term: &Derivative| self.is_settled(term) && term.order == 0;
         let mut terms = Vec::from_iter(self.at_depth(equation, 1));

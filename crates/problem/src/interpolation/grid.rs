@@ -10,9 +10,9 @@ use super::spline::{CUBIC, Splines};
 const FEW_KINKS: [usize; MAX_AXES + 1] = [0, 256, 32, 8, 4];
 /// A smooth curve with at most this many inner rows gets the edge of a cell at each.
 const FEW_JOINTS: usize = 16;
-/// Of more kinks, only those do at which the values bend by this share of their range...
+/// With more kinks than `FEW_KINKS`, a cell ends only where the values bend by over this share of their range.
 const SHARP: f64 = 1e-3;
-/// ... and in a curve, only if there are at most this many.
+/// A curve with more sharp kinks than this gets the edge of a cell at none of them.
 const MOST_SHARP_KINKS: usize = 4096;
 /// A bend below this share of the range is rounding.
 const STRAIGHT: f64 = 1e-12;

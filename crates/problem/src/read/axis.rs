@@ -47,8 +47,9 @@ impl File<'_> {
         Some(())
     }
 
-    /// Keeps the rules for the boundary off the axis, with a free rule before them. Only a rule that selects the axis
-    /// and nothing else goes before that. `probes` has a cloud for each wall of each subdomain.
+    /// Keeps the boundary rules off the axis, by inserting before them a rule that selects the axis and has no
+    /// condition. A rule that selects the axis and nothing else is moved ahead of it, and so still applies.
+    /// `probes` has a cloud for each wall of each subdomain.
     pub(super) fn free_the_axis(&self, layout: &Layout, subdomains: &mut [Subdomain], probes: &[Vec<Cloud>]) {
         let Some(radial) = self.radial else { return };
         let tolerance = layout.geometry.tolerance();

@@ -75,7 +75,7 @@ impl<'a> File<'a> {
     }
 
     /// Refuses a condition that needs an absent field on a wall, or that holds nowhere though its rule applies. `at_ends`
-    /// are those that hold where a field ends at a neighbour.
+    /// are the conditions that hold where a field ends at a neighbour.
     pub(super) fn check_confined_rules(&self, subdomains: &mut [Subdomain], at_ends: BTreeSet<ConditionItem>) {
         let nodes = self.root.get("boundary").map_or(&[][..], Node::items);
         let written = |rule: usize| nodes[rule].get("condition").map(written_conditions).unwrap_or_default();

@@ -87,7 +87,7 @@ impl Reader<'_> {
         self.with_fields(node, self.parse(node, WHAT, |text| parse(scope, text))?)
     }
 
-    /// The components of one equation, unless any of them has no field.
+    /// Passes on the components of one equation, or refuses them if any has no field.
     pub(super) fn with_fields(&self, node: &Node, components: Vec<Equation>) -> Option<Vec<Equation>> {
         let Some(idle) = components.iter().map(Equation::residual).find(|residual| !residual.has_fields()) else {
             return Some(components);

@@ -11,8 +11,9 @@ use crate::load::{PlaneLoad, PointSource};
 use crate::problem::Problem;
 use crate::yaml::Node;
 
-/// By the number of its delta functions, the width of a source as a share of the domain's least extent. Within its reach
-/// lies about a millionth of a square or a cube, which is the share below which a cell counts less in the norm of the error.
+/// The width of a point source as a share of the domain's least extent, indexed by the number of its delta functions.
+/// A source then covers about a millionth of a square or a cube. Cells below that share of the domain count less in
+/// the norm of the error.
 const WIDTHS: [f64; 4] = [0.0, 0.0, 1e-4, 1e-3];
 /// Two planes are either the same, or this share of the domain's size apart.
 const LEAST_GAP: f64 = 1e-6;

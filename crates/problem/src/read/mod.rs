@@ -63,7 +63,7 @@ use crate::specification::{Part, Resources, Specification};
 use crate::subdomain::{Subdomain, SubdomainNet, SubdomainParts};
 use crate::yaml::{self, Entry, Node, Value};
 
-/// `is_saved` says whether the problem comes from a run folder; see [`crate::Loader::saved`].
+/// Compiles a tree. `is_saved` says whether the problem comes from a run folder; see [`crate::Loader::saved`].
 pub(crate) fn problem(root: &Node, resources: &Resources, is_saved: bool) -> Result<Problem, Diagnostics> {
     let report = Report::default();
     let problem = File::new(root, resources, is_saved, &report).and_then(|file| file.completed()?.problem());

@@ -92,7 +92,7 @@ impl Reader<'_> {
         }))
     }
 
-    /// `columns` are the table's columns of noise. The result is `Some(None)` for noise that is unknown.
+    /// The noise of one field's readings; `Some(None)` if it is unknown. `columns` are the table's columns of noise.
     fn noise_of_field(&self, node: &Node, field: &str, columns: &[&str], table: &Table<'_>) -> Option<Option<Noise>> {
         let text = self.report.text(node, "a number or a column's name")?;
         if let Some(index) = columns.iter().position(|column| *column == text) {

@@ -1,4 +1,5 @@
-//! The keys for numbers that go into a solve or come out of it: unknown constants, data, a reference and outputs.
+//! The keys for numbers that go into a solve or come out of it: unknown constants, an eigenvalue, data, functions from
+//! tables, a reference and outputs.
 
 use indexmap::IndexMap;
 

@@ -1,4 +1,4 @@
-//! The leaves of a specification: formulas, and settings that a subdomain may take back.
+//! The leaves of a specification: formulas, and settings that a subdomain may override or clear.
 
 use indexmap::IndexMap;
 use serde_yaml::Value;

@@ -66,6 +66,7 @@ pub(super) fn select(header: &Header, request: &Request<'_>) -> Result<Vec<Vec<C
     instants.into_iter().map(columns_at).collect()
 }
 
+/// Makes the wanted columns from the headings of one header.
 struct Selection<'a> {
     header: &'a Header,
     request: &'a Request<'a>,
