@@ -70,6 +70,7 @@ fn slope(op: Unary, f: &Expr, a: &Expr) -> Expr {
         Unary::Abs => a.apply(Unary::Sign),
         Unary::Sign | Unary::Floor => Expr::constant(0.0),
         Unary::Erf => (-(a * a)).apply(Unary::Exp) * FRAC_2_SQRT_PI,
+        Unary::Erfc => (-(a * a)).apply(Unary::Exp) * -FRAC_2_SQRT_PI,
     }
 }
 

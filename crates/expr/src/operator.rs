@@ -37,6 +37,8 @@ pub enum Unary {
     Floor,
     /// The error function.
     Erf,
+    /// One less the error function, with all its digits where that is tiny.
+    Erfc,
 }
 
 impl Unary {
@@ -62,6 +64,7 @@ impl Unary {
             Self::Sign => x.signum(),
             Self::Floor => x.floor(),
             Self::Erf => libm::erf(x),
+            Self::Erfc => libm::erfc(x),
         }
     }
 }

@@ -68,8 +68,14 @@ pub(crate) fn enriched(mesh: &[Element]) -> Vec<Element> {
 }
 
 /// The lowest degree in space that leaves a cell more free polynomials than its faces have constraints.
+///
+/// In the plane, a plate's four faces hold 24 moments, and a degree of 7 is the first to leave more free: 26.
 fn lowest_degree(formulation: &Formulation) -> usize {
-    if formulation.dimension == 0 { 0 } else { formulation.space_order.max(2) + 2 }
+    match (formulation.dimension, formulation.space_order) {
+        (0, _) => 0,
+        (2.., 4) => 7,
+        (_, order) => order.max(2) + 2,
+    }
 }
 
 impl Element {

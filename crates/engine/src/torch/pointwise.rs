@@ -74,6 +74,7 @@ fn unary(function: Unary, x: &Tensor) -> Result<Tensor, TchError> {
         Unary::Sign => x.f_sign(),
         Unary::Floor => x.f_floor(),
         Unary::Erf => x.f_erf(),
+        Unary::Erfc => x.f_erfc(),
     }
 }
 

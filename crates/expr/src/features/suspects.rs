@@ -137,7 +137,7 @@ fn peaks_of(expr: &Expr, domain: &Region) -> Vec<Expr> {
         Node::Unary(Unary::Exp, a) => with_front(a),
         Node::Unary(Unary::Sinh | Unary::Cosh | Unary::Floor, _) => vec![expr.clone()],
         Node::Unary(Unary::Tanh, a) => vec![bell(a, 0.5)],
-        Node::Unary(Unary::Erf, a) => vec![bell(a, 1.0)],
+        Node::Unary(Unary::Erf | Unary::Erfc, a) => vec![bell(a, 1.0)],
         Node::Unary(Unary::Atan, a) => vec![(a * a + 1.0).reciprocal()],
         Node::Binary(Binary::Atan2, a, b) => vec![(a * a + b * b).reciprocal()],
         Node::Binary(Binary::Pow, base, exponent) => match exponent.as_constant() {

@@ -78,6 +78,7 @@ impl Enclosure {
             Unary::Abs => a.apply(Unary::Sign),
             Unary::Sign | Unary::Floor => Interval::ALL,
             Unary::Erf => (-a.square()).apply(Unary::Exp) * Interval::point(FRAC_2_SQRT_PI),
+            Unary::Erfc => (-a.square()).apply(Unary::Exp) * Interval::point(-FRAC_2_SQRT_PI),
         };
         Self::chain(values, op.apply(operand.at_centre), &[(operand, derivative)])
     }

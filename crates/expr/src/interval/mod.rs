@@ -153,7 +153,7 @@ impl Interval {
             Unary::Log | Unary::Sqrt => self.restricted_to(0.0, f64::INFINITY).monotonic(function),
             Unary::Abs | Unary::Cosh => self.abs().monotonic(function),
             Unary::Neg | Unary::Tan | Unary::Atan | Unary::Sinh | Unary::Tanh => self.monotonic(function),
-            Unary::Exp | Unary::Sign | Unary::Floor | Unary::Erf => self.monotonic(function),
+            Unary::Exp | Unary::Sign | Unary::Floor | Unary::Erf | Unary::Erfc => self.monotonic(function),
         }
     }
 

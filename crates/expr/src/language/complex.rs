@@ -82,7 +82,9 @@ impl Complex {
             Unary::Cosh => parts(product(Unary::Cosh, Unary::Cos), product(Unary::Sinh, Unary::Sin)),
             Unary::Tan => &self.apply(Unary::Sin)? / &self.apply(Unary::Cos)?,
             Unary::Tanh => &self.apply(Unary::Sinh)? / &self.apply(Unary::Cosh)?,
-            Unary::Asin | Unary::Acos | Unary::Atan | Unary::Sign | Unary::Floor | Unary::Erf => return None,
+            Unary::Asin | Unary::Acos | Unary::Atan | Unary::Sign | Unary::Floor | Unary::Erf | Unary::Erfc => {
+                return None;
+            }
         })
     }
 

@@ -148,7 +148,7 @@ impl<'a> Expander<'a> {
                 Some(power) => power.into(),
                 None => result.combine(op, &right, &span)?,
             };
-            self.spend(result.entries.len() - 1)?;
+            self.spend(result.entries.len().saturating_sub(1))?;
             self.check_finite(&result, &span)?;
         }
         Ok(result)
@@ -332,6 +332,9 @@ fn not(test: &Expr) -> Expr {
 }
 
 fn compare(op: Comparison, a: &Expr, b: &Expr, tolerance: f64) -> Expr {
+    // `tolerance` is a length. Two numbers may be of any kind and size, so they must agree but for rounding.
+    let numbers = a.as_constant().zip(b.as_constant());
+    let tolerance = numbers.map_or(tolerance, |(a, b)| 1e-12 * a.abs().max(b.abs()));
     let equal = || (a - b).equals_zero(tolerance);
     match op {
         Comparison::Less => a.combine(Binary::Less, b),

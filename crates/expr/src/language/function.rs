@@ -58,7 +58,7 @@ const RESERVED: &[(&str, Function)] = {
         ("floor", Primitive(Unary::Floor)),
         ("ceil", OfOne(|x| -(-x).apply(Unary::Floor))),
         ("erf", Primitive(Unary::Erf)),
-        ("erfc", OfOne(|x| -x.apply(Unary::Erf) + 1.0)),
+        ("erfc", Primitive(Unary::Erfc)),
         ("pow", Function::Pow),
         ("atan2", OfTwo(|y, x| y.combine(Binary::Atan2, x))),
         ("hypot", OfTwo(|x, y| (x * x + y * y).apply(Unary::Sqrt))),

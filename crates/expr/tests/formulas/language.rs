@@ -56,6 +56,9 @@ fn functions_agree_with_the_standard_library() {
         // Abramowitz and Stegun, table 7.1.
         ("erf(1)", 0.842_700_792_9),
         ("erfc(1)", 0.157_299_207_1),
+        ("exp(49)*erfc(7)", 0.079_800_054_329),
+        ("1e-12 == 0", 0.0),
+        ("0.1 + 0.2 == 0.3", 1.0),
         ("atan2(1, -1)", 0.75 * PI),
         ("hypot(3, 4) + pow(2, 3)", 13.0),
         ("min(3, 1, 2) + max(3, 5)", 6.0),

@@ -81,6 +81,7 @@ impl Problem {
         let has_moments = derived.iter().any(|condition| self.order_in_space(&condition.formula) > 1);
         let mut listed = Vec::new();
         for (index, coupling) in couplings.iter().enumerate() {
+            let earlier = listed.len();
             match coupling {
                 // Each side's own equations make its residuals vanish.
                 Coupling::Residual => {}
@@ -90,7 +91,7 @@ impl Problem {
                 _ => listed.extend(self.coupling_conditions(between, contact, coupling)),
             }
             if let (Coupling::Formula(_), Some(text)) = (coupling, self.interfaces.written.get(index)) {
-                listed.last_mut()?.name = format!("`{text}`");
+                listed[earlier..].iter_mut().for_each(|condition| condition.name = format!("`{text}`"));
             }
         }
         let probes = self.distinct_normals(between, contact);

@@ -1,6 +1,7 @@
 //! The `constraints` key, and the integrals that formulas have called.
 
 use seamline_expr::{Equation, Scope, Var, WrittenIntegral};
+use seamline_sampling::Cloud;
 
 use super::layout::Layout;
 use super::outputs::OutputReader;
@@ -10,6 +11,9 @@ use crate::integral::Integral;
 use crate::limits;
 use crate::problem::Problem;
 use crate::yaml::{Node, Value};
+
+/// The steps in which the time is searched for a constraint that leaves a table.
+const INSTANTS: usize = 1000;
 
 impl Reader<'_> {
     /// The equations between integrals.
@@ -87,9 +91,30 @@ impl File<'_> {
         Node { value: Value::Text(call.text[span.clone()].to_owned()), place }
     }
 
+    /// Refuses a constraint that asks a table for a value outside it, or that might.
+    fn check_tables_in_constraints(&self, problem: &Problem) {
+        let [first, last] = problem.span().unwrap_or_default();
+        let times = (0..=INSTANTS).map(|step| first + (last - first) * step as f64 / INSTANTS as f64);
+        let mut columns = vec![vec![0.0; INSTANTS + 1]; self.coordinates.len()];
+        columns.extend(problem.time.is_some().then(|| times.collect()));
+        let points = Cloud::new(columns);
+        for constraint in &problem.constraints {
+            let node = node_with_text(self.root.node, &constraint.text).unwrap_or(self.root.node);
+            let residual = constraint.residual();
+            let arguments = residual.tables().into_iter().flat_map(|table| residual.excess_over(&table).vars());
+            if arguments.into_iter().any(|var| matches!(var, Var::Unknown(_))) {
+                let error = node.error("in a constraint, the argument of a table cannot depend on an unknown");
+                self.report.add(error.with_help("write the function as a formula"));
+            } else {
+                self.check_within_tables(node, &residual, &points);
+            }
+        }
+    }
+
     /// Refuses integrals in a problem whose method cannot take them.
     pub(super) fn check_integrals(&self, problem: &Problem) {
         let Some(first) = self.integrals.written().into_iter().next() else { return };
+        self.check_tables_in_constraints(problem);
         let (message, help) = if problem.trains_networks() {
             ("trained networks cannot solve a problem with an integral", "remove `net` and `phases`, to solve on cells")
         } else if problem.eigenvalue.is_some() {

@@ -66,10 +66,12 @@ fn panels(run: &Run, interface: &Interface) -> Option<Vec<Lines>> {
     ];
     if let Some((label, positions, points)) = course {
         let [near, far] = interface.between.map(|subdomain| run.solution.model.fields(subdomain).at(&points));
+        let goes_on =
+            |&(field, _): &(usize, _)| interface.between.iter().all(|&own| problem.subdomains[own].lives[field]);
         let jump = |(field, name): (usize, &String)| {
             Series::new(name, pairs(&positions, &distances(&near[field], &far[field])))
         };
-        let jumps = (0..MOST_QUANTITIES).zip(&problem.fields).map(jump);
+        let jumps = problem.fields.iter().enumerate().filter(goes_on).take(MOST_QUANTITIES).map(jump);
         panels.push(
             jumps.fold(Lines::new(format!("Along {place}"), Axis::linear(label), Axis::log("jump")), Lines::series),
         );

@@ -100,7 +100,10 @@ pub(super) fn scores(problem: &Problem, oracle: &Oracle, model: &Model) -> Resul
         }
         let [near, far] = interface.between.map(|subdomain| model.fields(subdomain).at(&points));
         let target = Target { values: oracle.at(interface.between[0], &points), points };
-        let error = target.relative(|field, point, _| near[field][point] - far[field][point]);
+        let goes_on =
+            |field: usize| interface.between.iter().all(|&subdomain| problem.subdomains[subdomain].lives[field]);
+        let error = target
+            .relative(|field, point, _| if goes_on(field) { near[field][point] - far[field][point] } else { 0.0 });
         scores.interface_l2.push((Term::Interface(interface.between).place(problem), finite(error)));
     }
     Ok(Some(scores))

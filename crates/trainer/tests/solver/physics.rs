@@ -86,6 +86,17 @@ fn a_solution_that_leaves_its_table_is_doubted() {
 }
 
 #[test]
+fn a_constraint_cannot_leave_a_table_unseen() {
+    let rod = Statement::new(&["x"]).function("k", "m, k\n0, 1\n2, 2", Interpolation::Linear);
+    let rod = rod.domain(Form::cuboid(&[[0.0, 1.0]])).equation("u_xx = -1").elsewhere(&["u = 0"]);
+    let rod = rod.set(&["unknowns", "c"], 1.0);
+    for (constraint, cause) in [("k(c)*integral(u) = 1", "an unknown"), ("c*k(integral(u)) = 1", "an integral")] {
+        let faults = rod.clone().constraint(constraint).load().unwrap_err().to_string();
+        assert!(faults.contains(cause), "{faults}");
+    }
+}
+
+#[test]
 fn one_row_of_a_long_table_is_not_missed() {
     let rows =
         String::from_iter((0..=5000).map(|row| format!("{}, {}\n", f64::from(row) / 5000.0, u8::from(row == 1234))));
