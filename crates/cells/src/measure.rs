@@ -18,7 +18,7 @@ use crate::space::{AtSites, Loads, Space};
 
 /// A field that varies by less than this share of what the other fields give it, and by no more than ten times its own
 /// error, is taken to be constant.
-const NEGLIGIBLE: f64 = 1e-5;
+pub(crate) const NEGLIGIBLE: f64 = 1e-5;
 
 /// The first Newton step in the richer space.
 pub(crate) struct FirstStep<'s> {

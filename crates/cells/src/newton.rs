@@ -6,6 +6,7 @@
 use crate::budget::{Budget, Failure};
 use crate::dense::{largest, moved};
 use crate::linear::{About, Correction, Linearised};
+use crate::measure::NEGLIGIBLE;
 use crate::space::{Loads, Space};
 
 /// A factorisation is kept while each correction is at most this share of the one before.
@@ -59,10 +60,11 @@ impl Newton<'_> {
             if variation > 1e-12 * level { variation } else { level }
         });
         let mut least = Vec::from_iter(least);
-        // The components of a field share a scale, so that one which is zero is not measured against its own rounding.
+        // A component that is next to zero takes the scale of its whole field, and not that of its own rounding.
         for field in &space.formulation.problem.declared_fields {
             let components = &mut least[field.components.clone()];
-            components.fill(largest(components.iter().copied()));
+            let whole = largest(components.iter().copied());
+            components.iter_mut().filter(|own| **own < NEGLIGIBLE * whole).for_each(|own| *own = whole);
         }
         let least_scales = &least;
         let mut linearised = Linearised::new(
