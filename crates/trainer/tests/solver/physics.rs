@@ -113,8 +113,10 @@ fn a_vector_gives_the_same_answer_as_its_components() {
     let square =
         Statement::new(&["x", "y"]).domain(Form::cuboid(&[[0.0, 1.0]; 2])).set(&["training", "tolerance"], 1e-3);
     let whole = square.clone().field("u", FieldKind::Vector).equation("lap(u) + 2*grad(div(u)) = [1, x]");
-    let parts =
-        square.fields(&["a", "b"]).equation("lap(a) + 2*(a_xx + b_xy) = 1").equation("lap(b) + 2*(a_xy + b_yy) = x");
+    let parts = square
+        .fields(&["a", "b"])
+        .equation("lap(a) + 2*diff(a_x + b_y, x) = 1")
+        .equation("lap(b) + 2*diff(a_x + b_y, y) = x");
     let [whole, parts] =
         [(whole.elsewhere(&["u = 0"]), "u.y"), (parts.elsewhere(&["a = 0", "b = 0"]), "b")].map(|(statement, name)| {
             let problem = statement.load().unwrap();
