@@ -25,7 +25,7 @@ mod thickness;
 mod unknown_fields;
 
 pub use answer::{Answer, Doubt, Estimate, Inferred, Source};
-pub use judge::{Derivatives, Judgement, Subject, judge};
+pub use judge::{Derivatives, Judgement, Sample, Subject, distance, judge, sample};
 pub use modes::Mode;
 pub use solver::{Error, Fields, Settings, Solver, State, Stop};
 

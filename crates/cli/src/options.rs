@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use seamline_pde_zoo::{Diagnostics, Problem, Source};
-use seamline_trainer::{Backend, Device, GridFree, Ranks};
+use seamline_pde_zoo::{Diagnostics, Problem, Range, Source};
+use seamline_trainer::{Backend, Device, GridFree, Ranks, Run};
 
 use crate::failure::Failure;
 
@@ -85,6 +85,40 @@ impl ProblemArgs {
     pub(crate) fn load(&self) -> Result<Problem, Diagnostics> {
         self.source().load()
     }
+}
+
+/// Values for the ranges of a run.
+#[derive(Args)]
+pub(crate) struct RangeValues {
+    /// Fixes a range, as in h=20; may be repeated, or list several with commas between them
+    #[arg(long = "at", value_name = "RANGE=VALUE", value_delimiter = ',', value_parser = range_value)]
+    pub(crate) given: Vec<(String, f64)>,
+}
+
+impl RangeValues {
+    /// The value of each range that has one.
+    pub(crate) fn by_range(&self, run: &Run) -> Result<Vec<Option<f64>>, Failure> {
+        Ok(Range::by_name(&run.problem.ranges, &self.given)?)
+    }
+
+    /// The value of every range.
+    pub(crate) fn all(&self, run: &Run) -> Result<Vec<f64>, Failure> {
+        let values = run.problem.ranges.iter().zip(self.by_range(run)?);
+        let missing = |range: &Range| seamline_results::Error::FreeRange(range.name.clone()).into();
+        values.map(|(range, value)| value.ok_or_else(|| missing(range))).collect()
+    }
+
+    /// The run with every range fixed.
+    pub(crate) fn fix(&self, run: Run) -> Result<Run, Failure> {
+        let values = self.all(&run)?;
+        Ok(if values.is_empty() { run } else { run.at(&values)? })
+    }
+}
+
+fn range_value(argument: &str) -> Result<(String, f64), &'static str> {
+    let (name, value) = argument.split_once('=').ok_or("expected a range and its value, such as h=20")?;
+    let value = value.trim().parse().ok().filter(|value: &f64| value.is_finite());
+    Ok((name.trim().to_owned(), value.ok_or("expected a number after `=`")?))
 }
 
 /// Parses a time limit.

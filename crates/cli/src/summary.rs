@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use seamline_trainer::{Balance, Eigenvalue, Estimate, OutputValue, Run, Solution, Summary};
+use seamline_trainer::{Balance, Eigenvalue, Estimate, Model, OutputValue, Run, Solution, Summary};
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
@@ -26,7 +26,7 @@ pub fn json(Solution { model, summary, .. }: &Solution, folder: Option<&Path>) -
         "seconds": summary.seconds,
         "steps": summary.steps,
         "ms_per_step": summary.ms_per_step,
-        "parameters": model.parameters().len(),
+        "parameters": model.size(),
         "seed": summary.seed,
         "slabs": model.slabs(),
         "unknowns": by_unknown(|unknown| Some(unknown.value)),
@@ -41,6 +41,13 @@ pub fn json(Solution { model, summary, .. }: &Solution, folder: Option<&Path>) -
     if !summary.eigenvalues.is_empty() {
         object["eigenvalues"] = summary.eigenvalues.iter().map(|eigenvalue| eigenvalue.value).collect();
         object["eigenvalue_errors"] = summary.eigenvalues.iter().map(|eigenvalue| eigenvalue.error).collect();
+    }
+    if let Model::Family { family, .. } = model {
+        let names = || family.ranges().iter().map(|range| range.name.clone());
+        let worst = family.accuracy.as_ref().map(|own| Value::from_iter(names().zip(own.worst.iter().copied())));
+        object["ranges"] = names().zip(family.ranges().iter().map(|range| json!(range.span))).collect();
+        object["worst_values"] = json!(worst);
+        object["solves"] = family.members().len().into();
     }
     if let Some(scores) = &summary.scores {
         object["relative_l2"] = scores.relative_l2.iter().cloned().collect();
@@ -60,10 +67,14 @@ pub fn text(summary: &Summary, folder: Option<&Path>) -> String {
     lines.extend(verdict.doubts.iter().map(|doubt| format!("doubt: {doubt}")));
     lines.extend(verdict.notes.iter().map(|note| format!("note: {note}")));
     lines.extend(summary.unknowns.iter().map(estimate));
-    lines.extend(summary.eigenvalues.iter().zip(1..).map(|(&Eigenvalue { value, error }, mode)| {
-        output_line(&OutputValue { name: format!("eigenvalue {mode}"), value, error })
-    }));
-    lines.extend(summary.outputs.iter().map(output_line));
+    lines.extend(
+        summary
+            .eigenvalues
+            .iter()
+            .zip(1..)
+            .map(|(&Eigenvalue { value, error }, mode)| value_line(&format!("eigenvalue {mode}"), value, error)),
+    );
+    lines.extend(summary.outputs.iter().map(|output| value_line(&output.name, output.value, output.error)));
     lines.extend(section("estimated relative L2 error", largest_first(&summary.estimated_error)));
     if let Some(scores) = scores {
         lines.extend(section("relative L2 error", largest_first(&scores.relative_l2)));
@@ -82,10 +93,11 @@ fn with_error(name: &str, value: f64, error: f64) -> String {
     format!("{name} = {value:.decimals$e} ± {error:.1e}")
 }
 
-fn output_line(OutputValue { name, value, error }: &OutputValue) -> String {
+/// A named number with its error.
+pub(crate) fn value_line(name: &str, value: f64, error: Option<f64>) -> String {
     match error {
         _ if !value.is_finite() => format!("{name} has no finite value"),
-        Some(error) => with_error(name, *value, *error),
+        Some(error) => with_error(name, value, error),
         None => format!("{name} = {value:.7e}, with an unknown error"),
     }
 }

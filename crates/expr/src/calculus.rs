@@ -22,7 +22,7 @@ impl Expr {
     }
 
     /// Forward mode, from the derivative of each variable.
-    fn differentiate(&self, seed: impl Fn(Var) -> Expr) -> Self {
+    pub(crate) fn differentiate(&self, seed: impl Fn(Var) -> Expr) -> Self {
         let zero = Self::constant(0.0);
         self.fold(|f, derivatives: Node<&Expr>| match (f.node(), derivatives.clone()) {
             (_, Node::Var(var)) => seed(var),

@@ -156,6 +156,13 @@ impl Decomposition {
         &self.interfaces
     }
 
+    /// Every face of the boundary and of the interfaces, with the subdomains on its two sides. On the boundary, those
+    /// are the same.
+    pub fn faces(&self) -> impl Iterator<Item = ([usize; 2], &Surface)> {
+        let outer = (0..self.regions.len()).flat_map(|q| self.boundary(q).iter().map(move |face| ([q, q], face)));
+        outer.chain(self.interfaces().iter().flat_map(|own| own.surfaces.iter().map(|face| (own.between, face))))
+    }
+
     /// The first subdomain that holds the point, within the tolerance.
     pub fn locate(&self, point: &Point) -> Option<usize> {
         let near = self.index.near(Bounds::around(*point, self.tolerance, self.dimension()));

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod error;
+mod family;
 mod folder;
 pub mod format;
 mod history;
@@ -28,6 +29,7 @@ pub use outputs::{Balance, OutputValue};
 pub use run::{Run, Solution};
 pub use sampler::Sampler;
 pub use scale::{FieldScale, UnknownScale, with_unknowns};
+pub use seamline_ranges::Family;
 pub use summary::{Eigenvalue, Estimate, Scores, Stop, Summary};
 pub use term::Term;
 pub use verdict::{Check, Quantity, Verdict};

@@ -9,16 +9,19 @@ use seamline_sampling::Cloud;
 /// Points, each with the subdomain whose model and parameters apply there.
 #[derive(Clone, Debug)]
 pub struct Located {
-    /// One column for each of the problem's variables.
+    /// One column for each of the problem's [inputs](Problem::inputs).
     pub points: Cloud,
-    /// `None` outside the domain.
+    /// `None` outside the domain, or outside a range.
     pub subdomains: Vec<Option<usize>>,
 }
 
 impl Located {
     /// Gives each point the first subdomain that holds it.
     pub fn new(problem: &Problem, points: Cloud) -> Self {
-        let subdomains = (0..points.len()).into_par_iter().map(|point| problem.locate(&points.row(point))).collect();
+        let subdomains = match problem.ranges.is_empty() {
+            true => (0..points.len()).into_par_iter().map(|point| problem.locate(&points.row(point))).collect(),
+            false => locate_with_ranges(problem, &points),
+        };
         Self { points, subdomains }
     }
 
@@ -26,6 +29,28 @@ impl Located {
     pub fn gather(&self, columns: usize, evaluate: impl Fn(usize, &Cloud) -> Vec<Vec<f64>> + Sync) -> Vec<Vec<f64>> {
         gather(&self.points, self.subdomains.iter().copied(), columns, evaluate)
     }
+}
+
+/// Locates each point in the domain that its own values of the ranges give.
+fn locate_with_ranges(problem: &Problem, points: &Cloud) -> Vec<Option<usize>> {
+    let axes = problem.variables().len();
+    let mut subdomains = vec![None; points.len()];
+    let Some(columns) = points.coordinates.get(axes..axes + problem.ranges.len()) else { return subdomains };
+    let ranges = || problem.ranges.iter().zip(columns);
+    let mut by_shape = BTreeMap::<Vec<u64>, Vec<usize>>::new();
+    for point in (0..points.len()).filter(|&point| ranges().all(|(range, column)| range.contains(column[point]))) {
+        let moving = ranges().filter(|(range, _)| range.moves_shapes);
+        by_shape.entry(moving.map(|(_, column)| column[point].to_bits()).collect()).or_default().push(point);
+    }
+    let locate = |(shape, members): (&Vec<u64>, &Vec<usize>)| {
+        let own = (!shape.is_empty()).then(|| problem.at(&points.row(members[0])[axes..][..columns.len()]));
+        let Ok(own) = own.transpose() else { return Vec::new() };
+        let own = own.as_ref().unwrap_or(problem);
+        members.par_iter().map(|&point| (point, own.locate(&points.row(point)[..axes]))).collect()
+    };
+    let found: Vec<Vec<_>> = by_shape.par_iter().map(locate).collect();
+    found.into_iter().flatten().for_each(|(point, subdomain)| subdomains[point] = subdomain);
+    subdomains
 }
 
 /// Sorts points into their `groups`, evaluates each group by itself, and puts the values back in the points' order.

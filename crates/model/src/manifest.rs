@@ -1,11 +1,13 @@
 //! A model as two files: its structure in `run.json`, beside the summary, and its numbers in `weights.safetensors`.
 
 use std::io;
+use std::sync::Arc;
 
 use safetensors::SafeTensors;
 use seamline_nets::Cells;
 use seamline_problem::Problem;
-use serde::Deserialize;
+use seamline_ranges::Family;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::error::Cause;
@@ -37,12 +39,16 @@ impl Manifest {
                     "summary": summary,
                 }))?
             }
-            // There may be 100,000 cells, so they come last and on one line.
             Model::Cells { cells, .. } => {
-                let head = serde_json::to_string_pretty(&json!({"format": VERSION, "summary": summary}))?;
-                let head = head.strip_suffix("\n}").expect("an object ends with a brace");
-                let structure = Cells::new(cells.fields(), cells.cells().to_vec(), Vec::new());
-                format!("{head},\n  \"cells\": {}\n}}", serde_json::to_string(&structure)?)
+                on_last_line(summary, "cells", &Cells::new(cells.fields(), cells.cells().to_vec(), Vec::new()))?
+            }
+            Model::Family { values: Some(_), .. } => {
+                return Err(io::Error::other("a run at fixed values cannot be saved; save the run with its ranges"));
+            }
+            Model::Family { family, values: None } => {
+                let mut structure = Family::clone(family);
+                structure.coefficients_mut().for_each(Vec::clear);
+                on_last_line(summary, "family", &structure)?
             }
         };
         Ok(text.into_bytes())
@@ -57,15 +63,24 @@ impl Manifest {
         struct Contents {
             summary: Summary,
             cells: Option<Cells>,
+            family: Option<Family>,
         }
         format::check_version(serde_json::from_slice::<Version>(bytes)?.format)?;
-        let Contents { summary, cells } = serde_json::from_slice(bytes)?;
-        let model = match cells {
-            Some(cells) => Model::Cells { cells, unknowns: Vec::new() },
-            None => Model::Networks(serde_json::from_slice(bytes)?),
+        let Contents { summary, cells, family } = serde_json::from_slice(bytes)?;
+        let model = match (cells, family) {
+            (Some(cells), _) => Model::Cells { cells, unknowns: Vec::new() },
+            (_, Some(family)) => Model::Family { family: family.into(), values: None },
+            _ => Model::Networks(serde_json::from_slice(bytes)?),
         };
         Ok(Self { model, summary })
     }
+}
+
+/// The text of a manifest with a model that may have 100,000 cells, and so comes last and on one line.
+fn on_last_line(summary: &Summary, key: &str, structure: &impl Serialize) -> io::Result<String> {
+    let head = serde_json::to_string_pretty(&json!({"format": VERSION, "summary": summary}))?;
+    let head = head.strip_suffix("\n}").expect("an object ends with a brace");
+    Ok(format!("{head},\n  \"{key}\": {}\n}}", serde_json::to_string(structure)?))
 }
 
 /// The names of the tensors of a model of cells.
@@ -74,6 +89,10 @@ const UNKNOWNS: &str = "unknowns";
 
 fn network_tensor(index: usize) -> String {
     format!("network.{index}")
+}
+
+fn member_tensor(index: usize) -> String {
+    format!("member.{index}")
 }
 
 /// Modes count from 1.
@@ -89,6 +108,10 @@ pub(crate) fn write_weights(model: &Model, modes: &[Vec<f64>]) -> io::Result<Vec
         }
         Model::Cells { cells, unknowns } => {
             vec![(COEFFICIENTS.to_owned(), &cells.coefficients), (UNKNOWNS.to_owned(), unknowns)]
+        }
+        Model::Family { family, .. } => {
+            let members = family.members().iter().enumerate();
+            members.map(|(index, member)| (member_tensor(index), &member.cells.coefficients[..])).collect()
         }
     };
     arrays.extend(modes.iter().enumerate().map(|(index, mode)| (mode_tensor(index), &mode[..])));
@@ -110,6 +133,12 @@ pub(crate) fn read_weights(model: &mut Model, problem: &Problem, bytes: &[u8]) -
         Model::Cells { cells, unknowns } => {
             cells.coefficients = array(COEFFICIENTS, cells.parameters())?;
             *unknowns = array(UNKNOWNS, problem.unknowns.len())?;
+        }
+        Model::Family { family, .. } => {
+            let counts = Vec::from_iter(family.members().iter().map(|member| member.cells.parameters()));
+            for (index, coefficients) in Arc::make_mut(family).coefficients_mut().enumerate() {
+                *coefficients = array(&member_tensor(index), counts[index])?;
+            }
         }
     }
     Ok(())

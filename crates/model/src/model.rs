@@ -1,7 +1,10 @@
 //! An approximate solution, whichever solver made it.
 
+use std::sync::Arc;
+
 use seamline_nets::Cells;
 use seamline_problem::Problem;
+use seamline_ranges::Family;
 
 use crate::networks::Networks;
 
@@ -17,14 +20,31 @@ pub enum Model {
         /// The value of each unknown constant.
         unknowns: Vec<f64>,
     },
+    /// Solutions at many values of a problem's ranges, interpolated.
+    Family {
+        /// The solutions.
+        family: Arc<Family>,
+        /// The values at which [`Run::at`](crate::Run::at) has fixed the ranges. Without them, each point has its own.
+        values: Option<Vec<f64>>,
+    },
 }
 
 impl Model {
-    /// The numbers that were fitted: the networks' parameters, or the cells' coefficients.
+    /// The numbers that were fitted: the networks' parameters, or the cells' coefficients. Of a family, they are those
+    /// of its first member.
     pub fn parameters(&self) -> &[f64] {
         match self {
             Self::Networks(networks) => &networks.parameters,
             Self::Cells { cells, .. } => &cells.coefficients,
+            Self::Family { family, .. } => &family.members()[0].cells.coefficients,
+        }
+    }
+
+    /// How many numbers were fitted in all.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Family { family, .. } => family.members().iter().map(|own| own.cells.coefficients.len()).sum(),
+            _ => self.parameters().len(),
         }
     }
 
@@ -33,6 +53,7 @@ impl Model {
         match self {
             Self::Networks(networks) => networks.slabs(),
             Self::Cells { cells, .. } => cells.cuts().len() + 1,
+            Self::Family { family, .. } => family.members()[0].cells.cuts().len() + 1,
         }
     }
 
@@ -41,6 +62,7 @@ impl Model {
         match self {
             Self::Networks(networks) => networks.inferred(),
             Self::Cells { unknowns, .. } => unknowns.clone(),
+            Self::Family { .. } => Vec::new(),
         }
     }
 
@@ -48,18 +70,25 @@ impl Model {
     pub fn as_networks(&self) -> Option<&Networks> {
         match self {
             Self::Networks(networks) => Some(networks),
-            Self::Cells { .. } => None,
+            _ => None,
         }
     }
 
     /// Whether the model's structure is well formed, and has a problem's axes, subdomains and fields.
     pub(crate) fn fits(&self, problem: &Problem) -> bool {
+        let dimension = problem.coordinates.len();
+        let cells_fit = |cells: &Cells| {
+            cells.fields() == problem.fields.len()
+                && cells.is_consistent(dimension, problem.time.is_some(), problem.subdomains.len())
+        };
         match self {
-            Self::Networks(networks) => networks.fits(problem),
-            Self::Cells { cells, .. } => {
-                cells.fields() == problem.fields.len()
-                    && cells.is_consistent(problem.coordinates.len(), problem.time.is_some(), problem.subdomains.len())
+            Self::Family { family, .. } => {
+                family.is_consistent(&problem.ranges, dimension, problem.outputs.len())
+                    && family.members().iter().all(|member| cells_fit(&member.cells))
             }
+            _ if !problem.ranges.is_empty() => false,
+            Self::Networks(networks) => networks.fits(problem),
+            Self::Cells { cells, .. } => cells_fit(cells),
         }
     }
 }

@@ -43,7 +43,8 @@ impl Run {
     /// The files of a finished run, in the order in which they are put in place.
     pub const FILES: [&str; 4] = format::RUN_FILES;
 
-    /// A formula, such as `u` or `-k*u_x`, at points that have a value for each of the problem's variables.
+    /// A formula, such as `u` or `-k*u_x`, at points that have a value for each of the problem's
+    /// [inputs](Problem::inputs).
     /// `None` at a point that is outside the domain, or has another number of values.
     pub fn evaluate(
         &self,
@@ -55,7 +56,7 @@ impl Run {
             let own = self.problem.pointwise(index, &subdomain.scope.formula(formula)?);
             samplers.push(self.solution.model.sampler(&[index], &[own]));
         }
-        let axes = self.problem.variables().len();
+        let axes = self.problem.inputs().len();
         let whole_points = Vec::from_iter(points.iter().map(AsRef::as_ref).filter(|point| point.len() == axes));
         let column = |axis: usize| whole_points.iter().map(|point| point[axis]).collect();
         let located = Located::new(&self.problem, Cloud::new((0..axes).map(column).collect()));

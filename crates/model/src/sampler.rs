@@ -9,6 +9,7 @@ use seamline_expr::{Expr, Field, Partial, Program, Var};
 use seamline_nets::{Cells, Corner};
 use seamline_sampling::Cloud;
 
+use crate::family::FamilySampler;
 use crate::located::gather;
 use crate::model::Model;
 use crate::networks::Networks;
@@ -20,6 +21,7 @@ pub struct Sampler<'a>(Kind<'a>);
 enum Kind<'a> {
     Networks(NetworkSampler<'a>),
     Cells(CellSampler<'a>),
+    Family(FamilySampler<'a>),
 }
 
 impl Sampler<'_> {
@@ -28,6 +30,7 @@ impl Sampler<'_> {
         match &self.0 {
             Kind::Networks(sampler) => sampler.at(points),
             Kind::Cells(sampler) => sampler.at(points),
+            Kind::Family(sampler) => sampler.at(points),
         }
     }
 }
@@ -40,6 +43,9 @@ impl Model {
             Self::Cells { cells, unknowns } => {
                 Sampler(Kind::Cells(CellSampler::new(cells, unknowns, subdomains, formulas)))
             }
+            Self::Family { family, values } => {
+                Sampler(Kind::Family(FamilySampler::new(family, values.as_deref(), subdomains, formulas)))
+            }
         }
     }
 
@@ -47,6 +53,9 @@ impl Model {
     pub fn fields(&self, subdomain: usize) -> Sampler<'_> {
         match self {
             Self::Networks(networks) => networks.fields(subdomain),
+            Self::Family { family, .. } => {
+                self.sampler(&[subdomain], &Vec::from_iter((0..family.members()[0].cells.fields()).map(Expr::field)))
+            }
             Self::Cells { cells, .. } => {
                 self.sampler(&[subdomain], &Vec::from_iter((0..cells.fields()).map(Expr::field)))
             }
@@ -182,13 +191,7 @@ impl<'a> CellSampler<'a> {
         // Along a Morton curve, a block meets few cells and has many points in each.
         let order = points.z_order(self.cells.cells()[0].bounds().len());
         let blocks: Vec<_> = order.par_chunks(Self::BLOCK).map(|block| self.in_block(&points.select(block))).collect();
-        let column = |formula: usize| {
-            let mut column = vec![f64::NAN; points.len()];
-            let values = blocks.iter().flat_map(|block| &block[formula]);
-            order.iter().zip(values).for_each(|(&point, &value)| column[point] = value);
-            column
-        };
-        (0..self.program.outputs().len()).map(column).collect()
+        in_given_order(&order, &blocks, self.program.outputs().len())
     }
 
     fn in_block(&self, points: &Cloud) -> Vec<Vec<f64>> {
@@ -206,6 +209,17 @@ impl<'a> CellSampler<'a> {
             _ => unreachable!("the unknown constants have been replaced by their values"),
         })
     }
+}
+
+/// Joins the columns of blocks of points that were taken in some `order`.
+pub(crate) fn in_given_order(order: &[usize], blocks: &[Vec<Vec<f64>>], columns: usize) -> Vec<Vec<f64>> {
+    let column = |formula: usize| {
+        let mut column = vec![f64::NAN; order.len()];
+        let values = blocks.iter().flat_map(|block| &block[formula]);
+        order.iter().zip(values).for_each(|(&point, &value)| column[point] = value);
+        column
+    };
+    (0..columns).map(column).collect()
 }
 
 #[cfg(test)]

@@ -34,6 +34,12 @@ impl Diagnostics {
     pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
         self.0.iter()
     }
+
+    /// The same faults, each after some words on when it arises.
+    pub(crate) fn prefixed(mut self, words: &str) -> Self {
+        self.0.iter_mut().for_each(|fault| fault.message = format!("{words}: {}", fault.message));
+        self
+    }
 }
 
 impl Diagnostic {

@@ -13,6 +13,7 @@ mod load;
 mod loader;
 mod output;
 mod problem;
+mod range;
 mod read;
 mod selector;
 mod settings;
@@ -32,6 +33,7 @@ pub use load::{PlaneLoad, PointSource};
 pub use loader::Loader;
 pub use output::{Output, OutputKind, Over};
 pub use problem::{Attachment, Partition, Problem, ProblemParts, Reference, Time, Unknown, describe};
+pub use range::Range;
 pub use seamline_expr::{DeclaredField, Rank};
 pub use selector::Selector;
 pub use settings::{

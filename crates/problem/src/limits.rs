@@ -10,6 +10,7 @@ pub(crate) const DIAGNOSTICS: usize = 20;
 
 pub(crate) const FIELDS: usize = 16;
 pub(crate) const UNKNOWNS: usize = 64;
+pub(crate) const RANGES: usize = 8;
 pub(crate) const MODES: usize = 200;
 pub(crate) const OUTPUTS: usize = 256;
 /// The instants of all outputs that are curves in time.

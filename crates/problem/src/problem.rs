@@ -13,6 +13,7 @@ use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::eigenvalue::Eigenvalue;
 use crate::integral::Integral;
 use crate::output::Output;
+use crate::range::Range;
 use crate::settings::{InterfaceSettings, Training};
 use crate::specification::Specification;
 use crate::subdomain::Subdomain;
@@ -58,6 +59,9 @@ pub struct ProblemParts {
     pub declared_fields: Vec<DeclaredField>,
     /// The functions from tables.
     pub functions: Vec<Arc<Tabulated>>,
+    /// The parameters for all of whose values it is solved. The other parts are then those at the ranges' middles, and
+    /// [`Problem::at`] gives them at any values.
+    pub ranges: Vec<Range>,
     /// The constants to infer. In an eigenvalue problem, the eigenvalue is the only one.
     pub unknowns: Vec<Unknown>,
     /// The modes to find, in an eigenvalue problem.
@@ -151,7 +155,7 @@ pub enum Reference {
     Fem,
     /// Values at points.
     Table {
-        /// Where the solution is known.
+        /// Where the solution is known, with a column for each of the problem's [inputs](Problem::inputs).
         points: Cloud,
         /// By field, a value for each point; `None` for a field that the table lacks.
         values: Vec<Option<Vec<f64>>>,

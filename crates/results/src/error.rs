@@ -48,6 +48,12 @@ pub enum Error {
     /// The geometry cannot trim the subdomains that overlap.
     #[error("cannot give each overlap to one subdomain: {0}")]
     Overlap(#[source] seamline_geometry::Error),
+    /// The run has no ranges.
+    #[error("this needs a run whose problem has `ranges`")]
+    NoRanges,
+    /// The run has a range, of this name, that has not been fixed.
+    #[error("this needs one value of each range; give `{0}` one, as with `--at {0}=VALUE`")]
+    FreeRange(String),
     /// The problem is in time alone.
     #[error("{0} needs coordinates, and the problem is in time alone")]
     NoSpace(&'static str),
@@ -92,6 +98,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Refuses a problem with ranges. [`Run::at`](seamline_model::Run::at) fixes them.
+    pub(crate) fn check_no_ranges(problem: &seamline_problem::Problem) -> Result<(), Self> {
+        problem.ranges.first().map_or(Ok(()), |range| Err(Self::FreeRange(range.name.clone())))
+    }
+
     pub(crate) fn no_such<'a>(kind: &'static str, name: &str, names: impl Iterator<Item = &'a str>) -> Self {
         const LISTED: usize = 12;
         let mut names = Vec::from_iter(names.take(LISTED + 1).map(|name| format!("`{name}`")));

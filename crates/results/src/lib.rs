@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod balance;
+mod design;
 mod error;
 mod export;
 mod formula;
@@ -13,6 +14,7 @@ mod rows;
 mod tables;
 
 pub use balance::balances;
+pub use design::DesignFormula;
 pub use error::{Error, Role};
 pub use export::{Export, Format};
 pub use integral::{Extent, Integral};

@@ -22,6 +22,15 @@ pub enum Error {
     /// The tolerance of the options is not a relative error.
     #[error("expected a tolerance between 0 and 1, found {0}")]
     Tolerance(f64),
+    /// The problem is not valid at some values of its ranges, or those are not within them.
+    #[error("{}", .0.to_string().trim_start_matches("error: "))]
+    Values(#[from] seamline_pde_zoo::Diagnostics),
+    /// At these values of the ranges, the shapes have other faces than at their middle.
+    #[error("with {0}, the shapes have gained or lost a face; end the range before that value")]
+    OtherFaces(String),
+    /// What is to be optimised has no meaning.
+    #[error("{0}")]
+    Goal(String),
     /// A phase was asked for that the problem does not have.
     #[error("there is no phase {asked}: they count from 0, and the problem has {phases}")]
     NoSuchPhase {

@@ -148,12 +148,15 @@ impl RunFolder {
     /// Saves a run, and removes its checkpoint unless it was halted.
     fn save(&self, problem: Problem, solution: Solution, has_halted: bool) -> Result<Run, Error> {
         let run = Run { problem, solution };
-        if let Some(writer) = &self.writer {
-            run.save_with(writer)?;
-            if !has_halted {
-                writer.remove_checkpoint()?;
-            }
+        match &self.writer {
+            Some(writer) if has_halted => run.save_with(writer)?,
+            _ => self.put(&run)?,
         }
         Ok(run)
+    }
+
+    /// Saves a run that is finished, in place of any earlier run and its checkpoint.
+    pub fn put(&self, run: &Run) -> Result<(), RunError> {
+        self.writer.iter().try_for_each(|writer| run.save_with(writer).and_then(|()| writer.remove_checkpoint()))
     }
 }

@@ -21,6 +21,7 @@ mod optimizers;
 mod options;
 mod outcome;
 mod phases;
+mod ranges;
 mod scales;
 mod share;
 mod step;
@@ -33,6 +34,7 @@ pub use error::Error;
 pub use folder::RunFolder;
 pub use machine::LinearSolver;
 pub use options::{Observer, Options, Progress};
+pub use ranges::optimize::{Goal, Optimum, optimize};
 pub use seamline_communicator::Ranks;
 #[cfg(feature = "torch")]
 pub use seamline_engine::tch_module;

@@ -15,6 +15,7 @@ use crate::error::Error;
 use crate::machine::Machine;
 use crate::march::{March, MarchState};
 use crate::options::Options;
+use crate::ranges::{Interpolation, InterpolationState};
 use crate::step::{Event, IsHalted, Measurement, Time};
 use crate::warm::WarmStart;
 
@@ -24,6 +25,8 @@ pub(crate) enum Method<'a> {
     Cells(Box<Refinement<'a>>),
     /// Cells and a trial of networks, which are the default with three or more axes.
     Contest(Box<Contest<'a>>),
+    /// Solves on cells at many values of the problem's ranges.
+    Ranges(Box<Interpolation<'a>>),
     /// Trained networks.
     Networks(Box<March<'a>>),
 }
@@ -35,6 +38,7 @@ pub(crate) enum Method<'a> {
 pub(crate) enum MethodState<'a> {
     Cells(RefinementState<'a>),
     Contest(ContestState<'a>),
+    Ranges(InterpolationState<'a>),
     Networks(MarchState<'a>),
 }
 
@@ -42,7 +46,7 @@ impl<'a> MethodState<'a> {
     /// The state of any optimizer. Its arrays are not serialised with the rest, since they may be a large part of memory.
     pub(crate) fn optimizer(&mut self) -> Option<&mut State<'a>> {
         match self {
-            Self::Cells(_) | Self::Contest(_) => None,
+            Self::Cells(_) | Self::Contest(_) | Self::Ranges(_) => None,
             Self::Networks(march) => march.optimizer(),
         }
     }
@@ -71,6 +75,12 @@ impl<'a> Method<'a> {
         options: &Options,
         machine: Machine,
     ) -> Result<Self, Error> {
+        if from.is_some_and(|run| !(run.problem.ranges.is_empty() && problem.ranges.is_empty())) {
+            return Err(Error::UnlikeRun("neither problem may have `ranges`".to_owned()));
+        }
+        if !problem.ranges.is_empty() {
+            return Ok(Self::Ranges(Interpolation::new(problem, options)?.into()));
+        }
         if !problem.trains_networks() {
             return Ok(match Contest::suits(problem, from) {
                 true => Self::Contest(Contest::new(problem, from, options, machine)?.into()),
@@ -95,6 +105,7 @@ impl<'a> Method<'a> {
             MethodState::Contest(state) => {
                 Ok(Self::Contest(Contest::restore(problem, state, options, machine, time)?.into()))
             }
+            MethodState::Ranges(state) => Ok(Self::Ranges(Interpolation::restore(problem, state, options)?.into())),
             MethodState::Networks(state) => {
                 Ok(Self::Networks(March::restore(problem, state, options.seed, machine, time)?.into()))
             }
@@ -106,6 +117,7 @@ impl<'a> Method<'a> {
         match self {
             Self::Cells(cells) => MethodState::Cells(cells.state()),
             Self::Contest(contest) => MethodState::Contest(contest.state()),
+            Self::Ranges(ranges) => MethodState::Ranges(ranges.state()),
             Self::Networks(march) => MethodState::Networks(march.state()),
         }
     }
@@ -113,7 +125,7 @@ impl<'a> Method<'a> {
     /// The latest steps that are not in the [state](Self::state), and that a restored method takes again.
     pub(crate) fn unsaved_steps(&self) -> usize {
         match self {
-            Self::Cells(_) => 0,
+            Self::Cells(_) | Self::Ranges(_) => 0,
             Self::Contest(contest) => contest.unsaved_steps(),
             Self::Networks(march) => march.unsaved_steps(),
         }
@@ -124,6 +136,7 @@ impl<'a> Method<'a> {
         match self {
             Self::Cells(cells) => cells.step(is_halted),
             Self::Contest(contest) => contest.step(time, is_halted),
+            Self::Ranges(ranges) => ranges.step(is_halted),
             Self::Networks(march) => march.step(time),
         }
     }
@@ -139,6 +152,10 @@ impl<'a> Method<'a> {
                 contest.halt(reason);
                 Ok(None)
             }
+            Self::Ranges(ranges) => {
+                ranges.halt(reason);
+                Ok(None)
+            }
             Self::Networks(march) => march.halt(reason),
         }
     }
@@ -148,6 +165,7 @@ impl<'a> Method<'a> {
         match self {
             Self::Cells(cells) => cells.stop(),
             Self::Contest(contest) => contest.stop(),
+            Self::Ranges(ranges) => ranges.stop(),
             Self::Networks(march) => march.stop(),
         }
     }
@@ -157,6 +175,7 @@ impl<'a> Method<'a> {
         match self {
             Self::Cells(cells) => cells.model(),
             Self::Contest(contest) => contest.model(),
+            Self::Ranges(ranges) => ranges.model(),
             Self::Networks(march) => Model::Networks(march.model()),
         }
     }
@@ -169,7 +188,7 @@ impl<'a> Method<'a> {
     /// Sentences for the verdict on how the solve went.
     pub(crate) fn notes(&self, problem: &Problem) -> Vec<String> {
         match self {
-            Self::Cells(_) => Vec::from_iter(unread_settings(problem)),
+            Self::Cells(_) | Self::Ranges(_) => Vec::from_iter(unread_settings(problem)),
             Self::Contest(contest) => Vec::from_iter(contest.note().or_else(|| unread_settings(problem))),
             Self::Networks(march) => march.notes().to_vec(),
         }
@@ -178,7 +197,7 @@ impl<'a> Method<'a> {
     /// The number of steps in all, where that is known beforehand.
     pub(crate) fn planned_steps(&self) -> Option<usize> {
         match self {
-            Self::Cells(_) | Self::Contest(_) => None,
+            Self::Cells(_) | Self::Contest(_) | Self::Ranges(_) => None,
             Self::Networks(march) => march.planned_steps(),
         }
     }
@@ -188,6 +207,7 @@ impl<'a> Method<'a> {
         match self {
             Self::Cells(cells) => cells.fraction_done(),
             Self::Contest(contest) => contest.fraction_done(),
+            Self::Ranges(ranges) => ranges.fraction_done(),
             Self::Networks(march) => march.fraction_done(),
         }
     }

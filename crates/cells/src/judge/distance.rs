@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use seamline_nets::Cell;
+use seamline_nets::{Cell, Cells};
 use seamline_sampling::Cloud;
 
 use crate::answer::{Answer, Source};
@@ -52,12 +52,23 @@ impl Distance {
     pub(crate) fn from_answer(formulation: &Formulation, fields: Fields, answer: &Answer) -> Self {
         let interior = |cell: &Cell| sites::interior(formulation, 0, &Element::of(formulation, cell)).0;
         let sites: Vec<_> = answer.richer.cells().par_iter().map(interior).collect();
-        let solution = fields_of(&answer.richer);
+        Self::from_cells(formulation, &sites, fields, &answer.richer, &answer.estimate.scales)
+    }
+
+    /// That of any fields from some cells, whose interiors are the `sites`.
+    pub(super) fn from_cells(
+        formulation: &Formulation,
+        sites: &[Site],
+        fields: Fields,
+        cells: &Cells,
+        scales: &[f64],
+    ) -> Self {
+        let solution = fields_of(cells);
         let difference = |subdomain: usize, points: &Cloud| {
             let pairs = fields(subdomain, points).into_iter().zip(solution(subdomain, points));
             pairs.map(|(own, richer)| moved(&own, -1.0, &richer)).collect()
         };
-        Self::new(formulation, &sites, &difference, &solution, &answer.estimate.scales)
+        Self::new(formulation, sites, &difference, &solution, scales)
     }
 
     /// `sites` are the interiors of all cells of a mesh, and `difference` gives one model's fields less the other's.

@@ -8,6 +8,7 @@
 mod background;
 mod correction;
 mod distance;
+mod sparse;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +17,7 @@ use seamline_problem::Problem;
 use seamline_sampling::Cloud;
 
 pub(crate) use self::distance::Distance;
+pub use self::sparse::{Sample, distance, sample};
 use crate::TRUSTED;
 use crate::answer::{Answer, Doubt, Estimate};
 use crate::budget::Budget;

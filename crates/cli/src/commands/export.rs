@@ -7,6 +7,7 @@ use seamline_results::Format;
 use seamline_trainer::Run;
 
 use crate::failure::Failure;
+use crate::options::RangeValues;
 use crate::{output, summary};
 
 #[derive(Args)]
@@ -16,6 +17,8 @@ pub(crate) struct Export {
     /// The mode of an eigenvalue problem, counted from 1 [default: 1]
     #[arg(long, value_name = "K")]
     mode: Option<usize>,
+    #[command(flatten)]
+    at: RangeValues,
     /// The file to write [default: RUN/solution.vtu or RUN/mode-K.vtu, or .csv or .npz]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -49,7 +52,7 @@ enum FormatName {
 
 impl Export {
     pub(crate) fn run(self) -> Result<(), Failure> {
-        let run = summary::open_run(&self.run, self.mode)?;
+        let run = self.at.fix(summary::open_run(&self.run, self.mode)?)?;
         let (format, extension) = match self.format_name(&run)? {
             FormatName::Vtu => (Format::Vtu, "vtu"),
             FormatName::Csv => (Format::Csv, "csv"),

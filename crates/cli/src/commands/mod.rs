@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod eval;
 mod export;
+mod optimize;
 pub(crate) mod report;
 mod resume;
 mod schema;
@@ -33,6 +34,8 @@ pub(crate) enum Command {
     Eval(eval::Eval),
     /// Writes a run's values as VTU, CSV or NPZ
     Export(export::Export),
+    /// Finds the best values of a run's ranges, and confirms them with a fresh solve
+    Optimize(optimize::Optimize),
     /// Draws a run, or compares several, as one HTML page
     Report(report::Report),
     /// Solves a grid of settings and seeds, and prints a table of the errors
@@ -65,6 +68,7 @@ impl Command {
         match self {
             Self::Solve(solve) => return solve.run(backend, ranks),
             Self::Resume(resume) => return resume.run(backend, ranks),
+            Self::Optimize(optimize) => return optimize.run(),
             Self::Check(check) => check.run()?,
             Self::Eval(eval) => eval.run()?,
             Self::Export(export) => export.run()?,

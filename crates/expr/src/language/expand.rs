@@ -195,7 +195,10 @@ impl<'a> Expander<'a> {
             (Function::Sum, [term, index, first, last]) => self.sum(term, index, [first, last])?,
             (Function::Diff, [f, coordinate]) => {
                 let operand = self.value(f)?;
-                self.along(&operand, self.axis(coordinate)?, self.spelling(f), span)?
+                match self.scope.ranges.named_by(coordinate) {
+                    Some(range) => self.sensitivity(&operand, range, span)?,
+                    None => self.along(&operand, self.axis(coordinate)?, self.spelling(f), span)?,
+                }
             }
             (Function::Delta, [a]) => self.scope.delta(&self.scalar(a)?, &a.span)?.into(),
             (Function::Differential(operator), [f]) => self.operate(operator, f, span)?,

@@ -14,6 +14,7 @@ mod function;
 mod integral;
 mod lexer;
 mod parser;
+mod ranges;
 mod record;
 mod scope;
 mod tables;

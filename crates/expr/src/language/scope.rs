@@ -11,6 +11,7 @@ use super::function::Function;
 use super::integral::{self, Integrals};
 use super::lexer::{Token, advice_on, first_token, tokens};
 use super::parser::{parse_equation, parse_formula};
+use super::ranges::Ranges;
 use super::record::Record;
 use super::tensor::Space;
 use super::{DeclaredField, Equation, Error, MAX_SIZE, Result, Shape, Span, Value};
@@ -31,6 +32,7 @@ pub struct Scope {
     pub(super) space: Space,
     fields: Vec<DeclaredField>,
     unknowns: Vec<String>,
+    pub(super) ranges: Ranges,
     parameters: BTreeMap<String, Value>,
     /// The parameters that have fields, with the placeholders of `record` for their derivatives in space.
     written: BTreeMap<String, Value>,
@@ -53,6 +55,7 @@ impl Scope {
             space: Space { dimension: coordinates.len(), radial: None },
             fields: Vec::new(),
             unknowns: Vec::new(),
+            ranges: Ranges::default(),
             parameters: BTreeMap::new(),
             written: BTreeMap::new(),
             record: Arc::new(Record::new(coordinates.len())),
@@ -208,7 +211,7 @@ impl Scope {
         let syntax = parse_formula(text)?;
         let value = Expander::new(self, text)?.whole(&syntax)?;
         value.parts().try_for_each(|part| refuse_delta(part, &syntax.span))?;
-        Ok(value)
+        Ok(self.ranges.fixed(value))
     }
 
     /// Parses a formula that is a real number. A test counts as 1 where it holds, and 0 elsewhere.

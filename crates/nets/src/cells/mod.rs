@@ -140,6 +140,22 @@ impl Cells {
     /// A point takes the subdomain's cell whose box holds it. Where subdomains overlap, only the first has cells, so a
     /// point in no such box takes the nearest cell of any subdomain.
     pub fn evaluate(&self, subdomain: usize, wanted: &[(usize, Partial)], coordinates: &[Vec<f64>]) -> Vec<Vec<f64>> {
+        self.evaluate_by(subdomain, wanted, coordinates, |point| self.locate(subdomain, point))
+    }
+
+    /// The same as [`evaluate`](Self::evaluate), but a point beside the subdomain takes the nearest of its own cells.
+    pub fn extend(&self, subdomain: usize, wanted: &[(usize, Partial)], coordinates: &[Vec<f64>]) -> Vec<Vec<f64>> {
+        let nearest = |point: &[f64]| Some(self.index().trees.get(&subdomain)?.nearest(point)?.0);
+        self.evaluate_by(subdomain, wanted, coordinates, nearest)
+    }
+
+    fn evaluate_by(
+        &self,
+        subdomain: usize,
+        wanted: &[(usize, Partial)],
+        coordinates: &[Vec<f64>],
+        locate: impl Fn(&[f64]) -> Option<usize>,
+    ) -> Vec<Vec<f64>> {
         let count = coordinates.first().map_or(0, Vec::len);
         let mut last = None;
         let mut owners = Vec::from_iter((0..count).map(|point| {
@@ -147,7 +163,7 @@ impl Cells {
             // Points often follow each other within one cell, which saves the search.
             last = last
                 .filter(|&cell: &usize| self.cells[cell].surrounds(subdomain, &position))
-                .or_else(|| self.locate(subdomain, &position));
+                .or_else(|| locate(&position));
             (last, point)
         }));
         owners.sort_unstable();

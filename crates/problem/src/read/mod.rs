@@ -34,6 +34,7 @@ mod noise;
 mod observes;
 mod outputs;
 mod periodic;
+mod ranges;
 mod reference;
 mod sampling;
 mod shapes;
@@ -41,6 +42,7 @@ mod tables;
 mod time;
 mod training;
 mod unknowns;
+mod validity;
 mod values;
 mod warnings;
 
@@ -58,6 +60,7 @@ use crate::diagnostics::{Diagnostic, Diagnostics, Report, all};
 use crate::format::Map;
 use crate::limits;
 use crate::problem::{Problem, ProblemParts};
+use crate::range::Range;
 use crate::settings::Training;
 use crate::specification::{Part, Resources, Specification};
 use crate::subdomain::{Subdomain, SubdomainNet, SubdomainParts};
@@ -65,8 +68,23 @@ use crate::yaml::{self, Entry, Node, Value};
 
 /// Compiles a tree. `is_saved` says whether the problem comes from a run folder; see [`crate::Loader::saved`].
 pub(crate) fn problem(root: &Node, resources: &Resources, is_saved: bool) -> Result<Problem, Diagnostics> {
+    match root.get("ranges").filter(|ranges| !ranges.is_empty()) {
+        Some(_) => ranges::problem(root, resources, is_saved),
+        None => at_values(root, resources, is_saved, &[], &[]),
+    }
+}
+
+/// Compiles a tree with a value for each of its ranges.
+fn at_values(
+    root: &Node,
+    resources: &Resources,
+    is_saved: bool,
+    ranges: &[Range],
+    values: &[f64],
+) -> Result<Problem, Diagnostics> {
     let report = Report::default();
-    let problem = File::new(root, resources, is_saved, &report).and_then(|file| file.completed()?.problem());
+    let file = File::new(root, resources, is_saved, &report);
+    let problem = file.and_then(|file| file.with_ranges_at(ranges, values).completed()?.problem());
     report.finish(problem)
 }
 
@@ -85,6 +103,8 @@ struct File<'a> {
     declared: Scope,
     /// The real components of the fields.
     fields: Vec<String>,
+    /// The names of any ranges, with the values at which the file is being read.
+    ranges: Vec<(String, f64)>,
     /// The entries of `unknowns`, or one for the eigenvalue.
     unknowns: Vec<Entry>,
     /// The integrals that the formulas have called so far.
@@ -144,6 +164,7 @@ impl<'a> File<'a> {
             radial,
             fields: fields::component_names(&scope),
             declared: scope,
+            ranges: Vec::new(),
             unknowns: unknowns?.into_iter().cloned().chain(eigenvalue?).collect(),
             integrals: Integrals::default(),
             functions: Vec::new(),
@@ -215,6 +236,7 @@ impl<'a> File<'a> {
             fields: self.fields.clone(),
             functions: self.functions.clone(),
             declared_fields: self.declared.fields().to_vec(),
+            ranges: Vec::new(),
             unknowns: unknowns?,
             eigenvalue: eigenvalue?,
             integrals: integrals?,

@@ -71,7 +71,8 @@ impl File<'_> {
     /// Every name but the parameters'.
     fn scope(&self) -> Scope {
         let unknowns = Vec::from_iter(self.unknowns.iter().map(|entry| entry.key.clone()));
-        let scope = self.declared.clone().with_unknowns(&unknowns).with_integrals(&self.integrals);
+        let mut scope = self.declared.clone().with_unknowns(&unknowns).with_integrals(&self.integrals);
+        self.ranges.iter().for_each(|(name, value)| scope.define(name, (*value).into()));
         scope.with_tables(&self.functions).with_closures(&self.resources.closures)
     }
 
@@ -83,6 +84,15 @@ impl File<'_> {
 
     /// Evaluates the parameters as a section sees them, with `==` to within the tolerance.
     pub(super) fn reader(&self, section: Option<&Section<'_>>, tolerance: f64) -> Reader<'_> {
+        self.reader_with(self.names(section, tolerance, self.report), section)
+    }
+
+    /// The same as [`reader`](Self::reader), but it leaves out a faulty parameter without a word.
+    pub(super) fn silent_reader(&self, section: Option<&Section<'_>>, tolerance: f64) -> Reader<'_> {
+        self.reader_with(self.names(section, tolerance, &Report::default()), section)
+    }
+
+    fn names(&self, section: Option<&Section<'_>>, tolerance: f64, report: &Report) -> Names {
         let own = section.into_iter().flat_map(|section| &section.parameters);
         let definitions: BTreeMap<&str, &Entry> =
             self.parameters.iter().chain(own).map(|&entry| (entry.key.as_str(), entry)).collect();
@@ -91,7 +101,7 @@ impl File<'_> {
             .map(|entry| (entry.key.clone(), Absence::Foreign(entry.key.clone())));
         let names = Names {
             scope: self.scope().with_tolerance(tolerance),
-            constants: Vec::new(),
+            constants: self.ranges.clone(),
             absent: foreign.collect(),
             whereabouts: match section.and_then(|section| section.entry) {
                 Some(entry) => format!("in the subdomain `{}`", entry.key),
@@ -100,11 +110,11 @@ impl File<'_> {
         };
         let absent: Vec<String> = names.absent.keys().cloned().collect();
         let known = definitions.keys().copied().chain(absent.iter().map(String::as_str)).collect();
-        let mut resolver = Resolver { report: self.report, names, known, pending: definitions, chain: Vec::new() };
+        let mut resolver = Resolver { report, names, known, pending: definitions, chain: Vec::new() };
         while let Some((_, entry)) = resolver.pending.pop_first() {
             resolver.define(entry);
         }
-        self.reader_with(resolver.names, section)
+        resolver.names
     }
 
     fn reader_with(&self, names: Names, section: Option<&Section<'_>>) -> Reader<'_> {

@@ -71,10 +71,11 @@ impl Reader<'_> {
     fn reference_table(&self, source: &TableSource<'_>, layout: &Layout) -> Option<Reference> {
         let variables = self.file.variables.len();
         let mut table = self.open_table(source, &[], &[], false)?;
-        let mut columns = Columns::new(&table, variables, &self.file.field_names());
+        let mut columns = Columns::new(&table, variables + self.file.ranges.len(), &self.file.field_names());
+        // With ranges, each row has a domain of its own.
         let mut meets_domain = false;
         while let Some(row) = self.of_table(source, table.next_row())? {
-            meets_domain = meets_domain || layout.locate(&row[..variables]).is_some();
+            meets_domain = meets_domain || !self.file.ranges.is_empty() || layout.locate(&row[..variables]).is_some();
             columns.push(row);
             if columns.points.len() > limits::REFERENCE_ROWS {
                 let cause = format!("expected at most {} rows, found more", limits::REFERENCE_ROWS);

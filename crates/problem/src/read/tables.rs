@@ -102,7 +102,8 @@ impl Reader<'_> {
         Some(TableSource { node, label, bytes, units: units? })
     }
 
-    /// Opens a table for the coordinates, the time, the fields, the `observed_columns` and then the `noise_columns`.
+    /// Opens a table for the coordinates, the time, any ranges, the fields, the `observed_columns` and then the
+    /// `noise_columns`.
     pub(super) fn open_table<'s>(
         &self,
         source: &'s TableSource<'_>,
@@ -112,8 +113,9 @@ impl Reader<'_> {
     ) -> Option<Table<'s>> {
         let file = self.file;
         let fields = file.field_names();
+        let ranges = file.ranges.iter().map(|(name, _)| name);
         let request = Request {
-            required: &Vec::from_iter(file.variables.iter().map(String::as_str)),
+            required: &Vec::from_iter(file.variables.iter().chain(ranges).map(String::as_str)),
             optional: &[&fields, observed_columns, noise_columns].concat(),
             time: file.time.as_ref().map(|time| time.key.as_str()),
             units: &source.conversions(),

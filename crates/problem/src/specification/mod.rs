@@ -35,8 +35,8 @@ use serde_yaml::Value;
 
 pub use self::conditions::{Condition, Interfaces, Jump, Matched, PointCondition, Rule, Time};
 pub use self::numbers::{
-    Conversion, Data, Eigenvalue, EvenInstants, Function, Instants, Interpolation, KnownSolution, Output, Reference,
-    Unknown,
+    Conversion, Data, Eigenvalue, EvenInstants, Function, Instants, Interpolation, KnownSolution, Output, Range,
+    RangeScale, Reference, ScaledRange, Unknown,
 };
 pub(crate) use self::part::Part;
 use self::part::{alternatives, record};
@@ -69,6 +69,8 @@ record! {
         pub fields: Option<Fields>,
         /// Names for numbers or formulas, in any order.
         pub parameters: IndexMap<String, Formula>,
+        /// Parameters for all of whose values to solve at once: `{h: [10, 100]}`.
+        pub ranges: IndexMap<String, Range>,
         /// Functions from tables: `{k: {file: k.csv}}`.
         pub functions: IndexMap<String, Function>,
         /// Constants to infer: `{C: {start: 2, min: 0}}`.

@@ -1,10 +1,47 @@
-//! The keys for numbers that go into a solve or come out of it: unknown constants, an eigenvalue, data, functions from
+//! The keys for numbers that go into a solve or come out of it: ranges, unknown constants, an eigenvalue, data, functions from
 //! tables, a reference and outputs.
 
 use indexmap::IndexMap;
 
 use super::part::{alternatives, record};
 use super::values::{ByField, Formula};
+
+alternatives! {
+    /// The values of a parameter that are solved for at once.
+    pub enum Range {
+        forms {
+            /// The ends, with a scale.
+            Scaled(ScaledRange),
+            /// The least and the greatest value.
+            Ends(Vec<Formula>),
+        }
+    }
+}
+
+record! {
+    /// A range with its scale.
+    pub struct ScaledRange as "range" {
+        /// The least value.
+        pub from: Option<Formula>,
+        /// The greatest value.
+        pub to: Option<Formula>,
+        /// `linear` by default.
+        pub scale: Option<RangeScale>,
+    }
+}
+
+alternatives! {
+    /// How the values of a range are spaced.
+    #[derive(Copy, Eq)]
+    pub enum RangeScale {
+        words "scale" {
+            /// Equal differences count alike.
+            Linear = "linear",
+            /// Equal ratios count alike.
+            Log = "log",
+        }
+    }
+}
 
 record! {
     /// A constant to infer.

@@ -22,6 +22,10 @@ use crate::{Document, problem};
 /// The verdict and the numbers found, and then the fields, their residuals and errors, the checks, the problem, the
 /// interfaces, and the cells or the training.
 pub fn report(run: &Run) -> Document {
+    let middle = Vec::from_iter(run.problem.ranges.iter().map(|range| range.value(0.0)));
+    if let Some(fixed) = run.family().and_then(|_| run.at(&middle).ok()) {
+        return report(&fixed);
+    }
     let mut document = Document::new(&run.problem.name);
     let survey = Survey::new(Shown::new(run));
     verdict::headline(&mut document.page, run);
@@ -38,6 +42,7 @@ pub fn report(run: &Run) -> Document {
     match &run.solution.model {
         Model::Networks(_) => training::describe(&mut document, run),
         Model::Cells { cells, .. } => cells::describe(&mut document, run, cells),
+        Model::Family { .. } => {}
     }
     document
 }

@@ -54,10 +54,7 @@ pub(crate) fn facts(Run { problem, solution }: &Run) -> Vec<(&'static str, Strin
         ("Subdomains", Some(problem.subdomains.len().to_string())),
         ("Slabs of time", (slabs > 1).then(|| slabs.to_string())),
         ("Cells", cells.map(|cells| cells.to_string())),
-        (
-            if cells.is_some() { "Coefficients" } else { "Parameters" },
-            Some(solution.model.parameters().len().to_string()),
-        ),
+        (if cells.is_some() { "Coefficients" } else { "Parameters" }, Some(solution.model.size().to_string())),
         ("Seed", cells.is_none().then(|| summary.seed.to_string())),
     ];
     facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
@@ -97,7 +94,7 @@ fn estimates(page: &mut Page, checks: &[Check], model: &Model) {
     let mut caption = "The relative L2 error, measured against a more exact solution and with no reference.".to_owned();
     match model {
         _ if worst_at.is_empty() => {}
-        Model::Networks(_) => caption += &format!(" It is largest near {worst_at}."),
+        Model::Networks(_) | Model::Family { .. } => caption += &format!(" It is largest near {worst_at}."),
         Model::Cells { .. } => caption += &format!(" Its largest source is {term} near {worst_at}."),
     }
     let row = |check: &Check| {

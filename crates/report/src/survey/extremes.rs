@@ -82,10 +82,13 @@ fn patches(Run { problem, solution }: &Run) -> Vec<Patch<'_>> {
             let samples = share(SAMPLES[0], cells.cells().len()).min(OVERSAMPLING * cell.size());
             Patch { subdomain: cell.subdomain, face: None, intervals: cell.bounds(), samples }
         })),
-        Model::Networks(_) => Vec::from_iter(geometry.regions().iter().enumerate().map(|(subdomain, region)| {
-            let intervals = (0..dimension).map(|axis| region.bounds().interval(axis)).chain(problem.span()).collect();
-            Patch { subdomain, face: None, intervals, samples: share(SAMPLES[0], geometry.regions().len()) }
-        })),
+        Model::Networks(_) | Model::Family { .. } => {
+            Vec::from_iter(geometry.regions().iter().enumerate().map(|(subdomain, region)| {
+                let intervals =
+                    (0..dimension).map(|axis| region.bounds().interval(axis)).chain(problem.span()).collect();
+                Patch { subdomain, face: None, intervals, samples: share(SAMPLES[0], geometry.regions().len()) }
+            }))
+        }
     };
     let faces = faces(problem);
     for &(subdomain, face) in &faces {

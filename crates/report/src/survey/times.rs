@@ -29,6 +29,7 @@ impl Survey<'_> {
         let cuts = match &self.shown.run.solution.model {
             Model::Cells { cells, .. } => cells.cuts(),
             Model::Networks(networks) => networks.cuts.clone(),
+            Model::Family { family, values } => family.nearest(values.as_deref()).cells.cuts(),
         };
         let mut times = Vec::new();
         for slab in [&[first], &cuts[..], &[last]].concat().windows(2) {

@@ -67,6 +67,7 @@ impl Export {
     /// Writes the files, and gives the one to open: `path`, or for a series of VTU files, `path` ending in `.pvd`.
     pub fn write(&self, run: &Run, path: &Path) -> Result<PathBuf, Error> {
         let problem = &run.problem;
+        Error::check_no_ranges(problem)?;
         let quantities = Quantities::new(run, &self.formulas)?;
         // A VTU file has no arrays for the variables, and the subdomains are an array of its cells.
         let others = if self.format == Format::Vtu {

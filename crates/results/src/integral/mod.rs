@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) use adaptive::{Integrand, Totals};
 use seamline_expr::{Expr, Scope};
 use seamline_geometry::Surface;
-use seamline_model::Run;
+use seamline_model::{Model, Run};
 use seamline_problem::{Over, Problem, Selector};
 use seamline_sampling::Cloud;
 
@@ -22,6 +22,8 @@ const ALL_FACES: &str = "boundary";
 pub(crate) const TOLERANCE: f64 = 1e-10;
 /// The most points that refining one integral may take.
 const BUDGET: usize = 2_000_000;
+/// The budget and the tolerance for a family, which costs a member's work at each point and has every member's seams.
+const OF_A_FAMILY: (usize, f64) = (50_000, 1e-7);
 
 /// What to integrate over. The default is the whole domain, at the last time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,6 +53,7 @@ impl Integral {
     pub fn new(run: &Run, formula: &str, extent: Extent) -> Result<Self, Error> {
         let problem = &run.problem;
         let model = &run.solution.model;
+        Error::check_no_ranges(problem)?;
         if problem.coordinates.is_empty() {
             return Err(Error::NoSpace("an integral"));
         }
@@ -65,7 +68,8 @@ impl Integral {
         let formula = Formula::new(model, &formulas);
         let columns = |subdomain, points: &Cloud| vec![formula.at(subdomain, points)];
         let integrand = Integrand { columns: &columns, count: 1, may_jump: may_jump(&formulas) };
-        let shares = integrand.refine(&pieces, BUDGET, |total| TOLERANCE * total.sizes[0]);
+        let (budget, tolerance) = if let Model::Family { .. } = model { OF_A_FAMILY } else { (BUDGET, TOLERANCE) };
+        let shares = integrand.refine(&pieces, budget, |total| tolerance * total.sizes[0]);
         let total = checked_total(&shares, &supports, 1);
         let is_bounded = is_complete && !diverges(&shares, &total, |share| share.error);
         match extent.face {

@@ -49,6 +49,12 @@ impl<'a> Piece<'a> {
     pub(crate) fn cover(supports: &'a [Support], model: &Model, time: Option<[f64; 2]>) -> Vec<Self> {
         let cells = match model {
             Model::Cells { cells, .. } => cells.cells(),
+            Model::Family { family, values } if !family.has_moving_shapes() => {
+                family.nearest(values.as_deref()).cells.cells()
+            }
+            Model::Family { .. } => {
+                return supports.iter().flat_map(|support| Self::grid(support, time, &[])).collect();
+            }
             Model::Networks(networks) => {
                 return supports.iter().flat_map(|support| Self::grid(support, time, &networks.cuts)).collect();
             }

@@ -33,7 +33,8 @@ impl Solver<'_> {
         let seconds = self.clock.seconds();
         let is_judged = self.options.judges_networks || model.as_networks().is_none();
         // The size of a mode is arbitrary, and so would its flows be.
-        let has_balances = is_judged && self.problem.eigenvalue.is_none();
+        let has_balances = is_judged && self.problem.eigenvalue.is_none() && self.problem.ranges.is_empty();
+        let outputs = || seamline_results::outputs(self.problem, model, richer.as_ref());
         let eigenvalue =
             |mode: &Mode| Eigenvalue { value: mode.eigenvalue, error: richer.as_ref().map(|_| mode.error) };
         Ok(Summary {
@@ -46,7 +47,7 @@ impl Solver<'_> {
             estimated_error,
             unknowns: if self.problem.eigenvalue.is_some() { Vec::new() } else { unknowns },
             eigenvalues: self.method.modes().iter().map(eigenvalue).collect(),
-            outputs: seamline_results::outputs(self.problem, model, richer.as_ref()),
+            outputs: if self.problem.ranges.is_empty() { outputs() } else { Vec::new() },
             balances: if has_balances { seamline_results::balances(self.problem, model) } else { Vec::new() },
             verdict,
             scores: self.recorder.scores(model)?,
@@ -70,6 +71,7 @@ impl Solver<'_> {
                 }
                 None => finished.judge_cells(contest.answer_of_cells()),
             },
+            Method::Ranges(ranges) => ranges.assess(finished.stop, finished.tolerance),
             Method::Networks(_) if !self.options.judges_networks => Ok(finished.unjudged()),
             Method::Networks(march) => {
                 let began = Instant::now();

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use seamline_communicator::Ranks;
-use seamline_model::{History, Model, Networks, Solution};
+use seamline_model::{Family, History, Model, Networks, Solution};
 use seamline_nets::Cells;
 use seamline_pde_zoo::Problem;
 use serde::de::DeserializeOwned;
@@ -61,6 +61,7 @@ pub(super) fn on_leader<T: Serialize + DeserializeOwned>(
 enum Message {
     Cells(Cells, Vec<f64>),
     Networks(Networks),
+    Family(Family),
 }
 
 /// Solves by the default method on the leader alone, and gives every rank the solution and whether it was halted. Collective.
@@ -77,6 +78,7 @@ pub(crate) fn solve_on_leader(
         let model = match model {
             Model::Cells { cells, unknowns } => Message::Cells(cells, unknowns),
             Model::Networks(networks) => Message::Networks(networks),
+            Model::Family { family, .. } => Message::Family(std::sync::Arc::unwrap_or_clone(family)),
         };
         Ok((model, summary, history.to_csv(problem), modes, has_halted))
     })?;
@@ -84,6 +86,7 @@ pub(crate) fn solve_on_leader(
     let model = match model {
         Message::Cells(cells, unknowns) => Model::Cells { cells, unknowns },
         Message::Networks(networks) => Model::Networks(networks),
+        Message::Family(family) => Model::Family { family: family.into(), values: None },
     };
     Ok((Solution { model, summary, history, modes }, has_halted))
 }

@@ -1,10 +1,10 @@
 //! A model's errors against the problem's reference: the paper's eq. 22 and 23. No solver can reach this module.
 
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use seamline_fem::Oracle;
 use seamline_geometry::{Interface, Region};
-use seamline_model::{Model, Scores, Term};
+use seamline_model::{Located, Model, Scores, Term};
 use seamline_pde_zoo::{Problem, Reference};
 use seamline_sampling::{Cloud, Grid, Sequence, Spread};
 
@@ -17,7 +17,8 @@ pub(super) struct Target {
 }
 
 impl Target {
-    /// A target for each subdomain, of about `count` points unless the reference is a table; none without a reference.
+    /// A target for each subdomain, of about `count` points unless the reference is a table; none without a reference,
+    /// or with ranges.
     pub(super) fn each(
         problem: &Problem,
         oracle: &Oracle,
@@ -25,7 +26,9 @@ impl Target {
         count: usize,
     ) -> Result<Vec<Self>, Error> {
         let dimension = problem.coordinates.len();
-        let Some(reference) = &problem.reference else { return Ok(Vec::new()) };
+        let Some(reference) = problem.reference.as_ref().filter(|_| problem.ranges.is_empty()) else {
+            return Ok(Vec::new());
+        };
         let target = |(subdomain, region): (usize, &Region)| {
             if let Reference::Table { points, values } = reference {
                 let is_inside = |&point: &usize| {
@@ -33,15 +36,51 @@ impl Target {
                         |[first, last]: [f64; 2]| (first..=last).contains(&points.coordinates[dimension][point]);
                     region.contains(&points.position(point, dimension)) && span.is_none_or(is_during)
                 };
-                let inside = Vec::from_iter((0..points.len()).filter(is_inside));
-                let select = |column: &Vec<f64>| inside.iter().map(|&point| column[point]).collect();
-                let values = values.iter().map(|column| column.as_ref().map(select)).collect();
-                return Ok(Self { points: points.select(&inside), values });
+                return Ok(Self::of_rows(points, values, &Vec::from_iter((0..points.len()).filter(is_inside))));
             }
             let points = spread_over(region, span, count)?;
             Ok(Self { values: oracle.at(subdomain, &points), points })
         };
         problem.geometry.regions().iter().enumerate().map(target).collect()
+    }
+
+    /// A target for each subdomain of a problem with ranges, whose points have values of those too.
+    fn over_ranges(problem: &Problem, count: usize) -> Result<Vec<Self>, Error> {
+        let none = || Self { points: Cloud::default(), values: vec![None; problem.fields.len()] };
+        let mut targets = Vec::from_iter(problem.subdomains.iter().map(|_| none()));
+        let designs = match &problem.reference {
+            None => return Ok(Vec::new()),
+            Some(Reference::Table { points, values }) => {
+                let located = Located::new(problem, points.clone());
+                let target = |subdomain: usize| {
+                    let inside = (0..points.len()).filter(|&point| located.subdomains[point] == Some(subdomain));
+                    Self::of_rows(points, values, &Vec::from_iter(inside))
+                };
+                return Ok((0..targets.len()).map(target).collect());
+            }
+            Some(Reference::Exact) => 64,
+            Some(Reference::Fem) => 8,
+        };
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        for _ in 0..designs {
+            let values = Vec::from_iter(problem.ranges.iter().map(|range| range.value(rng.random_range(-1.0..1.0))));
+            let design = problem.at(&values)?;
+            let own = Self::each(&design, &Oracle::new(&design)?, design.span(), count.div_ceil(designs))?;
+            for (target, Self { mut points, values: known }) in targets.iter_mut().zip(own) {
+                points.coordinates.extend(Vec::from_iter(values.iter().map(|&value| vec![value; points.len()])));
+                target.points.append(points);
+                for (all, known) in target.values.iter_mut().zip(known) {
+                    known.into_iter().for_each(|known| all.get_or_insert_default().extend(known));
+                }
+            }
+        }
+        Ok(targets)
+    }
+
+    /// Some rows of a table.
+    fn of_rows(points: &Cloud, values: &[Option<Vec<f64>>], rows: &[usize]) -> Self {
+        let select = |column: &Vec<f64>| rows.iter().map(|&row| column[row]).collect();
+        Self { points: points.select(rows), values: values.iter().map(|column| column.as_ref().map(select)).collect() }
     }
 
     /// The relative L2 error of a model in the target's subdomain.
@@ -77,7 +116,11 @@ fn spread_over(region: &Region, span: Option<[f64; 2]>, count: usize) -> Result<
 pub(super) fn scores(problem: &Problem, oracle: &Oracle, model: &Model) -> Result<Option<Scores>, Error> {
     let count = if problem.variables().len() >= 3 { 50_000 } else { 10_000 };
     let spread = Spread { sequence: Sequence::LowDiscrepancy, span: problem.span() };
-    let targets = Target::each(problem, oracle, spread.span, count.min(1_000_000 / problem.subdomains.len()))?;
+    let count = count.min(1_000_000 / problem.subdomains.len());
+    let targets = match problem.ranges.is_empty() {
+        true => Target::each(problem, oracle, spread.span, count)?,
+        false => Target::over_ranges(problem, count.min(10_000))?,
+    };
     let finite = |error: f64| error.is_finite().then_some(error);
     let in_subdomain =
         |(q, target): (usize, &Target)| (problem.subdomains[q].name.clone(), finite(target.error(model, q)));
@@ -89,7 +132,7 @@ pub(super) fn scores(problem: &Problem, oracle: &Oracle, model: &Model) -> Resul
     let is_smooth = |interface: &&Interface| {
         !problem.interfaces.jumps.iter().any(|jump| jump.between.iter().all(|q| interface.between.contains(q)))
     };
-    for interface in problem.geometry.interfaces().iter().filter(is_smooth) {
+    for interface in problem.geometry.interfaces().iter().filter(is_smooth).filter(|_| problem.ranges.is_empty()) {
         let rng = &mut ChaCha8Rng::seed_from_u64(0);
         let mut points = interface
             .overlap

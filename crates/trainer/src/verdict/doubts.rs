@@ -32,7 +32,7 @@ pub fn doubts_before_training(problem: &Problem) -> Result<Verdict, Error> {
 }
 
 /// The doubts and warnings that measuring the error does not repeat.
-pub(super) fn of_statement(problem: &Problem) -> Result<Verdict, Error> {
+pub(crate) fn of_statement(problem: &Problem) -> Result<Verdict, Error> {
     let doubts = problem.missing_conditions();
     let notes = problem.warnings.iter().filter(|warning| !doubts.contains(warning)).cloned().collect();
     let mut verdict = Verdict { doubts, notes, checks: Vec::new() };

@@ -9,6 +9,7 @@ use seamline_cells::{Answer, Inferred, Judgement, Settings, Subject, TRUSTED};
 use seamline_model::{Estimate, Model, Stop, Verdict};
 use seamline_pde_zoo::Problem;
 
+pub(crate) use self::doubts::of_statement;
 pub(crate) use self::subject::with_subject;
 use crate::error::Error;
 use crate::machine::usable_memory;

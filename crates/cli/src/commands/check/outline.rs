@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use seamline_geometry::{Bounds, Interface, Surface};
-use seamline_pde_zoo::{Contact, Eigenvalue, Integral, Problem, ProblemParts, Subdomain, SubdomainParts, Unknown};
+use seamline_pde_zoo::{
+    Contact, Eigenvalue, Integral, Problem, ProblemParts, Range, Subdomain, SubdomainParts, Unknown,
+};
 use seamline_trainer::Term;
 use serde_json::{Value, json};
 
@@ -15,7 +17,7 @@ type Item = (String, Value);
 
 pub(super) struct Outline<'a> {
     problem: &'a Problem,
-    sections: [(&'static str, Vec<Item>); 10],
+    sections: [(&'static str, Vec<Item>); 11],
 }
 
 impl<'a> Outline<'a> {
@@ -23,6 +25,7 @@ impl<'a> Outline<'a> {
         let indices = 0..problem.subdomains.len();
         let subdomains = problem.subdomains.iter();
         let sections = [
+            ("ranges", problem.ranges.iter().map(range).collect()),
             ("subdomains", indices.clone().map(|index| subdomain(problem, index)).collect()),
             ("faces", indices.flat_map(|index| faces(problem, index)).collect()),
             ("interfaces", problem.geometry.interfaces().iter().map(|found| interface(problem, found)).collect()),
@@ -136,6 +139,13 @@ fn points(problem: &Problem, subdomain: &Subdomain) -> impl Iterator<Item = Item
         let line = format!("{}, {place}: {}", subdomain.name, count(conditions, "condition"));
         (line, json!({"subdomain": subdomain.name, "at": at, "conditions": conditions}))
     })
+}
+
+fn range(Range { name, span, is_logarithmic, moves_shapes }: &Range) -> Item {
+    let scale = if *is_logarithmic { "log" } else { "linear" };
+    let shapes = if *moves_shapes { "; the shapes below are those at its middle" } else { "" };
+    let object = json!({"name": name, "span": span, "scale": scale, "moves_shapes": moves_shapes});
+    (format!("{}, on a {scale} scale{shapes}", interval(name, *span)), object)
 }
 
 fn unknown(Unknown { name, start, min, max }: &Unknown) -> Item {
