@@ -70,8 +70,10 @@ impl Meter {
         let bound = if steps.is_some() { "" } else { "up to " };
         let ending = left.map_or(String::new(), |left| format!(", {bound}{} left", HumanDuration(left)));
         let line = match phase {
-            "cells" if loss.is_nan() => format!("{phase}: step {step}, no estimate of the error yet{ending}"),
-            "cells" => format!("{phase}: step {step}, estimated error {loss:.1e}{ending}"),
+            "cells" | "series" if loss.is_nan() => {
+                format!("{phase}: step {step}, no estimate of the error yet{ending}")
+            }
+            "cells" | "series" => format!("{phase}: step {step}, estimated error {loss:.1e}{ending}"),
             _ => format!("{phase}: step {step}{of}, loss {loss:.2e}{ending}{}", by_kind(history)),
         };
         if self.bar.is_hidden() {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::MAX_AXES;
+use crate::MAX_VARIABLES;
 use crate::var::Var;
 
 type Code = dyn Fn(&[f64]) -> f64 + Send + Sync;
@@ -41,7 +41,7 @@ pub(crate) struct Closures {
 
 impl Closures {
     pub(crate) fn call(&self, index: usize, value: impl Fn(Var) -> f64) -> f64 {
-        let mut point = [0.0; MAX_AXES];
+        let mut point = [0.0; MAX_VARIABLES];
         (0..self.axes).for_each(|axis| point[axis] = value(Var::Coordinate(axis)));
         self.list[index].0(&point[..self.axes])
     }

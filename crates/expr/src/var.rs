@@ -1,17 +1,20 @@
 //! The variables that a formula depends on.
 
-/// The most coordinates that a problem may have: three of space and one of time.
+/// The most axes of a cell, a network or a table: three of space and one of time.
 pub const MAX_AXES: usize = 4;
+
+/// The most coordinates that a formula may have: sixteen of space and one of time.
+pub const MAX_VARIABLES: usize = 17;
 
 /// How often a function is differentiated along each axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Partial(pub [u8; MAX_AXES]);
+pub struct Partial(pub [u8; MAX_VARIABLES]);
 
 impl Partial {
     /// The function itself.
-    pub const VALUE: Self = Self([0; MAX_AXES]);
+    pub const VALUE: Self = Self([0; MAX_VARIABLES]);
 
-    /// The first derivative along `axis`, which must be below [`MAX_AXES`].
+    /// The first derivative along `axis`, which must be below [`MAX_VARIABLES`].
     pub const fn along(axis: usize) -> Self {
         Self::VALUE.then(axis)
     }
@@ -30,12 +33,14 @@ impl Partial {
 
     /// The number of derivatives along the first `dimension` axes, which are those of space.
     pub fn order_in(self, dimension: usize) -> usize {
-        self.axes().filter(|&axis| axis < dimension).count()
+        self.0.into_iter().take(dimension).map(usize::from).sum()
     }
 
     /// Each axis, once for each derivative along it.
     pub fn axes(self) -> impl Iterator<Item = usize> {
-        (0..MAX_AXES).flat_map(move |axis| std::iter::repeat_n(axis, self.0[axis].into()))
+        (0..MAX_VARIABLES)
+            .filter(move |&axis| self.0[axis] > 0)
+            .flat_map(move |axis| std::iter::repeat_n(axis, self.0[axis].into()))
     }
 }
 

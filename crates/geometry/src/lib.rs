@@ -2,6 +2,7 @@
 
 mod arrangement;
 mod bounds;
+mod convex;
 mod decomposition;
 mod error;
 mod index;
@@ -17,6 +18,7 @@ mod shape;
 mod surface;
 
 pub use bounds::Bounds;
+pub use convex::Convex;
 pub use decomposition::{Decomposition, Interface, Part};
 pub use error::Error;
 pub use mesh::{Mesh, MeshError};

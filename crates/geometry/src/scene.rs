@@ -9,7 +9,7 @@ use crate::shape::{Kind, Operation};
 use crate::{Bounds, Error, Point, Shape};
 
 /// The tolerance, as a fraction of the domain's diagonal.
-const RELATIVE_TOLERANCE: f64 = 1e-9;
+pub(crate) const RELATIVE_TOLERANCE: f64 = 1e-9;
 /// The rounding error allowed for in a coordinate, relative to its size.
 pub(crate) const ROUNDING: f64 = 32.0 * f64::EPSILON;
 

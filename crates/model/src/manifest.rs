@@ -7,6 +7,7 @@ use safetensors::SafeTensors;
 use seamline_nets::Cells;
 use seamline_problem::Problem;
 use seamline_ranges::Family;
+use seamline_series::Series;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -50,6 +51,9 @@ impl Manifest {
                 structure.coefficients_mut().for_each(Vec::clear);
                 on_last_line(summary, "family", &structure)?
             }
+            Model::Series(series) => {
+                on_last_line(summary, "series", &Series { coefficients: Vec::new(), ..series.clone() })?
+            }
         };
         Ok(text.into_bytes())
     }
@@ -64,12 +68,14 @@ impl Manifest {
             summary: Summary,
             cells: Option<Cells>,
             family: Option<Family>,
+            series: Option<Series>,
         }
         format::check_version(serde_json::from_slice::<Version>(bytes)?.format)?;
-        let Contents { summary, cells, family } = serde_json::from_slice(bytes)?;
-        let model = match (cells, family) {
-            (Some(cells), _) => Model::Cells { cells, unknowns: Vec::new() },
-            (_, Some(family)) => Model::Family { family: family.into(), values: None },
+        let Contents { summary, cells, family, series } = serde_json::from_slice(bytes)?;
+        let model = match (cells, family, series) {
+            (Some(cells), ..) => Model::Cells { cells, unknowns: Vec::new() },
+            (_, Some(family), _) => Model::Family { family: family.into(), values: None },
+            (.., Some(series)) => Model::Series(series),
             _ => Model::Networks(serde_json::from_slice(bytes)?),
         };
         Ok(Self { model, summary })
@@ -83,7 +89,7 @@ fn on_last_line(summary: &Summary, key: &str, structure: &impl Serialize) -> io:
     Ok(format!("{head},\n  \"{key}\": {}\n}}", serde_json::to_string(structure)?))
 }
 
-/// The names of the tensors of a model of cells.
+/// The names of the tensors of a model of cells. A series has the first.
 const COEFFICIENTS: &str = "coefficients";
 const UNKNOWNS: &str = "unknowns";
 
@@ -113,6 +119,7 @@ pub(crate) fn write_weights(model: &Model, modes: &[Vec<f64>]) -> io::Result<Vec
             let members = family.members().iter().enumerate();
             members.map(|(index, member)| (member_tensor(index), &member.cells.coefficients[..])).collect()
         }
+        Model::Series(series) => vec![(COEFFICIENTS.to_owned(), &series.coefficients)],
     };
     arrays.extend(modes.iter().enumerate().map(|(index, mode)| (mode_tensor(index), &mode[..])));
     let tensors = arrays.into_iter().map(|(name, array)| (name, format::to_tensor(array)));
@@ -140,6 +147,7 @@ pub(crate) fn read_weights(model: &mut Model, problem: &Problem, bytes: &[u8]) -
                 *coefficients = array(&member_tensor(index), counts[index])?;
             }
         }
+        Model::Series(series) => series.coefficients = array(COEFFICIENTS, series.terms.len())?,
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use seamline_nets::Cells;
 use seamline_problem::Problem;
 use seamline_ranges::Family;
+use seamline_series::Series;
 
 use crate::networks::Networks;
 
@@ -27,6 +28,8 @@ pub enum Model {
         /// The values at which [`Run::at`](crate::Run::at) has fixed the ranges. Without them, each point has its own.
         values: Option<Vec<f64>>,
     },
+    /// One sum of polynomials, in a problem with more than three coordinates.
+    Series(Series),
 }
 
 impl Model {
@@ -36,6 +39,7 @@ impl Model {
         match self {
             Self::Networks(networks) => &networks.parameters,
             Self::Cells { cells, .. } => &cells.coefficients,
+            Self::Series(series) => &series.coefficients,
             Self::Family { family, .. } => &family.members()[0].cells.coefficients,
         }
     }
@@ -54,6 +58,7 @@ impl Model {
             Self::Networks(networks) => networks.slabs(),
             Self::Cells { cells, .. } => cells.cuts().len() + 1,
             Self::Family { family, .. } => family.members()[0].cells.cuts().len() + 1,
+            Self::Series(_) => 1,
         }
     }
 
@@ -63,6 +68,7 @@ impl Model {
             Self::Networks(networks) => networks.inferred(),
             Self::Cells { unknowns, .. } => unknowns.clone(),
             Self::Family { .. } => Vec::new(),
+            Self::Series(_) => Vec::new(),
         }
     }
 
@@ -82,6 +88,8 @@ impl Model {
                 && cells.is_consistent(dimension, problem.time.is_some(), problem.subdomains.len())
         };
         match self {
+            Self::Series(series) => problem.convex.is_some() && series.is_consistent(problem.variables().len()),
+            _ if problem.convex.is_some() => false,
             Self::Family { family, .. } => {
                 family.is_consistent(&problem.ranges, dimension, problem.outputs.len())
                     && family.members().iter().all(|member| cells_fit(&member.cells))

@@ -8,6 +8,7 @@ use seamline_engine::Probe;
 use seamline_expr::{Expr, Field, Partial, Program, Var};
 use seamline_nets::{Cells, Corner};
 use seamline_sampling::Cloud;
+use seamline_series::{Series, SeriesFormulas};
 
 use crate::family::FamilySampler;
 use crate::located::gather;
@@ -22,6 +23,7 @@ enum Kind<'a> {
     Networks(NetworkSampler<'a>),
     Cells(CellSampler<'a>),
     Family(FamilySampler<'a>),
+    Series(&'a Series, SeriesFormulas),
 }
 
 impl Sampler<'_> {
@@ -31,6 +33,7 @@ impl Sampler<'_> {
             Kind::Networks(sampler) => sampler.at(points),
             Kind::Cells(sampler) => sampler.at(points),
             Kind::Family(sampler) => sampler.at(points),
+            Kind::Series(series, formulas) => formulas.at(&series.coefficients, &points.coordinates, &points.normals),
         }
     }
 }
@@ -43,6 +46,7 @@ impl Model {
             Self::Cells { cells, unknowns } => {
                 Sampler(Kind::Cells(CellSampler::new(cells, unknowns, subdomains, formulas)))
             }
+            Self::Series(series) => Sampler(Kind::Series(series, SeriesFormulas::new(series, formulas))),
             Self::Family { family, values } => {
                 Sampler(Kind::Family(FamilySampler::new(family, values.as_deref(), subdomains, formulas)))
             }
@@ -59,6 +63,7 @@ impl Model {
             Self::Cells { cells, .. } => {
                 self.sampler(&[subdomain], &Vec::from_iter((0..cells.fields()).map(Expr::field)))
             }
+            Self::Series(_) => self.sampler(&[subdomain], &[Expr::field(0)]),
         }
     }
 }

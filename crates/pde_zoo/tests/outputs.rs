@@ -31,7 +31,7 @@ fn coefficients(output: &Output) -> Vec<Option<f64>> {
 #[test]
 fn a_value_is_read_in_the_subdomain_of_its_point() {
     let output = read("{value: own*u, at: [0.5, 0.25]}");
-    assert!(matches!(output.kind, OutputKind::Value { at, subdomain: 0 } if at.y == 0.25));
+    assert!(matches!(&output.kind, OutputKind::Value { at, subdomain: 0 } if at[1] == 0.25));
     assert_eq!(coefficients(&output), [Some(7.0), None]);
     assert_eq!(output.time, Some(2.0));
     assert_eq!(read("{value: u, at: [0, 0, 0.5]}").time, Some(0.5));

@@ -32,7 +32,7 @@ pub use interface::{ConditionKind, ConservationLaw, Contact, DerivedConditions, 
 pub use load::{PlaneLoad, PointSource};
 pub use loader::Loader;
 pub use output::{Output, OutputKind, Over};
-pub use problem::{Attachment, Partition, Problem, ProblemParts, Reference, Time, Unknown, describe};
+pub use problem::{Attachment, Partition, Problem, ProblemParts, Reference, Time, Unknown, describe, to_point};
 pub use range::Range;
 pub use seamline_expr::{DeclaredField, Rank};
 pub use selector::Selector;

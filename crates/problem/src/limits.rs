@@ -8,6 +8,7 @@ pub(crate) const YAML_DEPTH: usize = 64;
 pub(crate) const EXTENDS_DEPTH: usize = 16;
 pub(crate) const DIAGNOSTICS: usize = 20;
 
+pub(crate) const COORDINATES: usize = seamline_expr::MAX_VARIABLES - 1;
 pub(crate) const FIELDS: usize = 16;
 pub(crate) const UNKNOWNS: usize = 64;
 pub(crate) const RANGES: usize = 8;

@@ -1,7 +1,6 @@
 //! Numbers that a problem asks of its solution, such as a peak temperature or the heat through a face.
 
 use seamline_expr::Expr;
-use seamline_geometry::Point;
 
 use crate::selector::Selector;
 
@@ -25,8 +24,8 @@ pub struct Output {
 pub enum OutputKind {
     /// The value at a point.
     Value {
-        /// The point; the origin in a problem without space.
-        at: Point,
+        /// A number for each coordinate.
+        at: Vec<f64>,
         /// The first subdomain that holds the point and has the fields of the formula.
         subdomain: usize,
     },

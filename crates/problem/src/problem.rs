@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use seamline_expr::{Closure, DeclaredField, Equation, Expr, Rank, Tabulated};
-use seamline_geometry::{Decomposition, Point};
+use seamline_geometry::{Convex, Decomposition, Point};
 use seamline_sampling::Cloud;
 
 use crate::diagnostics::{Diagnostic, Diagnostics};
@@ -45,7 +45,7 @@ pub struct Problem {
 pub struct ProblemParts {
     /// The file's `name`, or else the file's stem.
     pub name: String,
-    /// The names of the coordinates of space, at most three.
+    /// The names of the coordinates of space, at most sixteen.
     pub coordinates: Vec<String>,
     /// `None` for a steady problem.
     pub time: Option<Time>,
@@ -70,8 +70,10 @@ pub struct ProblemParts {
     pub integrals: Vec<Integral>,
     /// Equations between integrals, which hold at all times.
     pub constraints: Vec<Equation>,
-    /// The regions, their boundaries and their interfaces.
+    /// The regions, their boundaries and their interfaces. With a [`convex`](Self::convex) it is one point.
     pub geometry: Decomposition,
+    /// The domain of a problem with more than three coordinates, in place of the geometry.
+    pub convex: Option<Convex>,
     /// Where the subdomains come from.
     pub partition: Partition,
     /// What to score a solution against.
@@ -226,7 +228,15 @@ impl Problem {
 
     /// The first subdomain that holds a point, given a value for each of the [variables](Self::variables).
     pub fn locate(&self, point: &[f64]) -> Option<usize> {
-        locate(&self.geometry, self.span(), point)
+        locate(&self.geometry, self.convex.as_ref(), self.span(), point)
+    }
+
+    /// The least and the greatest value of each of the [variables](Self::variables).
+    pub fn intervals(&self) -> Vec<[f64; 2]> {
+        let bounds = self.geometry.bounds();
+        let along =
+            |axis| self.convex.as_ref().map_or_else(|| bounds.interval(axis), |convex| convex.intervals()[axis]);
+        (0..self.coordinates.len()).map(along).chain(self.span()).collect()
     }
 
     /// Whether any subdomain's network is a module.
@@ -266,17 +276,26 @@ impl Problem {
 }
 
 /// The first region that holds a point of space and time. Rounding may take the time slightly out of its span.
-pub(crate) fn locate(geometry: &Decomposition, span: Option<[f64; 2]>, point: &[f64]) -> Option<usize> {
-    let (position, time) = point.split_at(geometry.dimension());
+pub(crate) fn locate(
+    geometry: &Decomposition,
+    convex: Option<&Convex>,
+    span: Option<[f64; 2]>,
+    point: &[f64],
+) -> Option<usize> {
+    let (position, time) = point.split_at(convex.map_or(geometry.dimension(), Convex::dimension));
     let is_during = |[first, last]: [f64; 2]| {
         let slack = 1e-9 * (last - first) + f64::EPSILON * first.abs().max(last.abs());
         (first - slack..=last + slack).contains(&time[0])
     };
-    geometry.locate(&to_point(position)).filter(|_| span.is_none_or(is_during))
+    let region = match convex {
+        Some(convex) => convex.contains(position).then_some(0),
+        None => geometry.locate(&to_point(position)),
+    };
+    region.filter(|_| span.is_none_or(is_during))
 }
 
 /// A position as a point in 3D, with 0 for the coordinates that it lacks.
-pub(crate) fn to_point(position: &[f64]) -> Point {
+pub fn to_point(position: &[f64]) -> Point {
     Point::from_fn(|axis, _| position.get(axis).copied().unwrap_or(0.0))
 }
 

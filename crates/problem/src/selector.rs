@@ -30,6 +30,16 @@ impl Selector {
     pub fn select(&self, surface: &Surface, points: &Cloud) -> Vec<bool> {
         first_matches([self], &[(surface, points)])[0].iter().map(Option::is_some).collect()
     }
+
+    /// The selector as a test on the boundary of a [`Convex`](seamline_geometry::Convex), whose name is that of all of it.
+    pub fn test_on_convex(&self) -> Expr {
+        if let Self::Test(test) = self { test.clone() } else { 1.0.into() }
+    }
+
+    /// Whether each of some points on that boundary is selected. They need their normals.
+    pub fn select_on_convex(&self, points: &Cloud) -> Vec<bool> {
+        evaluate(&[self.test_on_convex()], points)[0].iter().map(|&value| value != 0.0).collect()
+    }
 }
 
 /// For each point on each of some surfaces, the index of the first selector that takes it.

@@ -53,6 +53,7 @@ pub struct SubdomainParts {
     /// Where those rules apply: its share of the boundary, less the faces across which the solution repeats.
     pub walls: Vec<Surface>,
     /// For each wall, the indices of the rules that apply there, each with its share of the wall as probing finds it.
+    /// On a [`Convex`](seamline_geometry::Convex) there are no walls, and this is by face.
     pub shares: Vec<BTreeMap<usize, f64>>,
     /// What holds at the first time.
     pub initial: Vec<Equation>,

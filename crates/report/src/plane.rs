@@ -48,8 +48,7 @@ impl Plane {
 
 /// The range of each variable.
 pub fn intervals(problem: &Problem) -> Vec<[f64; 2]> {
-    let bounds = problem.geometry.bounds();
-    (0..bounds.dimension).map(|axis| [bounds.lower[axis], bounds.upper[axis]]).chain(problem.span()).collect()
+    problem.intervals()
 }
 
 /// The point that is the same `fraction` of the way along each variable.

@@ -19,7 +19,7 @@ const BUDGET: usize = 50_000;
 /// The balance of each equation that is a conservation law in every subdomain.
 pub fn balances(problem: &Problem, model: &Model) -> Vec<Balance> {
     // Subdomains with different fields do not list the same law in the same place.
-    if problem.subdomains.iter().any(|subdomain| subdomain.lives.contains(&false)) {
+    if problem.convex.is_some() || problem.subdomains.iter().any(|subdomain| subdomain.lives.contains(&false)) {
         return Vec::new();
     }
     let laws = Vec::from_iter((0..problem.subdomains.len()).map(|subdomain| problem.conservation_laws(subdomain)));

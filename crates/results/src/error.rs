@@ -57,6 +57,9 @@ pub enum Error {
     /// The problem is in time alone.
     #[error("{0} needs coordinates, and the problem is in time alone")]
     NoSpace(&'static str),
+    /// A grid cannot cover so many coordinates.
+    #[error("an export needs at most 3 coordinates, and the problem has {0}; `eval` gives the values at any points")]
+    ManyCoordinates(usize),
     /// A time was given for a steady problem.
     #[error("expected no time, since the problem is steady")]
     Steady,

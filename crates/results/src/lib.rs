@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod balance;
+mod convex;
 mod design;
 mod error;
 mod export;

@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::machine::{LinearSolver, Machine};
 use crate::optimizers::{Stepper, stepper};
 use crate::options::Options;
+use crate::series::{Expansion, ExpansionState};
 
 /// What [`bench`] measured.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -85,6 +86,11 @@ impl Bench {
     /// Takes the steps.
     pub fn run(&self, problem: &Problem, options: &Options) -> Result<Timing, Error> {
         check_ranks(problem, options, &self.ranks)?;
+        if let Some(convex) = problem.convex.as_ref().filter(|_| self.phase.is_none()) {
+            return Ok(
+                Expansion::new(problem, convex, ExpansionState::default(), options).bench(self.steps.unwrap_or(3))
+            );
+        }
         let machine = Machine { linear_solver: self.linear_solver, ..Machine::new(options.backend, &self.ranks) };
         let unknowns = problem.unknowns.iter().map(Into::into).collect();
         let discretisation = &Discretisation::new(problem, unknowns, options.seed, machine)?;

@@ -134,6 +134,9 @@ impl<'a> Discretisation<'a> {
 
 /// Refuses networks past the limit before any is allocated, and modules where they cannot serve.
 pub(crate) fn check_networks(problem: &Problem) -> Result<(), Error> {
+    if problem.convex.is_some() {
+        return Err(Error::ManyCoordinates("trained networks"));
+    }
     if problem.has_modules() && problem.training.phases.is_none() {
         return Err(seamline_engine::Error::NoJacobian.into());
     }

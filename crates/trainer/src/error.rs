@@ -19,6 +19,9 @@ pub enum Error {
     /// Cells cannot be laid over the subdomains.
     #[error(transparent)]
     Cells(#[from] seamline_cells::Error),
+    /// Something was asked for that a problem with so many coordinates does not have.
+    #[error("{0} cannot go with more than 3 coordinates")]
+    ManyCoordinates(&'static str),
     /// The tolerance of the options is not a relative error.
     #[error("expected a tolerance between 0 and 1, found {0}")]
     Tolerance(f64),

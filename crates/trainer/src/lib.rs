@@ -23,6 +23,7 @@ mod outcome;
 mod phases;
 mod ranges;
 mod scales;
+mod series;
 mod share;
 mod step;
 mod verdict;

@@ -16,6 +16,7 @@ use crate::machine::Machine;
 use crate::march::{March, MarchState};
 use crate::options::Options;
 use crate::ranges::{Interpolation, InterpolationState};
+use crate::series::{Expansion, ExpansionState};
 use crate::step::{Event, IsHalted, Measurement, Time};
 use crate::warm::WarmStart;
 
@@ -29,6 +30,8 @@ pub(crate) enum Method<'a> {
     Ranges(Box<Interpolation<'a>>),
     /// Trained networks.
     Networks(Box<March<'a>>),
+    /// A sparse series, which is the one method with more than three coordinates.
+    Series(Box<Expansion<'a>>),
 }
 
 /// All of a [`Method`] that does not follow from the problem and the options, as a checkpoint stores it.
@@ -40,13 +43,14 @@ pub(crate) enum MethodState<'a> {
     Contest(ContestState<'a>),
     Ranges(InterpolationState<'a>),
     Networks(MarchState<'a>),
+    Series(ExpansionState<'a>),
 }
 
 impl<'a> MethodState<'a> {
     /// The state of any optimizer. Its arrays are not serialised with the rest, since they may be a large part of memory.
     pub(crate) fn optimizer(&mut self) -> Option<&mut State<'a>> {
         match self {
-            Self::Cells(_) | Self::Contest(_) | Self::Ranges(_) => None,
+            Self::Cells(_) | Self::Contest(_) | Self::Ranges(_) | Self::Series(_) => None,
             Self::Networks(march) => march.optimizer(),
         }
     }
@@ -61,6 +65,9 @@ fn unread_settings(problem: &Problem) -> Option<String> {
     ];
     let keys = Vec::from_iter(given.into_iter().filter(|&(_, is_given)| is_given).map(|(key, _)| key)).join(" and ");
     (!keys.is_empty()).then(|| {
+        if problem.convex.is_some() {
+            return format!("{keys} can steer trained networks only, which take at most 3 coordinates");
+        }
         format!(
             "{keys} can steer trained networks only, and this run is on cells; a `net` or `phases` asks for networks"
         )
@@ -80,6 +87,12 @@ impl<'a> Method<'a> {
         }
         if !problem.ranges.is_empty() {
             return Ok(Self::Ranges(Interpolation::new(problem, options)?.into()));
+        }
+        if let Some(convex) = &problem.convex {
+            return match from {
+                Some(_) => Err(Error::ManyCoordinates("a start from an earlier run")),
+                None => Ok(Self::Series(Expansion::new(problem, convex, ExpansionState::default(), options).into())),
+            };
         }
         if !problem.trains_networks() {
             return Ok(match Contest::suits(problem, from) {
@@ -101,6 +114,10 @@ impl<'a> Method<'a> {
         time: Time,
     ) -> Result<Self, Error> {
         match state {
+            MethodState::Series(state) => match &problem.convex {
+                Some(convex) => Ok(Self::Series(Expansion::new(problem, convex, state, options).into())),
+                None => Err(Error::Checkpoint("it is of a problem with more coordinates".to_owned())),
+            },
             MethodState::Cells(state) => Ok(Self::Cells(Refinement::restore(problem, state, options)?.into())),
             MethodState::Contest(state) => {
                 Ok(Self::Contest(Contest::restore(problem, state, options, machine, time)?.into()))
@@ -119,13 +136,14 @@ impl<'a> Method<'a> {
             Self::Contest(contest) => MethodState::Contest(contest.state()),
             Self::Ranges(ranges) => MethodState::Ranges(ranges.state()),
             Self::Networks(march) => MethodState::Networks(march.state()),
+            Self::Series(series) => MethodState::Series(series.state()),
         }
     }
 
     /// The latest steps that are not in the [state](Self::state), and that a restored method takes again.
     pub(crate) fn unsaved_steps(&self) -> usize {
         match self {
-            Self::Cells(_) | Self::Ranges(_) => 0,
+            Self::Cells(_) | Self::Ranges(_) | Self::Series(_) => 0,
             Self::Contest(contest) => contest.unsaved_steps(),
             Self::Networks(march) => march.unsaved_steps(),
         }
@@ -138,6 +156,7 @@ impl<'a> Method<'a> {
             Self::Contest(contest) => contest.step(time, is_halted),
             Self::Ranges(ranges) => ranges.step(is_halted),
             Self::Networks(march) => march.step(time),
+            Self::Series(series) => series.step(time, is_halted),
         }
     }
 
@@ -157,6 +176,10 @@ impl<'a> Method<'a> {
                 Ok(None)
             }
             Self::Networks(march) => march.halt(reason),
+            Self::Series(series) => {
+                series.halt(reason);
+                Ok(None)
+            }
         }
     }
 
@@ -167,6 +190,7 @@ impl<'a> Method<'a> {
             Self::Contest(contest) => contest.stop(),
             Self::Ranges(ranges) => ranges.stop(),
             Self::Networks(march) => march.stop(),
+            Self::Series(series) => series.stop(),
         }
     }
 
@@ -177,6 +201,7 @@ impl<'a> Method<'a> {
             Self::Contest(contest) => contest.model(),
             Self::Ranges(ranges) => ranges.model(),
             Self::Networks(march) => Model::Networks(march.model()),
+            Self::Series(series) => series.model(),
         }
     }
 
@@ -188,7 +213,7 @@ impl<'a> Method<'a> {
     /// Sentences for the verdict on how the solve went.
     pub(crate) fn notes(&self, problem: &Problem) -> Vec<String> {
         match self {
-            Self::Cells(_) | Self::Ranges(_) => Vec::from_iter(unread_settings(problem)),
+            Self::Cells(_) | Self::Ranges(_) | Self::Series(_) => Vec::from_iter(unread_settings(problem)),
             Self::Contest(contest) => Vec::from_iter(contest.note().or_else(|| unread_settings(problem))),
             Self::Networks(march) => march.notes().to_vec(),
         }
@@ -197,7 +222,7 @@ impl<'a> Method<'a> {
     /// The number of steps in all, where that is known beforehand.
     pub(crate) fn planned_steps(&self) -> Option<usize> {
         match self {
-            Self::Cells(_) | Self::Contest(_) | Self::Ranges(_) => None,
+            Self::Cells(_) | Self::Contest(_) | Self::Ranges(_) | Self::Series(_) => None,
             Self::Networks(march) => march.planned_steps(),
         }
     }
@@ -209,6 +234,7 @@ impl<'a> Method<'a> {
             Self::Contest(contest) => contest.fraction_done(),
             Self::Ranges(ranges) => ranges.fraction_done(),
             Self::Networks(march) => march.fraction_done(),
+            Self::Series(series) => series.fraction_done(),
         }
     }
 }

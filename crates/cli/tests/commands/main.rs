@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod completions;
+mod dimensions;
 #[cfg(unix)]
 mod docs;
 mod eval;

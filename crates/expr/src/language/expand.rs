@@ -9,7 +9,7 @@ use super::record::{Record, Spelling};
 use super::value::{Rank, Value, not_real};
 use super::{Error, MAX_DEPTH, MAX_SIZE, MAX_SUM_TERMS, Result, Scope, Span};
 use crate::graph::Node;
-use crate::{Binary, Expr, MAX_AXES, Unary};
+use crate::{Binary, Expr, MAX_VARIABLES, Unary};
 
 /// Expands the syntax tree of one text against a scope, and counts the operations that this takes.
 pub(super) struct Expander<'a> {
@@ -27,8 +27,8 @@ pub(super) struct Expander<'a> {
 impl<'a> Expander<'a> {
     pub(super) fn new(scope: &'a Scope, text: &'a str) -> Result<Self> {
         let count = scope.coordinates.len();
-        if count > MAX_AXES {
-            let message = format!("there are {count} coordinates; the limit is {MAX_AXES}");
+        if count > MAX_VARIABLES {
+            let message = format!("there are {count} coordinates; the limit is {MAX_VARIABLES}");
             return Err(Error::new(&(0..text.len()), message));
         }
         Ok(Self { scope, text, indices: Vec::new(), reachable: true, operations: 0, record: None })

@@ -48,7 +48,7 @@ pub struct Scope {
 
 impl Scope {
     /// A scope with these coordinates and real scalar fields, numbered in order. With more than
-    /// [`MAX_AXES`](crate::MAX_AXES) coordinates it refuses every formula.
+    /// [`MAX_VARIABLES`](crate::MAX_VARIABLES) coordinates it refuses every formula.
     pub fn new(coordinates: &[String], fields: &[String]) -> Self {
         let scope = Self {
             coordinates: coordinates.to_vec(),

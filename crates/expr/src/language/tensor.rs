@@ -107,6 +107,9 @@ impl Space {
             TensorFunction::Trace => {
                 Ok(self.axes().map(|axis| entry(axis, axis)).chain(self.hoop(value, span)?).sum::<Complex>().into())
             }
+            TensorFunction::Det | TensorFunction::Inv if self.dimension > 3 => {
+                Err(Error::new(span, "`det` and `inv` need at most three coordinates"))
+            }
             TensorFunction::Det => {
                 Ok((&self.determinant(value) * &self.hoop(value, span)?.unwrap_or(1.0.into())).into())
             }

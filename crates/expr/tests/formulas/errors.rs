@@ -154,6 +154,6 @@ fn a_new_name_must_be_free() {
 
 #[test]
 fn too_many_coordinates_are_refused() {
-    let scope = scope_of(&["a", "b", "c", "d", "f"]);
-    assert_fault::<Expr>(|text| scope.formula(text), "«u_f»", "5 coordinates");
+    let scope = scope_of(&Vec::from_iter("a b c d f g h j k l m n o p q r s".split(' ').chain(["t"])));
+    assert_fault::<Expr>(|text| scope.formula(text), "«u_f»", "18 coordinates");
 }

@@ -87,7 +87,8 @@ fn operators_expand_to_partial_derivatives() {
 #[test]
 fn suffixes_spell_coordinates_of_any_length() {
     let mut scope = scope_of(&["t", "theta", "x_1", "th"]);
-    let u = |partial| Expr::var(Var::Field(Field { side: 0, index: 0, partial: Partial(partial) }));
+    let partial = |orders: [u8; 4]| Partial(std::array::from_fn(|axis| orders.get(axis).copied().unwrap_or(0)));
+    let u = |orders| Expr::var(Var::Field(Field { side: 0, index: 0, partial: partial(orders) }));
     assert_eq!(scope.formula("u_thetatheta"), Ok(u([0, 2, 0, 0])));
     assert_eq!(scope.formula("u_ttthx_1"), Ok(u([2, 0, 1, 1])));
 

@@ -35,7 +35,7 @@ fn value_of(var: Var, point: [f64; 3]) -> f64 {
     let seed = match var {
         Var::Coordinate(axis) => return point[axis],
         Var::Normal(axis) => 1 + axis,
-        Var::Field(field) => field.partial.0.iter().fold(1 + field.index, |seed, &n| 5 * seed + usize::from(n)),
+        Var::Field(field) => field.partial.0[..4].iter().fold(1 + field.index, |seed, &n| 5 * seed + usize::from(n)),
         Var::Unknown(index) | Var::Closure(index) => 4 + index,
         Var::Column(_) | Var::Integral(_) | Var::Delta(_) => panic!("{var:?} has no value"),
     };

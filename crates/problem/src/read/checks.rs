@@ -31,6 +31,9 @@ pub(super) fn least_probes(surfaces: usize) -> usize {
 impl File<'_> {
     /// Checks formulas, grids and rules against the geometry, and notes which rules apply to each wall.
     pub(super) fn check_by_probing(&self, layout: &Layout, subdomains: &mut [Subdomain]) {
+        if let Some(convex) = &layout.convex {
+            return self.probe_convex(layout, convex, &mut subdomains[0]);
+        }
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let even = Spread { sequence: Sequence::LowDiscrepancy, span: layout.span() };
         let count = BOUNDARY_PROBES / subdomains.len();
@@ -68,7 +71,7 @@ impl File<'_> {
         self.check_interface_grids(layout, subdomains);
     }
 
-    fn check_interior(&self, section: &Section<'_>, subdomain: &Subdomain, points: &Cloud) {
+    pub(super) fn check_interior(&self, section: &Section<'_>, subdomain: &Subdomain, points: &Cloud) {
         if let Some(list) = self.equations(section) {
             self.check_equations(list, &subdomain.equations, points);
         }
@@ -82,7 +85,7 @@ impl File<'_> {
         }
     }
 
-    fn check_first_time(&self, layout: &Layout, subdomain: &Subdomain, mut points: Cloud) {
+    pub(super) fn check_first_time(&self, layout: &Layout, subdomain: &Subdomain, mut points: Cloud) {
         if let Some((list, [first, _])) = self.root.get("initial").zip(layout.span()) {
             points.coordinates[self.coordinates.len()].fill(first);
             self.check_equations(list, &subdomain.initial, &points);

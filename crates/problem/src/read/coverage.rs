@@ -50,11 +50,16 @@ impl File<'_> {
         }
         self.refuse_idle_rules(nodes, subdomains, probes, at_ends);
         if let Some(point) = uncovered {
-            let message = format!("no condition covers the boundary at {}", self.describe(&point));
-            let help = "a last rule without `where` covers the rest; `condition: []` leaves it free";
-            let place = self.root.node.entry("boundary").map_or(&self.root.node.place, |entry| &entry.place);
-            self.report.add(Diagnostic::new(message).at(place.clone()).with_help(help));
+            self.refuse_uncovered(&point);
         }
+    }
+
+    /// Reports a point of the boundary that no rule takes.
+    pub(super) fn refuse_uncovered(&self, point: &[f64]) {
+        let message = format!("no condition covers the boundary at {}", self.describe(point));
+        let help = "a last rule without `where` covers the rest; `condition: []` leaves it free";
+        let place = self.root.node.entry("boundary").map_or(&self.root.node.place, |entry| &entry.place);
+        self.report.add(Diagnostic::new(message).at(place.clone()).with_help(help));
     }
 
     /// Refuses the rules that have no share of any wall.
@@ -86,7 +91,7 @@ impl File<'_> {
     }
 
     /// Why a rule applies nowhere. It `is_shadowed` if it selects only what earlier rules have taken.
-    fn idle_rule(&self, node: &Node, rule: &BoundaryRule, is_shadowed: bool) -> Diagnostic {
+    pub(super) fn idle_rule(&self, node: &Node, rule: &BoundaryRule, is_shadowed: bool) -> Diagnostic {
         let node = node.get("where").unwrap_or(node);
         if is_shadowed {
             let help = "the first match wins: move this rule up, or list several conditions in one rule";

@@ -1,6 +1,6 @@
 //! The `domain`, `subdomains` and `split` keys.
 
-use seamline_geometry::{Decomposition, Error, Part, Shape};
+use seamline_geometry::{Convex, Decomposition, Error, Part, Shape};
 
 use super::{File, Reader, names};
 use crate::diagnostics::{Diagnostic, Report, all, optional};
@@ -27,6 +27,8 @@ impl<'a> Section<'a> {
 /// The geometry, and how it relates to the file.
 pub(super) struct Layout {
     pub(super) geometry: Decomposition,
+    /// With more than three coordinates, what takes the geometry's place.
+    pub(super) convex: Option<Convex>,
     /// For each region, its name and the index of its section.
     pub(super) subdomains: Vec<(String, usize)>,
     pub(super) partition: Partition,
@@ -37,9 +39,10 @@ pub(super) struct Layout {
 
 impl Layout {
     /// The layout of a domain that is not divided.
-    fn whole(geometry: Decomposition, shape_names: Vec<String>) -> Self {
+    pub(super) fn whole(geometry: Decomposition, shape_names: Vec<String>) -> Self {
         Self {
             geometry,
+            convex: None,
             subdomains: vec![("domain".to_owned(), 0)],
             partition: Partition::Whole,
             shape_names,
@@ -57,7 +60,12 @@ impl Layout {
     }
 
     pub(super) fn locate(&self, point: &[f64]) -> Option<usize> {
-        locate(&self.geometry, self.span(), point)
+        locate(&self.geometry, self.convex.as_ref(), self.span(), point)
+    }
+
+    /// The distance below which two places count as the same.
+    pub(super) fn tolerance(&self) -> f64 {
+        self.convex.as_ref().map_or(self.geometry.tolerance(), Convex::tolerance)
     }
 }
 
@@ -100,6 +108,9 @@ impl File<'_> {
             }
             return Some(Layout::whole(Decomposition::point(), Vec::new()));
         }
+        if self.has_many_coordinates() {
+            return self.convex_layout(top);
+        }
         let domain = self.root.get("domain").map(|node| top.shape(node));
         let entries: Vec<&Entry> = self.sections.iter().filter_map(|section| section.entry).collect();
         if entries.is_empty() {
@@ -115,7 +126,7 @@ impl File<'_> {
         let shape_names = names_of(domain.iter().chain(shapes));
         let geometry = self.built(Decomposition::new(domain, parts), &entries)?;
         let subdomains = entries.iter().map(|entry| entry.key.clone()).zip(0..).collect();
-        Some(Layout { geometry, subdomains, partition: Partition::Named, shape_names, time: None })
+        Some(Layout { geometry, convex: None, subdomains, partition: Partition::Named, shape_names, time: None })
     }
 
     /// A section's `shape`.
@@ -147,6 +158,7 @@ impl File<'_> {
         };
         Some(Layout {
             geometry,
+            convex: None,
             subdomains: cells.iter().map(|cell| (name(cell), 0)).collect(),
             partition: Partition::Split,
             shape_names,

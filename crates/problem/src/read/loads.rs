@@ -39,6 +39,9 @@ impl Reader<'_> {
             let residual = equation.residual();
             let node = &list.items()[equation.item];
             let count = residual.deltas().count();
+            if count > 0 && self.file.has_many_coordinates() {
+                return self.file.refuse_with_many(&node.place, "`delta`");
+            }
             if count > limits::DELTAS {
                 return self.report.refuse(
                     node.error(format!("expected at most {} planes of `delta`, found {count}", limits::DELTAS)),

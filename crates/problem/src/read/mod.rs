@@ -12,6 +12,7 @@ mod axis;
 mod checks;
 mod conditions;
 mod confined;
+mod convex;
 mod coverage;
 mod curves;
 mod data;
@@ -179,6 +180,7 @@ impl<'a> File<'a> {
 
     /// Reads the functions and where the fields live, which the formulas need too.
     fn completed(self) -> Option<Self> {
+        self.check_keys_for_coordinates()?;
         let functions = self.reader_without_parameters().functions();
         let lives = self.where_fields_live()?;
         Some(Self { functions: functions?, lives, ..self })
@@ -187,7 +189,7 @@ impl<'a> File<'a> {
     fn problem(&self) -> Option<Problem> {
         let top = self.reader(None, 0.0);
         let layout = self.layout(&top);
-        let tolerance = layout.as_ref().map_or(0.0, |layout| layout.geometry.tolerance());
+        let tolerance = layout.as_ref().map_or(0.0, Layout::tolerance);
         let readers = Vec::from_iter(self.sections.iter().map(|section| self.reader(Some(section), tolerance)));
 
         let pairs = readers.iter().zip(&self.sections);
@@ -242,6 +244,7 @@ impl<'a> File<'a> {
             integrals: integrals?,
             constraints: constraints?,
             geometry: layout.geometry.clone(),
+            convex: layout.convex.clone(),
             partition: layout.partition,
             reference: reference?,
             outputs: outputs?,
@@ -264,6 +267,7 @@ impl<'a> File<'a> {
 
     /// The checks that need the whole problem. `points` are those of the point conditions, in file order.
     fn check_whole(&self, problem: &Problem, layout: &Layout, points: &[Point]) -> Option<()> {
+        self.check_orders(problem);
         self.check_slabs(problem);
         self.check_initial(problem);
         if !self.is_saved {

@@ -44,7 +44,7 @@ pub(super) fn coordinates(root: &Map<'_>, time: Option<&Entry>, report: &Report)
         let error = items[index].error("the time comes after the coordinates of space");
         return report.refuse(error.with_help("remove it here, since `time` names it"));
     }
-    let mut names = declare(node, 3 + position.iter().len(), report)?;
+    let mut names = declare(node, limits::COORDINATES + position.iter().len(), report)?;
     names.truncate(position.unwrap_or(names.len()));
     Some(names)
 }

@@ -9,6 +9,7 @@ use seamline_geometry::{Decomposition, Point, Surface};
 use seamline_sampling::Sequence;
 
 use super::checks::{BOUNDARY_PROBES, least_probes};
+use super::convex::selects_any;
 use super::layout::Layout;
 use super::{File, Reader};
 use crate::diagnostics::{all, optional};
@@ -105,8 +106,8 @@ impl OutputReader<'_> {
         if let Some(second) = map.node.entry("time").filter(|_| instant.is_some()) {
             return report.refuse(second.error("`at` gives the time already").with_help("keep one of them"));
         }
-        let at = to_point(&point[..dimension]);
-        let subdomain = self.holder(formula, &at).unwrap_or(subdomain);
+        let at = point[..dimension].to_vec();
+        let subdomain = self.holder(formula, &to_point(&at)).unwrap_or(subdomain);
         let mut formulas = self.formulas(formula, Some(subdomain), false)?;
         self.confine(formula, &mut formulas, &mut Over::default(), None)?;
         Some(Output {
@@ -184,7 +185,8 @@ impl OutputReader<'_> {
         let subdomains = self.layout.indices_by_name();
         let Some(node) = node else { return Some(Over { subdomain: chosen, faces: None }) };
         let text = report.text(node, "a subdomain's name, a shape's name or a test")?.trim();
-        let shapes = shape_names(&self.layout.geometry);
+        let mut shapes = shape_names(&self.layout.geometry);
+        shapes.extend(self.layout.convex.iter().filter_map(|convex| convex.name.as_deref()));
         let named = subdomains.iter().find(|(name, _)| *name == text && chosen.is_none());
         let faces = match named {
             Some(_) if shapes.contains(text) => {
@@ -220,6 +222,9 @@ impl OutputReader<'_> {
 
     /// Whether the selectors take any of the points with which the boundary rules are probed too.
     fn selects_a_face(&self, selectors: &[Option<Selector>], chosen: Option<usize>, time: Option<f64>) -> bool {
+        if let Some(convex) = &self.layout.convex {
+            return selectors.iter().flatten().any(|own| selects_any(own, convex, time.map(|time| [time; 2])));
+        }
         let geometry = &self.layout.geometry;
         let count = BOUNDARY_PROBES / chosen.map_or(selectors.len(), |_| 1);
         let mut rng = ChaCha8Rng::seed_from_u64(0);

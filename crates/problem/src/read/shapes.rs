@@ -10,14 +10,19 @@ use crate::{limits, specification as spec};
 
 impl Reader<'_> {
     pub(super) fn shape(&self, node: &Node) -> Option<Shape> {
+        let (entry, name) = self.kind_and_name(node)?;
+        Some(name.into_iter().fold(self.unnamed(entry)?, Shape::named))
+    }
+
+    /// The entry of a shape that says which kind it is, and any name.
+    pub(super) fn kind_and_name<'n>(&'n self, node: &'n Node) -> Option<(&'n Entry, Option<&'n str>)> {
         if !node.is_map() {
             return self.report.refuse(node.expected("a shape, such as `{box: {x: [0, 1]}}`"));
         }
         let map = self.report.record(node, spec::Form::RECORD)?;
         let name = map.get("name").and_then(|name| self.report.text(name, "a name"));
         let kinds = Vec::from_iter(spec::Form::RECORD.keys().into_iter().filter(|&key| key != "name"));
-        let shape = self.unnamed(map.one_of(&kinds)?)?;
-        Some(name.into_iter().fold(shape, Shape::named))
+        Some((map.one_of(&kinds)?, name))
     }
 
     /// A point, as one number for each coordinate.
@@ -43,7 +48,7 @@ impl Reader<'_> {
             "mesh" => return self.mesh(node),
             "cylinder" => self.cylinder(node)?,
             "box" => Shape::cuboid(&self.intervals(node)?),
-            "ball" => self.ball(node)?,
+            "ball" => self.ball(node, Shape::ball)?,
             "polygon" => {
                 let vertex = |vertex| self.point(vertex).map(|xy| [xy[0], xy[1]]);
                 Shape::polygon(&self.report.list(node, "vertices", 3..=MAX_VERTICES, vertex)?)
@@ -54,6 +59,12 @@ impl Reader<'_> {
             "intersection" => Shape::intersection(operands()?),
             _ => Shape::difference(operands()?),
         };
+        self.built(entry, built)
+    }
+
+    /// What the geometry made of a shape's entry, unless that has a fault.
+    pub(super) fn built<T>(&self, entry: &Entry, built: Result<T, Error>) -> Option<T> {
+        let node = &entry.node;
         let report = |error: Error| {
             let culprit = match error {
                 Error::EmptyInterval { axis, .. } => node.get(&self.file.coordinates[axis]),
@@ -67,7 +78,7 @@ impl Reader<'_> {
     }
 
     /// The intervals of a box, by the coordinates' names or in their order.
-    fn intervals(&self, node: &Node) -> Option<Vec<[f64; 2]>> {
+    pub(super) fn intervals(&self, node: &Node) -> Option<Vec<[f64; 2]>> {
         let axes = self.axes();
         let interval = |node: &Node| {
             let ends = self.report.list(node, "ends", 2..=2, |end| self.number(end))?;
@@ -80,11 +91,11 @@ impl Reader<'_> {
         all(axes.iter().map(|axis| interval(map.require(axis)?)))
     }
 
-    fn ball(&self, node: &Node) -> Option<Result<Shape, Error>> {
+    pub(super) fn ball<T>(&self, node: &Node, build: fn(&[f64], f64) -> T) -> Option<T> {
         let map = self.report.record(node, spec::Ball::RECORD)?;
         let center = map.require("center").and_then(|center| self.point(center));
         let radius = self.number(map.require("radius")?)?;
-        Some(Shape::ball(&center?, radius))
+        Some(build(&center?, radius))
     }
 
     /// An ellipse, as the polar curve `r = 1/sqrt((cos(theta)/a)^2 + (sin(theta)/b)^2)`.

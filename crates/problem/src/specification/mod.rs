@@ -59,7 +59,7 @@ record! {
         pub name: Option<String>,
         /// A built-in or a file to start from.
         pub extends: Option<String>,
-        /// The names of up to three coordinates of space.
+        /// The names of up to sixteen coordinates of space. More than three need a box or a ball.
         pub coordinates: Vec<String>,
         /// The time and its interval: `{t: [0, 1]}`.
         pub time: Option<Time>,

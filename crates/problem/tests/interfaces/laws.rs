@@ -7,7 +7,7 @@ use crate::case;
 fn value(formula: &Expr) -> f64 {
     formula.eval(|var| match var {
         Var::Field(field) => {
-            field.partial.0.iter().fold(field.index as f64, |seed, &n| 5.0 * seed + f64::from(n)).cos()
+            field.partial.0[..4].iter().fold(field.index as f64, |seed, &n| 5.0 * seed + f64::from(n)).cos()
         }
         Var::Coordinate(axis) => 1.3 + 0.4 * axis as f64,
         _ => unreachable!("an equation has no other variables"),

@@ -147,7 +147,7 @@ fn responses(problem: &Problem, formula: &Expr, normal: &[f64; 3]) -> Vec<f64> {
         Var::Coordinate(axis) => POINT[axis],
         Var::Normal(axis) => normal[axis],
         Var::Field(field) => {
-            let seed = field.partial.0.iter().fold(field.index as u64, |seed, &count| 5 * seed + u64::from(count));
+            let seed = field.partial.0[..4].iter().fold(field.index as u64, |seed, &count| 5 * seed + u64::from(count));
             ChaCha8Rng::seed_from_u64(seed).random_range(0.5..1.5)
         }
         _ => 1.0,

@@ -87,6 +87,11 @@ impl Tiled {
 
     /// The same for the matrix that it holds.
     pub(super) fn factorise_in_place(&mut self, operations: &mut u64) -> bool {
+        self.factorise_until(operations, &|| false)
+    }
+
+    /// The same, but it also returns false once `is_halted` says so.
+    pub(super) fn factorise_until(&mut self, operations: &mut u64, is_halted: &dyn Fn() -> bool) -> bool {
         let mut finished: &[Tile] = &[];
         let mut rest = self.columns.as_mut_slice();
         while let Some((next, trailing)) = rest.split_first_mut() {
@@ -96,7 +101,7 @@ impl Tiled {
                 || eliminate(finished, trailing),
             );
             *operations += updating + factoring.unwrap_or(0) + trailing_updates;
-            if factoring.is_none() {
+            if factoring.is_none() || is_halted() {
                 return false;
             }
             (finished, rest) = (next, trailing);

@@ -29,10 +29,12 @@ const MOST_DIFFERENCES: usize = 100;
 pub fn compare(runs: &[(String, Run)]) -> Document {
     let mut document = Document::new(&format!("{} runs compared", runs.len()));
     let Some((first, others)) = runs.split_first() else { return document };
+    // Fields of more than three coordinates are not surveyed.
+    let surveyed = runs.iter().filter(|(_, run)| run.problem.convex.is_none());
     let surveyed =
-        Vec::from_iter(runs.iter().map(|(label, run)| Surveyed { label, survey: Survey::new(Shown::new(run)) }));
-    for some in surveyed.chunks(MOST_COLUMNS) {
-        document.page.table("The estimated error uses no reference.", &table(some));
+        Vec::from_iter(surveyed.map(|(label, run)| Surveyed { label, survey: Survey::new(Shown::new(run)) }));
+    for some in runs.chunks(MOST_COLUMNS) {
+        document.page.table("The estimated error uses no reference.", &table(some, &surveyed));
     }
     for (label, run) in runs {
         for doubt in &run.solution.summary.verdict.doubts {
@@ -45,30 +47,34 @@ pub fn compare(runs: &[(String, Run)]) -> Document {
     let drawn = runs.len().min(MOST_DRAWN);
     problems(&mut document.page, first, others);
     outputs::curves(&mut document, &Vec::from_iter(runs[..drawn].iter().map(|(label, run)| (label.as_str(), run))));
-    fields::describe(&mut document, &surveyed[..drawn]);
+    let with_fields = runs[..drawn].iter().filter(|(_, run)| run.problem.convex.is_none()).count();
+    if with_fields > 0 {
+        fields::describe(&mut document, &surveyed[..with_fields]);
+    }
     progress(&mut document, &runs[..drawn]);
     document
 }
 
 /// A column for each run, and a row for each number that any of them has.
-fn table(runs: &[Surveyed]) -> Table {
-    let columns = Vec::from_iter(runs.iter().map(|run| numbers(&run.survey)));
+fn table(runs: &[(String, Run)], surveyed: &[Surveyed]) -> Table {
+    let survey = |run| surveyed.iter().map(|own| &own.survey).find(|survey| std::ptr::eq(survey.shown.run, run));
+    let columns = Vec::from_iter(runs.iter().map(|(_, run)| numbers(run, survey(run))));
     let mut seen = BTreeSet::new();
     let names = columns.iter().flatten().map(|(name, _)| name).filter(|name| seen.insert(*name));
-    names.fold(Table::new(["Run"].into_iter().chain(runs.iter().map(|run| run.label))), |table, name| {
+    names.fold(Table::new(["Run"].into_iter().chain(runs.iter().map(|(label, _)| label.as_str()))), |table, name| {
         let cells = columns.iter().map(|column| column.iter().find(|cell| cell.0 == *name).map_or("", |cell| &cell.1));
         table.row([name.as_str()].into_iter().chain(cells))
     })
 }
 
 /// What a run found and what it took, each with its name.
-fn numbers(survey: &Survey) -> Vec<(String, String)> {
-    let run = survey.shown.run;
+fn numbers(run: &Run, survey: Option<&Survey>) -> Vec<(String, String)> {
     let summary = &run.solution.summary;
     let mut numbers = vec![("Verdict".to_owned(), summary.verdict.name().to_owned())];
     numbers.extend(outputs::numbers(run));
-    for (index, quantity) in survey.shown.quantities.iter().enumerate() {
-        let range = survey.range(index);
+    for (quantity, range) in
+        survey.iter().flat_map(|own| own.shown.quantities.iter().zip((0..).map(|index| own.range(index))))
+    {
         for (kind, end) in ["Minimum", "Maximum"].into_iter().zip(range) {
             numbers.push((format!("{kind} of {}", quantity.name), within(end, range)));
         }

@@ -12,7 +12,7 @@ use crate::Document;
 
 /// A page of the problem's subdomains, named faces, interfaces, boundary rules and, for networks, collocation points.
 ///
-/// All of it is the one figure `geometry`. A problem in time alone has none.
+/// All of it is the one figure `geometry`. A problem in time alone has none, nor one with more than three coordinates.
 pub fn draw_problem(problem: &Problem, seed: u64) -> Document {
     let mut document = Document::new(&problem.name);
     describe(&mut document, problem, problem.trains_networks().then_some(seed));
@@ -23,7 +23,7 @@ pub fn draw_problem(problem: &Problem, seed: u64) -> Document {
 pub(crate) fn describe(document: &mut Document, problem: &Problem, seed: Option<u64>) {
     if problem.coordinates.is_empty() {
         document.page.paragraph("The problem is in time alone, so it has no geometry.");
-    } else {
+    } else if problem.convex.is_none() {
         let (caption, figure) = geometry(problem, seed);
         document.figure("geometry", &caption, figure);
     }

@@ -50,7 +50,7 @@ pub(super) fn describe(document: &mut Document, run: &Run, cells: &Cells) {
 }
 
 /// Each field's estimated error, and the worst subdomain's error against any reference.
-fn errors(run: &Run) -> Lines {
+pub(super) fn errors(run: &Run) -> Lines {
     let estimate = |(field, name): (usize, &String)| {
         let error = |record: &Record| record.losses.get(field).copied().unwrap_or(f64::NAN);
         curve_by_step(format!("estimate for {name}"), run, error).markers()

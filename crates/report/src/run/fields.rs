@@ -45,6 +45,9 @@ pub(super) fn describe(document: &mut Document, survey: &Survey) {
 
 /// The fields in one figure. Where the report has sliders, this is the frame that it shows first.
 pub fn draw_fields(run: &Run) -> Figure {
+    if run.problem.convex.is_some() {
+        return super::series::slices(run);
+    }
     let survey = Survey::new(Shown::new(run));
     let mut positions = positions(&survey, None).with_fixed_slices();
     positions.times = positions.times.map(|times| times.fixed());

@@ -8,6 +8,7 @@ mod interfaces;
 mod modes;
 mod observations;
 pub(crate) mod outputs;
+mod series;
 pub(crate) mod training;
 pub(crate) mod verdict;
 
@@ -22,6 +23,9 @@ use crate::{Document, problem};
 /// The verdict and the numbers found, and then the fields, their residuals and errors, the checks, the problem, the
 /// interfaces, and the cells or the training.
 pub fn report(run: &Run) -> Document {
+    if run.problem.convex.is_some() {
+        return series::report(run);
+    }
     let middle = Vec::from_iter(run.problem.ranges.iter().map(|range| range.value(0.0)));
     if let Some(fixed) = run.family().and_then(|_| run.at(&middle).ok()) {
         return report(&fixed);
@@ -42,7 +46,7 @@ pub fn report(run: &Run) -> Document {
     match &run.solution.model {
         Model::Networks(_) => training::describe(&mut document, run),
         Model::Cells { cells, .. } => cells::describe(&mut document, run, cells),
-        Model::Family { .. } => {}
+        Model::Family { .. } | Model::Series(_) => {}
     }
     document
 }

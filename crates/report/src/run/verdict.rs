@@ -54,7 +54,10 @@ pub(crate) fn facts(Run { problem, solution }: &Run) -> Vec<(&'static str, Strin
         ("Subdomains", Some(problem.subdomains.len().to_string())),
         ("Slabs of time", (slabs > 1).then(|| slabs.to_string())),
         ("Cells", cells.map(|cells| cells.to_string())),
-        (if cells.is_some() { "Coefficients" } else { "Parameters" }, Some(solution.model.size().to_string())),
+        (
+            if solution.model.as_networks().is_none() { "Coefficients" } else { "Parameters" },
+            Some(solution.model.size().to_string()),
+        ),
         ("Seed", cells.is_none().then(|| summary.seed.to_string())),
     ];
     facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
@@ -91,11 +94,12 @@ fn outcome(check: &Check) -> String {
 
 fn estimates(page: &mut Page, checks: &[Check], model: &Model) {
     let Check { term, worst_at, .. } = &checks[0];
-    let mut caption = "The relative L2 error, measured against a more exact solution and with no reference.".to_owned();
+    let how = if matches!(model, Model::Series(_)) { "by random walks" } else { "against a more exact solution" };
+    let mut caption = format!("The relative L2 error, measured {how} and with no reference.");
     match model {
         _ if worst_at.is_empty() => {}
         Model::Networks(_) | Model::Family { .. } => caption += &format!(" It is largest near {worst_at}."),
-        Model::Cells { .. } => caption += &format!(" Its largest source is {term} near {worst_at}."),
+        Model::Cells { .. } | Model::Series(_) => caption += &format!(" Its largest source is {term} near {worst_at}."),
     }
     let row = |check: &Check| {
         vec![outcome(check), check.field.clone().unwrap_or_default(), short(check.effect), short(check.limit)]

@@ -82,7 +82,7 @@ fn patches(Run { problem, solution }: &Run) -> Vec<Patch<'_>> {
             let samples = share(SAMPLES[0], cells.cells().len()).min(OVERSAMPLING * cell.size());
             Patch { subdomain: cell.subdomain, face: None, intervals: cell.bounds(), samples }
         })),
-        Model::Networks(_) | Model::Family { .. } => {
+        Model::Networks(_) | Model::Family { .. } | Model::Series(_) => {
             Vec::from_iter(geometry.regions().iter().enumerate().map(|(subdomain, region)| {
                 let intervals =
                     (0..dimension).map(|axis| region.bounds().interval(axis)).chain(problem.span()).collect();

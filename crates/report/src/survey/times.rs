@@ -30,6 +30,7 @@ impl Survey<'_> {
             Model::Cells { cells, .. } => cells.cuts(),
             Model::Networks(networks) => networks.cuts.clone(),
             Model::Family { family, values } => family.nearest(values.as_deref()).cells.cuts(),
+            Model::Series(_) => Vec::new(),
         };
         let mut times = Vec::new();
         for slab in [&[first], &cuts[..], &[last]].concat().windows(2) {

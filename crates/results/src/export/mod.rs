@@ -68,6 +68,9 @@ impl Export {
     pub fn write(&self, run: &Run, path: &Path) -> Result<PathBuf, Error> {
         let problem = &run.problem;
         Error::check_no_ranges(problem)?;
+        if problem.convex.is_some() {
+            return Err(Error::ManyCoordinates(problem.coordinates.len()));
+        }
         let quantities = Quantities::new(run, &self.formulas)?;
         // A VTU file has no arrays for the variables, and the subdomains are an array of its cells.
         let others = if self.format == Format::Vtu {

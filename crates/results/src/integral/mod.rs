@@ -11,6 +11,7 @@ use seamline_model::{Model, Run};
 use seamline_problem::{Over, Problem, Selector};
 use seamline_sampling::Cloud;
 
+use crate::convex::Restricted;
 use crate::formula::Formula;
 use crate::pieces::{Body, Piece, Support, cut_at_features};
 use crate::quantities::parse;
@@ -59,6 +60,10 @@ impl Integral {
         }
         extent.time.map(|time| Error::check_time(problem.span(), time)).transpose()?;
         let (formulas, over) = read(problem, formula, extent)?;
+        if let Some((convex, formula)) = problem.convex.as_ref().zip(formulas[0].as_ref()) {
+            let integral = Restricted::new(problem, convex, (model, formula), &over, extent.time).integral();
+            return integral.ok_or_else(|| Error::NothingSelected(extent.face.unwrap_or_default().to_owned()));
+        }
         let mut supports =
             Vec::from_iter(Body::all(problem, over.subdomain)?.iter().flat_map(|body| body.select(&over)));
         supports.retain(|support| formulas[support.subdomain].is_some());
@@ -171,7 +176,8 @@ fn selector(problem: &Problem, subdomain: usize, face: &str) -> Result<Selector,
     let geometry = &problem.geometry;
     let outer = (0..problem.subdomains.len()).flat_map(|subdomain| geometry.boundary(subdomain));
     let surfaces = outer.chain(geometry.interfaces().iter().flat_map(|interface| &interface.surfaces));
-    let names = BTreeSet::from_iter(surfaces.flat_map(Surface::names));
+    let mut names = BTreeSet::from_iter(surfaces.flat_map(Surface::names));
+    names.extend(problem.convex.iter().filter_map(|convex| convex.name.as_deref()));
     let read = |scope: &Scope, text: &str| scope.with_normals().without_fields().test(text);
     match face.trim() {
         name if names.contains(name) => Ok(Selector::Named(name.to_owned())),

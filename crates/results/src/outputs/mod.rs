@@ -10,7 +10,7 @@ mod simplex;
 use seamline_expr::{Expr, Partial};
 use seamline_geometry::Point;
 use seamline_model::{Model, OutputValue};
-use seamline_problem::{Output, OutputKind, Over, Problem};
+use seamline_problem::{Output, OutputKind, Over, Problem, to_point};
 use seamline_sampling::Cloud;
 
 use crate::formula::{Formula, Scales, largest};
@@ -18,11 +18,11 @@ use crate::integral::{Integrand, TOLERANCE, Totals, checked_total, diverges, ins
 use crate::pieces::{Body, Piece, Support, cut_at_features};
 
 /// The factor on an output's change. It covers the true error if the richer model removes a third of it.
-const SAFETY: f64 = 3.0;
+pub(crate) const SAFETY: f64 = 3.0;
 /// The weight of the integral of `|d|` in the error of an integral.
 const CANCELLATION: f64 = 0.25;
 /// The error from rounding, relative to a formula's [response](Scales::response).
-const ROUNDING: f64 = 1e-12;
+pub(crate) const ROUNDING: f64 = 1e-12;
 /// A change below this share of a formula's response is no sign of a singularity.
 const NOISE: f64 = 1e-6;
 /// An integral that changes by more than this share of the integral of its magnitude may have no limit.
@@ -34,6 +34,9 @@ const BUDGET: usize = 300_000;
 pub fn outputs(problem: &Problem, model: &Model, richer: Option<&Model>) -> Vec<OutputValue> {
     if problem.outputs.is_empty() {
         return Vec::new();
+    }
+    if let Some(convex) = &problem.convex {
+        return crate::convex::outputs(problem, convex, model, richer);
     }
     let bodies = Body::all(problem, None).unwrap_or_default();
     let scales = Scales::new(problem, model, &bodies);
@@ -84,7 +87,7 @@ impl Comparison<'_> {
     /// `None` if the model does not reach the output's place or time.
     fn measure(&self) -> Option<Measured> {
         match &self.output.kind {
-            OutputKind::Value { at, subdomain } => self.value(at, *subdomain),
+            OutputKind::Value { at, subdomain } => self.value(&to_point(at), *subdomain),
             OutputKind::Integral(over) => self.integral(over).map(|(integral, _)| integral),
             OutputKind::Mean(over) => {
                 let (Measured { value, error }, measure) = self.integral(over)?;

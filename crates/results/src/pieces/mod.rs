@@ -55,6 +55,7 @@ impl<'a> Piece<'a> {
             Model::Family { .. } => {
                 return supports.iter().flat_map(|support| Self::grid(support, time, &[])).collect();
             }
+            Model::Series(_) => return Vec::new(),
             Model::Networks(networks) => {
                 return supports.iter().flat_map(|support| Self::grid(support, time, &networks.cuts)).collect();
             }

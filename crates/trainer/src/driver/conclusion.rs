@@ -72,6 +72,7 @@ impl Solver<'_> {
                 None => finished.judge_cells(contest.answer_of_cells()),
             },
             Method::Ranges(ranges) => ranges.assess(finished.stop, finished.tolerance),
+            Method::Series(series) => finished.judge_series(series.best()),
             Method::Networks(_) if !self.options.judges_networks => Ok(finished.unjudged()),
             Method::Networks(march) => {
                 let began = Instant::now();

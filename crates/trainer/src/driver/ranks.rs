@@ -6,6 +6,7 @@ use seamline_communicator::Ranks;
 use seamline_model::{Family, History, Model, Networks, Solution};
 use seamline_nets::Cells;
 use seamline_pde_zoo::Problem;
+use seamline_series::Series;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +63,7 @@ enum Message {
     Cells(Cells, Vec<f64>),
     Networks(Networks),
     Family(Family),
+    Series(Series),
 }
 
 /// Solves by the default method on the leader alone, and gives every rank the solution and whether it was halted. Collective.
@@ -79,6 +81,7 @@ pub(crate) fn solve_on_leader(
             Model::Cells { cells, unknowns } => Message::Cells(cells, unknowns),
             Model::Networks(networks) => Message::Networks(networks),
             Model::Family { family, .. } => Message::Family(std::sync::Arc::unwrap_or_clone(family)),
+            Model::Series(series) => Message::Series(series),
         };
         Ok((model, summary, history.to_csv(problem), modes, has_halted))
     })?;
@@ -87,6 +90,7 @@ pub(crate) fn solve_on_leader(
         Message::Cells(cells, unknowns) => Model::Cells { cells, unknowns },
         Message::Networks(networks) => Model::Networks(networks),
         Message::Family(family) => Model::Family { family: family.into(), values: None },
+        Message::Series(series) => Model::Series(series),
     };
     Ok((Solution { model, summary, history, modes }, has_halted))
 }

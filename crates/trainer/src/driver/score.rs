@@ -6,7 +6,7 @@ use seamline_fem::Oracle;
 use seamline_geometry::{Interface, Region};
 use seamline_model::{Located, Model, Scores, Term};
 use seamline_pde_zoo::{Problem, Reference};
-use seamline_sampling::{Cloud, Grid, Sequence, Spread};
+use seamline_sampling::{Cloud, Grid, Sequence, Spread, Stratum};
 
 use crate::error::Error;
 
@@ -34,11 +34,18 @@ impl Target {
                 let is_inside = |&point: &usize| {
                     let is_during =
                         |[first, last]: [f64; 2]| (first..=last).contains(&points.coordinates[dimension][point]);
-                    region.contains(&points.position(point, dimension)) && span.is_none_or(is_during)
+                    let is_within = match &problem.convex {
+                        Some(convex) => convex.contains(&points.row(point)),
+                        None => region.contains(&points.position(point, dimension)),
+                    };
+                    is_within && span.is_none_or(is_during)
                 };
                 return Ok(Self::of_rows(points, values, &Vec::from_iter((0..points.len()).filter(is_inside))));
             }
-            let points = spread_over(region, span, count)?;
+            let points = match &problem.convex {
+                Some(convex) => Stratum::volume(convex, span).even(count, &mut ChaCha8Rng::seed_from_u64(0)),
+                None => spread_over(region, span, count)?,
+            };
             Ok(Self { values: oracle.at(subdomain, &points), points })
         };
         problem.geometry.regions().iter().enumerate().map(target).collect()

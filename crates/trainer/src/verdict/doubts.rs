@@ -17,6 +17,9 @@ const POINTS: usize = 16;
 /// What is wrong with a problem that is valid, as far as that shows without solving it.
 pub fn doubts_before_training(problem: &Problem) -> Result<Verdict, Error> {
     let mut verdict = of_statement(problem)?;
+    if problem.convex.is_some() {
+        return Ok(verdict);
+    }
     let sites = sites(problem)?;
     let integrands = problem.integrals.iter().flat_map(|integral| integral.integrands.iter().flatten());
     let integrated = Vec::from_iter(integrands.flat_map(Expr::fields).filter(|field| field.partial == Partial::VALUE));
@@ -64,6 +67,9 @@ fn is_solved_by_zero(problem: &Problem) -> Result<bool, Error> {
         || !loads.all(|load| at_zero(load.strength.clone()).is_zero())
     {
         return Ok(false);
+    }
+    if problem.convex.is_some() {
+        return Ok(problem.subdomains[0].stated_equations().all(|equation| at_zero(equation.residual()).is_zero()));
     }
     let vanishes = |site: &Site, misfit: &Misfit| {
         let rest = at_zero(misfit.formula.clone());

@@ -5,7 +5,7 @@ mod reasons;
 mod subject;
 
 pub use doubts::doubts_before_training;
-use seamline_cells::{Answer, Inferred, Judgement, Settings, Subject, TRUSTED};
+use seamline_cells::{Answer, Inferred, Judgement, Settings, Source, Subject, TRUSTED};
 use seamline_model::{Estimate, Model, Stop, Verdict};
 use seamline_pde_zoo::Problem;
 
@@ -72,17 +72,45 @@ impl Finished<'_> {
     /// `is_roughly_measured` says that the cells against which networks were measured are themselves inexact.
     pub(crate) fn assess(&self, answer: Answer, is_roughly_measured: bool) -> Result<Assessment, Error> {
         let Answer { estimate, unknowns, richer, .. } = answer;
+        let richer = Model::Cells { cells: richer, unknowns: unknowns.iter().map(|unknown| unknown.richer).collect() };
+        let doubts = estimate.doubts.iter().map(ToString::to_string).collect();
+        let assessment = self.weigh(&estimate, doubts, Some(richer), is_roughly_measured)?;
+        Ok(Assessment { unknowns: self.unknowns(&unknowns), ..assessment })
+    }
+
+    /// The assessment of a series, which has measured its own error. There is no answer before the first step ends.
+    pub(crate) fn judge_series(&self, answer: Option<&seamline_series::Answer>) -> Result<Assessment, Error> {
+        let mut estimate = seamline_cells::Estimate::default();
+        let mut doubts = Vec::new();
+        match answer.map(|answer| answer.estimate.clone()) {
+            Some(Ok(seamline_series::Estimate { error, source, place, .. })) => {
+                estimate.errors = Some(vec![error]);
+                estimate.source = Some(Source { misfit: source, subdomain: 0, place });
+            }
+            Some(Err(doubt)) => doubts.push(doubt.to_string()),
+            None => {}
+        }
+        self.weigh(&estimate, doubts, answer.and_then(|answer| answer.perturbed().map(Model::Series)), false)
+    }
+
+    /// The assessment of a model with this estimate and these doubts, but for its unknown constants.
+    fn weigh(
+        &self,
+        estimate: &seamline_cells::Estimate,
+        doubts: Vec<String>,
+        richer: Option<Model>,
+        is_roughly_measured: bool,
+    ) -> Result<Assessment, Error> {
         let mut verdict = doubts::of_statement(self.problem)?;
-        verdict.doubts.extend(estimate.doubts.iter().map(ToString::to_string));
+        verdict.doubts.extend(doubts);
         verdict.notes.extend(estimate.notes.iter().cloned());
         let tables = seamline_results::check_tables(self.problem, self.model);
         verdict.doubts.extend(tables.doubts);
         verdict.notes.extend(tables.notes);
         let is_measured = estimate.errors.is_some() && verdict.doubts.is_empty();
-        let richer = Model::Cells { cells: richer, unknowns: unknowns.iter().map(|unknown| unknown.richer).collect() };
-        verdict.checks = self.checks(&estimate);
+        verdict.checks = self.checks(estimate);
         if estimate.errors.is_none() || verdict.checks.iter().any(|check| !check.passes()) {
-            let mut reason = self.shortfall(&verdict.checks, &estimate);
+            let mut reason = self.shortfall(&verdict.checks, estimate);
             // More work is no cure for any other doubt.
             if verdict.doubts.is_empty() {
                 reason = format!("{reason}; {}", self.advice(estimate.errors.is_none() || is_roughly_measured));
@@ -91,9 +119,9 @@ impl Finished<'_> {
         }
         Ok(Assessment {
             verdict,
-            unknowns: self.unknowns(&unknowns),
+            unknowns: Vec::new(),
             estimated_error: self.by_field(estimate.errors.as_deref()),
-            richer: is_measured.then_some(richer),
+            richer: richer.filter(|_| is_measured),
         })
     }
 

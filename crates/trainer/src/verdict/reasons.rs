@@ -61,6 +61,7 @@ impl Finished<'_> {
                 "train for longer or with larger networks, or remove `net` and `phases` to solve on cells"
             }
             Stop::Budget => "the run needs more time, and `--time-limit` replaces its budget",
+            Stop::Memory if self.problem.convex.is_some() => "more terms need more memory than is free",
             Stop::Memory => "a finer mesh needs more memory than is free, so use a larger machine or a smaller problem",
             _ => {
                 "refining no longer lowers the error, so look for a singularity, for conditions that disagree where they \

@@ -70,7 +70,10 @@ fn examine(problem: &Problem) -> Result<(Vec<Term>, Vec<String>), seamline_train
         specification.sampling = Sampling { interior, ..Sampling::default() };
         specification.subdomains.values_mut().for_each(|subdomain| subdomain.sampling = Sampling::default());
     });
-    let clouds = seamline_trainer::collocation_points(sparse.as_ref().unwrap_or(problem), &Options::default())?;
+    let clouds = match problem.convex {
+        Some(_) => Vec::new(),
+        None => seamline_trainer::collocation_points(sparse.as_ref().unwrap_or(problem), &Options::default())?,
+    };
     let verdict = seamline_trainer::doubts_before_training(problem)?;
     let warnings = [verdict.doubts, verdict.notes].concat();
     Ok((clouds.into_iter().map(|(term, _)| term).collect(), warnings))
@@ -81,6 +84,9 @@ fn draw(problem: &Problem, path: &Path) -> Result<(), Failure> {
     let document = seamline_report::draw_problem(problem, Options::default().seed);
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let contents = match (extension.to_str(), document.figures().first()) {
+        _ if problem.convex.is_some() => {
+            return Err(Failure::BadInput("`--draw` needs at most 3 coordinates".to_owned()));
+        }
         (_, None) => return Err(Failure::BadInput("a problem in time alone has no geometry to draw".to_owned())),
         (Some("svg"), Some((_, figure))) => figure.to_svg(),
         (Some("html"), _) => document.to_html(),

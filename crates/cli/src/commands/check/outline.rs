@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use seamline_geometry::{Bounds, Interface, Surface};
+use seamline_geometry::{Interface, Surface};
 use seamline_pde_zoo::{
     Contact, Eigenvalue, Integral, Problem, ProblemParts, Range, Subdomain, SubdomainParts, Unknown,
 };
@@ -27,7 +27,7 @@ impl<'a> Outline<'a> {
         let sections = [
             ("ranges", problem.ranges.iter().map(range).collect()),
             ("subdomains", indices.clone().map(|index| subdomain(problem, index)).collect()),
-            ("faces", indices.flat_map(|index| faces(problem, index)).collect()),
+            ("faces", indices.flat_map(|index| faces(problem, index)).chain(convex_faces(problem)).collect()),
             ("interfaces", problem.geometry.interfaces().iter().map(|found| interface(problem, found)).collect()),
             ("points", subdomains.clone().flat_map(|subdomain| points(problem, subdomain)).collect()),
             ("terms", terms.iter().map(|term| term.name(problem)).map(|name| (name.clone(), json!(name))).collect()),
@@ -71,7 +71,10 @@ fn subdomain(problem: &Problem, index: usize) -> Item {
     let SubdomainParts { name, initial, .. } = &*problem.subdomains[index];
     let equations = problem.subdomains[index].own_equations();
     let region = &problem.geometry.regions()[index];
-    let (place, bounds) = extent(problem, region.bounds(), region.as_box().is_some());
+    let (place, bounds) = match &problem.convex {
+        Some(convex) => extent(problem, |axis| convex.intervals()[axis], !convex.is_ball()),
+        None => extent(problem, |axis| region.bounds().interval(axis), region.as_box().is_some()),
+    };
     let mut parts = vec![place, count(equations.len(), "equation")];
     parts.extend(problem.time.as_ref().map(|_| count(initial.len(), "initial condition")));
     let own = &problem.subdomains[index];
@@ -90,16 +93,36 @@ fn faces(problem: &Problem, index: usize) -> impl Iterator<Item = Item> {
     let walls = subdomain.walls.iter().zip(&subdomain.shares).map(|(wall, shares)| (wall, Some(shares)));
     let periodic = geometry.boundary(index).iter().filter(repeats).map(|surface| (surface, None));
     walls.chain(periodic).map(move |(surface, shares)| {
-        let (place, bounds) = extent(problem, surface.bounds(), surface.as_box().is_some());
-        let names = Vec::from_iter(surface.names());
-        let (lines, rules): (Vec<_>, Vec<_>) = shares.into_iter().flat_map(|shares| rules(subdomain, shares)).unzip();
-        let label = String::from_iter(names.iter().map(|name| format!("`{name}` ")));
-        let held = if shares.is_some() { lines.join("; ") } else { "periodic".to_owned() };
-        let value = json!({
-            "subdomain": subdomain.name, "names": names, "bounds": bounds, "periodic": shares.is_none(), "rules": rules,
-        });
-        (format!("{}, {label}{place}: {held}", subdomain.name), value)
+        let extent = extent(problem, |axis| surface.bounds().interval(axis), surface.as_box().is_some());
+        face(subdomain, extent, &Vec::from_iter(surface.names()), shares)
     })
+}
+
+/// The faces of the domain of a problem with more than three coordinates.
+fn convex_faces(problem: &Problem) -> Vec<Item> {
+    let Some(convex) = &problem.convex else { return Vec::new() };
+    let subdomain = &problem.subdomains[0];
+    let item = |(index, shares): (usize, _)| {
+        let is_flat = |axis: usize| !convex.is_ball() && axis == index / 2;
+        let along = |axis: usize| {
+            if is_flat(axis) { [convex.intervals()[axis][index % 2]; 2] } else { convex.intervals()[axis] }
+        };
+        let (whole, bounds) = extent(problem, along, !convex.is_ball());
+        let place = if convex.is_ball() { whole } else { interval(&problem.coordinates[index / 2], along(index / 2)) };
+        face(subdomain, (place, bounds), &Vec::from_iter(convex.name.as_deref()), Some(shares))
+    };
+    subdomain.shares.iter().enumerate().map(item).collect()
+}
+
+/// A face with the shares of its rules, or with `None` one across which the solution repeats.
+fn face(subdomain: &Subdomain, (place, bounds): Item, names: &[&str], shares: Option<&BTreeMap<usize, f64>>) -> Item {
+    let (lines, rules): (Vec<_>, Vec<_>) = shares.into_iter().flat_map(|shares| rules(subdomain, shares)).unzip();
+    let label = String::from_iter(names.iter().map(|name| format!("`{name}` ")));
+    let held = if shares.is_some() { lines.join("; ") } else { "periodic".to_owned() };
+    let value = json!({
+        "subdomain": subdomain.name, "names": names, "bounds": bounds, "periodic": shares.is_none(), "rules": rules,
+    });
+    (format!("{}, {label}{place}: {held}", subdomain.name), value)
 }
 
 fn rules(subdomain: &Subdomain, shares: &BTreeMap<usize, f64>) -> impl Iterator<Item = Item> {
@@ -181,9 +204,8 @@ fn data(problem: &Problem, subdomain: &Subdomain) -> impl Iterator<Item = Item> 
 }
 
 /// A box, or the box around some other shape.
-fn extent(problem: &Problem, bounds: Bounds, is_exact: bool) -> Item {
-    let intervals =
-        problem.coordinates.iter().enumerate().map(|(axis, name)| (name, [bounds.lower[axis], bounds.upper[axis]]));
+fn extent(problem: &Problem, along: impl Fn(usize) -> [f64; 2], is_exact: bool) -> Item {
+    let intervals = problem.coordinates.iter().enumerate().map(|(axis, name)| (name, along(axis)));
     let text = Vec::from_iter(intervals.clone().map(|(name, ends)| interval(name, ends))).join(", ");
     let value = intervals.map(|(name, ends)| (name, json!(ends))).collect();
     (if is_exact || text.is_empty() { text } else { format!("within {text}") }, value)
