@@ -8,6 +8,7 @@ mod features;
 mod graph;
 mod interval;
 mod language;
+mod normal;
 mod operator;
 mod peaks;
 mod program;
@@ -26,6 +27,7 @@ pub use language::{
     Rank, Scope, Shape, Value, common_factor, names_in,
 };
 pub use language::{Integrals, MAX_INTEGRALS, NO_INFINITY, WrittenIntegral};
+pub use normal::along_normal;
 pub use operator::{Binary, Unary};
 pub use program::{Instruction, Program};
 pub use separate::MAX_PRODUCTS;

@@ -67,6 +67,23 @@ fn assert_converges(problem: &Problem, coarse: f64, order: f64, bound: f64) {
 }
 
 #[test]
+fn a_body_of_revolution_needs_no_condition_on_its_axis() {
+    let rod = "coordinates: [r, z]\naxisymmetric: r\ndomain: {box: {r: [0, 1], z: [0, 1]}}";
+    let even = format!("{rod}\nparameters: {{exact: cos(2*r)*exp(z)}}");
+    let odd = format!("{rod}\nparameters: {{exact: sin(2*r)*exp(z)}}");
+    for (setting, operator) in [
+        (&even, "div((2 + z)*grad(@))"),
+        (&even, "diff(r*diff(@, r), r) + r*diff(diff(@, z), z)"),
+        (&odd, "lap(@) - @/r^2"),
+    ] {
+        assert_converges(&manufactured(setting, operator, "z == 1", "dn(@) + @"), 0.15, 2.7, 1e-4);
+    }
+    let wire = "coordinates: [r]\naxisymmetric: r\ndomain: {box: {r: [0, 1]}}\nequations: [lap(u) = -4]";
+    let wire = load(&format!("{wire}\nboundary: [{{condition: u = 0}}]\nreference: fem"));
+    assert!((solve(&wire, 1.0).at(&Cloud::new(vec![vec![0.0]]))[0] - 1.0).abs() < 1e-9);
+}
+
+#[test]
 fn curved_triangles_are_of_third_order() {
     for condition in ["@", "dn(@)", "k*dn(@) + (3 + x)*@", "dn(@) + 0.3*(nx*diff(@, y) - ny*diff(@, x))"] {
         assert_converges(&manufactured(HOLED_DISC, "-div(k*grad(@))", "part", condition), 0.15, 3.0, 2e-5);

@@ -51,9 +51,10 @@ impl Run {
         formula: &str,
         points: &[impl AsRef<[f64]>],
     ) -> Result<Vec<Option<f64>>, seamline_expr::Error> {
+        let pointwise = self.pointwise();
         let mut samplers = Vec::new();
         for (index, subdomain) in self.problem.subdomains.iter().enumerate() {
-            let own = self.problem.pointwise(index, &subdomain.scope.formula(formula)?);
+            let own = pointwise.formula(index, &subdomain.scope.formula(formula)?);
             samplers.push(self.solution.model.sampler(&[index], &[own]));
         }
         let axes = self.problem.inputs().len();

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use seamline_expr::{Closure, DeclaredField, Equation, Expr, Rank, Tabulated};
+use seamline_expr::{Closure, DeclaredField, Equation, Rank, Tabulated};
 use seamline_geometry::{Convex, Decomposition, Point};
 use seamline_sampling::Cloud;
 
@@ -17,10 +17,6 @@ use crate::range::Range;
 use crate::settings::{InterfaceSettings, Training};
 use crate::specification::Specification;
 use crate::subdomain::Subdomain;
-
-/// The share of the largest radius within which `f/r` is replaced by its limit `df/dr`. That near the axis, dividing by
-/// `r` would magnify the solution's error beyond the error of the limit.
-const NEAR_AXIS: f64 = 1e-4;
 
 /// Equations with their conditions, cut into subdomains: a [`Specification`], compiled.
 ///
@@ -202,23 +198,6 @@ impl Problem {
     /// Each real vector field, with the indices in [`fields`](ProblemParts::fields) of its components, by coordinate.
     pub fn vector_fields(&self) -> impl Iterator<Item = &DeclaredField> {
         self.declared_fields.iter().filter(|field| field.shape.rank == Rank::Vector && !field.shape.is_complex)
-    }
-
-    /// A formula as it is to be evaluated at points of a subdomain. It is NaN if one of its fields does not live there, and
-    /// wherever it leaves a table.
-    pub fn pointwise(&self, subdomain: usize, formula: &Expr) -> Expr {
-        match self.subdomains[subdomain].absent_field_in(formula) {
-            Some(_) => f64::NAN.into(),
-            None => self.with_limits_on_axis(formula).within_tables(),
-        }
-    }
-
-    /// A formula in which a quotient such as `u.r/r` takes its limit on the axis of a body of revolution.
-    pub fn with_limits_on_axis(&self, formula: &Expr) -> Expr {
-        match self.axisymmetric {
-            Some(radial) => formula.with_limits_on_axis(radial, NEAR_AXIS * self.geometry.bounds().upper[radial]),
-            None => formula.clone(),
-        }
     }
 
     /// The first and the last time.

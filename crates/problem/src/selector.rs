@@ -21,7 +21,7 @@ impl Selector {
     /// The selector as it applies from the other side of a surface.
     pub(crate) fn with_reversed_normal(&self) -> Self {
         let Self::Test(test) = self else { return self.clone() };
-        Self::Test(test.substitute(|var| matches!(var, Var::Normal(_)).then(|| -Expr::var(var))))
+        Self::Test(test.with_reversed_normal())
     }
 
     /// Whether each point of a cloud on that surface is selected.

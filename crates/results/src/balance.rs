@@ -1,6 +1,6 @@
 //! The global balance of each conservation law: what enters, leaves, is made and is stored.
 
-use seamline_expr::{Expr, Field, Var};
+use seamline_expr::{Expr, Field, Var, along_normal};
 use seamline_model::{Balance, Model, Sampler};
 use seamline_problem::{ConservationLaw, Problem, Subdomain};
 use seamline_sampling::Cloud;
@@ -53,7 +53,7 @@ impl Balances<'_> {
             Vec::from_iter(laws.iter().enumerate().map(|(subdomain, law)| self.terms(subdomain, equation, law)));
         let volumes = Vec::from_iter(self.bodies.iter().map(|body| body.volume.clone()));
         let faces = |is_counted: &dyn Fn(usize, Option<usize>) -> bool| {
-            let all = self.bodies.iter().flat_map(|body| &body.faces);
+            let all = self.bodies.iter().flat_map(|body| &body.faces).filter(|face| !face.is_on_axis());
             let counts =
                 |own: &&Support| own.face.as_ref().is_some_and(|face| is_counted(own.subdomain, face.neighbour));
             Vec::from_iter(all.filter(counts).cloned())
@@ -109,10 +109,8 @@ impl Balances<'_> {
         let factor = self.orientation(subdomain, law) / self.own_factor(subdomain, equation);
         let is_stored = |term: &Expr| term.fields().any(|field| field.partial.0[time_axis] > 0);
         let (stored, made): (Vec<_>, Vec<_>) = law.rest.addends().into_iter().partition(is_stored);
-        let along_normal =
-            law.flux.iter().enumerate().map(|(axis, component)| component * Expr::var(Var::Normal(axis)));
         Terms {
-            outflow: along_normal.sum::<Expr>() * factor,
+            outflow: along_normal(law.flux.iter().cloned()) * factor,
             sources: made.into_iter().sum::<Expr>() * -factor,
             storage: stored.into_iter().sum::<Expr>() * factor,
         }

@@ -37,6 +37,7 @@ impl<'a> Quantities<'a> {
     pub fn without_fields(run: &'a Run, formulas: &[String]) -> Result<Self, Error> {
         let problem = &run.problem;
         let scope = &problem.subdomains[0].scope;
+        let pointwise = run.pointwise();
         let mut names = Vec::new();
         let mut groups = Vec::new();
         let mut columns = vec![Vec::new(); problem.subdomains.len()];
@@ -52,7 +53,7 @@ impl<'a> Quantities<'a> {
                 // A field may not live in a subdomain, and a parameter may have another rank there.
                 let has_fields = value.parts().all(|part| subdomain.absent_field_in(part).is_none());
                 let components = scope.components(value, shape).filter(|_| has_fields).unwrap_or_default();
-                own.extend(components.iter().map(|component| problem.pointwise(index, component)));
+                own.extend(components.iter().map(|component| pointwise.formula(index, component)));
                 own.resize(names.len(), f64::NAN.into());
             }
         }

@@ -1,6 +1,7 @@
 //! The crate through its public interface.
 
 mod algebra;
+mod axis;
 mod errors;
 mod features;
 mod language;

@@ -1,6 +1,6 @@
 //! The algebra that takes an equation and its conditions to divergence form.
 
-use seamline_expr::{Equation, Expr, Partial, Var};
+use seamline_expr::{Equation, Expr, Partial, Var, along_normal};
 
 use super::unknown;
 
@@ -43,10 +43,26 @@ impl DivergenceForm {
         let source = (&weight * residual - divergence).substitute(|var| (order_of(var) == 2).then(|| 0.0.into()));
         Self { flux, source, matched }
     }
+
+    /// Whether the flux along an axis is zero where that coordinate is, whatever the field.
+    pub(super) fn has_no_flux_at_zero(&self, axis: usize) -> bool {
+        self.flux[axis].substitute(|var| (var == Var::Coordinate(axis)).then(|| 0.0.into())).is_zero()
+    }
+
+    /// Multiplies the equation by the coordinate `r` along an axis: `r div(F) = div(r F) - F_r`.
+    pub(super) fn weigh_by(&mut self, axis: usize) {
+        let radius = Expr::var(Var::Coordinate(axis));
+        self.source = &self.source * &radius - &self.flux[axis];
+        self.flux.iter_mut().for_each(|component| *component = &*component * &radius);
+    }
 }
 
 impl Condition {
     pub(super) fn new(conditions: &[Equation], equation: &DivergenceForm) -> Result<Self, String> {
+        // Only the axis of a body of revolution has no condition, and nothing flows through a line.
+        if conditions.is_empty() {
+            return Ok(Self::Flux(0.0.into()));
+        }
         let residual = sole_condition(conditions)?;
         if let Some(value) = prescribed_value(&residual) {
             return Ok(Self::Value(value));
@@ -115,9 +131,4 @@ fn slope(axis: usize) -> Expr {
 /// A formula's derivative with respect to the field's [`slope`].
 fn by_slope(formula: &Expr, axis: usize) -> Expr {
     formula.derivative(unknown(Partial::along(axis)))
-}
-
-/// A vector's component along the normal.
-pub(super) fn along_normal(vector: impl Iterator<Item = Expr>) -> Expr {
-    vector.enumerate().map(|(axis, component)| component * Expr::var(Var::Normal(axis))).sum()
 }

@@ -87,7 +87,24 @@ impl Elliptic {
             let cause = "expected one that involves the field's value, found only derivatives, so it is singular";
             return Err(Site::Boundary.unfit(problem, cause));
         }
+        if let Some(radial) = problem.axisymmetric {
+            elliptic.weigh_by_radius(radial);
+        }
         Ok(elliptic)
+    }
+
+    /// Gives the weak form the weight `r` of a body of revolution, unless the equations were written with it. Then the
+    /// axis needs no condition, and no coefficient of a Laplacian is singular there.
+    fn weigh_by_radius(&mut self, radial: usize) {
+        if self.equations.iter().all(|equation| equation.has_no_flux_at_zero(radial)) {
+            return;
+        }
+        self.equations.iter_mut().for_each(|equation| equation.weigh_by(radial));
+        for condition in self.conditions.iter_mut().flatten() {
+            if let Condition::Flux(outflow) = condition {
+                *outflow = &*outflow * Expr::var(Var::Coordinate(radial));
+            }
+        }
     }
 
     /// The interfaces across which the equation changes.
@@ -119,7 +136,10 @@ impl Site {
             Self::Shape(q) => format!("the shape of `{}`", problem.subdomains[q].name),
             Self::Equation(q) => format!("the equation in `{}`", problem.subdomains[q].name),
             Self::Boundary => "the boundary conditions".to_owned(),
-            Self::Rule(index) => format!("the condition of `boundary.{index}`"),
+            Self::Rule(index) => {
+                // The rule that frees an axis is not in the file, and moves the others.
+                format!("the condition of `boundary.{}`", problem.subdomains[0].boundary[index].item.unwrap_or(index))
+            }
             Self::Key(key) => format!("this `{key}`"),
             Self::Point(at) => format!("the condition at {}", describe(&problem.coordinates, &at)),
         };

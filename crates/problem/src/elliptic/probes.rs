@@ -2,7 +2,7 @@
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use seamline_expr::{Expr, Partial, Var};
+use seamline_expr::{Expr, Partial, Var, along_normal};
 use seamline_geometry::{Interface, Point, Surface};
 use seamline_sampling::{Cloud, Sequence};
 
@@ -105,7 +105,7 @@ fn check_continuity(problem: &Problem, elliptic: &Elliptic, interface: &Interfac
         return Ok(());
     }
     let value = Expr::var(unknown(Partial::VALUE));
-    let fluxes = interface.between.map(|q| form::along_normal(elliptic.equations[q].matched.iter().cloned()));
+    let fluxes = interface.between.map(|q| along_normal(elliptic.equations[q].matched.iter().cloned()));
     if [[&value, &value], fluxes.each_ref()].into_iter().all(|sides| problem.is_continuous(interface.between, sides)) {
         return Ok(());
     }

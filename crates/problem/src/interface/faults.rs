@@ -8,7 +8,7 @@ use seamline_geometry::Interface;
 use super::pairs::{Pair, Values};
 use super::rank::{Probe, Slopes, Trace, differ};
 use super::side::Quantity;
-use super::{Contact, fields_in, flux_position, value_position};
+use super::{Contact, flux_position, value_position};
 use crate::problem::Problem;
 use crate::settings::{Coupling, Jump};
 
@@ -142,7 +142,7 @@ impl Meeting<'_> {
         let mut alike = BTreeMap::<_, [Vec<&Derivative>; 2]>::new();
         for (side, quantity) in pair.iter().enumerate() {
             for term in &quantity.terms {
-                let field = fields_in(&term.operand).next().map(|field| field.index);
+                let field = term.operand.fields().next().map(|field| field.index);
                 alike.entry((&term.axes, term.order, field)).or_default()[side].push(term);
             }
         }
@@ -190,7 +190,7 @@ impl Meeting<'_> {
             near * far < 0.0
         };
         let is_gradient = |quantity: &Quantity| {
-            let mut fields = quantity.terms.iter().flat_map(|term| fields_in(&term.operand));
+            let mut fields = quantity.terms.iter().flat_map(|term| term.operand.fields());
             quantity.order <= 1 && fields.all(|field| field.index == quantity.field)
         };
         let only_one_is_bare = pair[0].is_plain != pair[1].is_plain;

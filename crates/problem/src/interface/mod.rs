@@ -48,7 +48,7 @@ mod pairs;
 mod rank;
 mod side;
 
-use seamline_expr::{Expr, Field, Partial, Unary, Var};
+use seamline_expr::{Expr, Field, Partial, Unary, Var, along_normal};
 
 pub(crate) use self::faults::Fault;
 pub use self::laws::ConservationLaw;
@@ -149,7 +149,7 @@ impl Problem {
             ends.map(move |end| {
                 let is_value = end.formula.order_in_space(self.coordinates.len()) == 0;
                 InterfaceCondition {
-                    formula: if side == 0 { end.formula.clone() } else { across(&reversed(&end.formula)) },
+                    formula: if side == 0 { end.formula.clone() } else { across(&end.formula.with_reversed_normal()) },
                     name: format!("the condition `{}`", end.written),
                     kind: if is_value { ConditionKind::Value } else { ConditionKind::Derivative },
                 }
@@ -204,7 +204,7 @@ impl Problem {
         let Some(jump) = jump else { return conditions };
         // Seen from the other side, a jump in value changes its sign, and one in the normal flux keeps it.
         let seen = |step: &Expr, sign: f64| {
-            if jump.between == between { step.clone() } else { across(&reversed(step)) * sign }
+            if jump.between == between { step.clone() } else { across(&step.with_reversed_normal()) * sign }
         };
         for field in 0..self.fields.len() {
             if let Some((step, position)) = jump.values[field].as_ref().zip(value_position(pairs, field)) {
@@ -251,7 +251,7 @@ impl InterfaceCondition {
 /// The condition in whose place a jump in a field's value goes: one on that field alone, without derivatives.
 fn value_position(pairs: &[Pair], field: usize) -> Option<usize> {
     let is_of_value = |pair: &Pair| {
-        let mut fields = pair.iter().flat_map(|quantity| fields_in(&quantity.formula));
+        let mut fields = pair.iter().flat_map(|quantity| quantity.formula.fields());
         fields.all(|found| found.index == field && found.partial == Partial::VALUE)
     };
     pairs.iter().position(is_of_value)
@@ -262,25 +262,10 @@ fn flux_position(pairs: &[Pair], field: usize) -> Option<usize> {
     pairs.iter().position(|[near, _]| near.is_flux && near.field == field)
 }
 
-/// The fields and derivatives in a formula.
-fn fields_in(formula: &Expr) -> impl Iterator<Item = Field> + use<> {
-    formula.vars().into_iter().filter_map(|var| if let Var::Field(field) = var { Some(field) } else { None })
-}
-
-/// The normal component of a vector.
-fn along_normal(vector: impl Iterator<Item = Expr>) -> Expr {
-    vector.zip(0..).map(|(component, axis)| component * Expr::var(Var::Normal(axis))).sum()
-}
-
 /// A field, differentiated `order` times along the normal.
 fn normal_derivative(field: usize, order: usize, dimension: usize) -> Expr {
-    let value = Expr::var(Var::Field(Field { side: 0, index: field, partial: Partial::VALUE }));
+    let value = Expr::field(field);
     (0..order).fold(value, |lower, _| along_normal((0..dimension).map(|axis| lower.diff(axis))))
-}
-
-/// The same formula with the opposite normal.
-fn reversed(formula: &Expr) -> Expr {
-    formula.substitute(|var| matches!(var, Var::Normal(_)).then(|| -Expr::var(var)))
 }
 
 /// The same formula, with the fields of each side exchanged for those of the other.

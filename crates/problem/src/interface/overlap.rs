@@ -7,7 +7,6 @@ use seamline_geometry::{Point, Region};
 use seamline_sampling::{Sequence, Spread};
 
 use super::faults::{Fault, Located};
-use super::fields_in;
 use super::rank::{Probe, differ};
 use crate::problem::{Problem, describe};
 
@@ -47,7 +46,7 @@ fn first_difference<'a>(equations: [&Equation; 2], probes: &'a [Probe]) -> Optio
     let residuals = equations.map(Equation::residual);
     let source = |residual: &Expr| residual.substitute(|var| matches!(var, Var::Field(_)).then(|| 0.0.into()));
     let mut parts = vec![residuals.clone(), residuals.each_ref().map(source)];
-    for field in residuals.iter().flat_map(fields_in) {
+    for field in residuals.iter().flat_map(Expr::fields) {
         parts.push(residuals.each_ref().map(|residual| residual.derivative(Var::Field(field))));
     }
     parts.retain(|[a, b]| a != b);

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use seamline_expr::{Derivative, Equation, Expr, Partial, Var, common_factor};
 
+use super::across;
 use super::rank::{Probe, keep_independent};
 use super::side::{Quantity, Side};
-use super::{across, fields_in};
 use crate::problem::Problem;
 
 /// The most pairs of materials whose conditions are remembered.
@@ -150,7 +150,7 @@ fn only_holds_still(equation: &Equation, field: usize) -> bool {
 /// The axes of space along which some equations differentiate a field.
 fn axes_of(field: usize, equations: &[Equation]) -> BTreeSet<usize> {
     let terms = equations.iter().flat_map(|equation| equation.derivatives.iter());
-    let of_field = terms.filter(|term| fields_in(&term.operand).any(|found| found.index == field));
+    let of_field = terms.filter(|term| term.operand.fields().any(|found| found.index == field));
     of_field.flat_map(|term| term.axes.iter().copied()).collect()
 }
 
@@ -210,7 +210,7 @@ fn pair_up([near, mut far]: [Vec<Quantity>; 2], equations: [&[Equation]; 2]) -> 
         let others = equations[1 - side];
         let is_flux_of_values = quantity.is_flux && quantity.order == 0;
         let is_without_derivatives = axes_of(quantity.field, others).is_empty();
-        let mut of_field = others.iter().flat_map(|equation| fields_in(&equation.residual()));
+        let mut of_field = others.iter().flat_map(|equation| equation.residual().fields());
         let is_algebraic = of_field.all(|found| found.index != quantity.field || found.partial == Partial::VALUE);
         let is_bare_flux = quantity.is_flux && quantity.terms.iter().all(|term| term.is_bare);
         let is_switched_off = has_one_text(quantity.equation) && is_without_derivatives && !is_bare_flux;
@@ -234,6 +234,6 @@ fn pair_up([near, mut far]: [Vec<Quantity>; 2], equations: [&[Equation]; 2]) -> 
 /// beside `u_x + v_y`.
 fn is_bare_elsewhere(flux: &Quantity, others: &[Equation], matched: &[usize]) -> bool {
     let is_first_order = |equation: &Equation| equation.derivatives.iter().all(|term| term.order == 0);
-    fields_in(&flux.formula).all(|field| matched.contains(&field.index))
+    flux.formula.fields().all(|field| matched.contains(&field.index))
         && others.get(flux.equation).is_some_and(is_first_order)
 }

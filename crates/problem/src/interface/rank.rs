@@ -120,7 +120,7 @@ pub(super) struct Slopes(Vec<(Field, Expr)>);
 
 impl Slopes {
     pub(super) fn of(formula: &Expr) -> Self {
-        Self(super::fields_in(formula).map(|field| (field, formula.derivative(Var::Field(field)))).collect())
+        Self(formula.fields().map(|field| (field, formula.derivative(Var::Field(field)))).collect())
     }
 }
 

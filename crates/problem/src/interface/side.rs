@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use seamline_expr::{Derivative, Expr, MAX_ORDER, Var, common_factor};
+use seamline_expr::{Derivative, Expr, MAX_ORDER, Var, along_normal, common_factor};
 
+use super::normal_derivative;
 use super::pairs::Values;
 use super::rank::{Probe, Row, Slopes, Span, Trace, add};
-use super::{along_normal, fields_in, normal_derivative};
 
 /// Something that is continuous, as one side writes it.
 #[derive(Clone, Debug)]
@@ -260,7 +260,7 @@ impl<'a> Side<'a> {
     /// The highest normal derivative in each field or derivative of a formula.
     fn traces(&self, formula: &Expr) -> impl Iterator<Item = Trace> + use<> {
         let dimension = self.dimension;
-        fields_in(formula).map(move |field| Trace {
+        formula.fields().map(move |field| Trace {
             order: field.partial.order_in(dimension),
             field: field.index,
             side: 0,

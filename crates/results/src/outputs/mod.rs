@@ -9,7 +9,7 @@ mod simplex;
 
 use seamline_expr::{Expr, Partial};
 use seamline_geometry::Point;
-use seamline_model::{Model, OutputValue};
+use seamline_model::{Model, OutputValue, Pointwise};
 use seamline_problem::{Output, OutputKind, Over, Problem, to_point};
 use seamline_sampling::Cloud;
 
@@ -40,21 +40,21 @@ pub fn outputs(problem: &Problem, model: &Model, richer: Option<&Model>) -> Vec<
     }
     let bodies = Body::all(problem, None).unwrap_or_default();
     let scales = Scales::new(problem, model, &bodies);
+    let pointwise = Pointwise::new(problem, model, richer);
     let evaluate = |output: &Output| {
-        let mut output = output.clone();
+        let mut formulas = output.formulas.clone();
         if !matches!(output.kind, OutputKind::Integral(_) | OutputKind::Mean(_)) {
-            output.formulas.iter_mut().flatten().for_each(|formula| *formula = problem.with_limits_on_axis(formula));
+            formulas.iter_mut().flatten().for_each(|formula| *formula = pointwise.with_limits_on_axis(formula));
         }
-        let output = &output;
-        let responses = Vec::from_iter(output.formulas.iter().map(|own| own.as_ref().map(|own| scales.response(own))));
+        let responses = Vec::from_iter(formulas.iter().map(|own| own.as_ref().map(|own| scales.response(own))));
         let comparison = Comparison {
             problem,
             output,
             bodies: &bodies,
             // Only a model of cells has seams that the pieces must follow.
             mesh: richer.filter(|_| model.as_networks().is_some()).unwrap_or(model),
-            formula: Formula::new(model, &output.formulas),
-            richer: Formula::new(richer.unwrap_or(model), &output.formulas),
+            formula: Formula::new(model, &formulas),
+            richer: Formula::new(richer.unwrap_or(model), &formulas),
             response: Formula::new(model, &responses),
         };
         let Measured { value, error } = comparison.measure().unwrap_or(Measured { value: f64::NAN, error: f64::NAN });

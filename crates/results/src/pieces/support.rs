@@ -99,6 +99,11 @@ impl Support {
         self.region.bounds().dimension - usize::from(self.face.is_some())
     }
 
+    /// Whether it lies on the axis of a body of revolution, where it has no area and a flux may be `0/0`.
+    pub(crate) fn is_on_axis(&self) -> bool {
+        self.radial.is_some_and(|radial| self.bounds().upper[radial] <= self.tolerance)
+    }
+
     /// Its length, area or volume, whatever its test selects.
     pub(crate) fn measure(&self) -> f64 {
         self.face.as_ref().map_or(self.region.volume(), |face| face.surface.measure())

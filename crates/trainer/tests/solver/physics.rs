@@ -50,8 +50,35 @@ fn a_body_of_revolution_needs_no_rule_on_its_axis() {
     let sphere = exact("pressurised-sphere", 1e-5);
     assert_output(&sphere, "volume", 14.0 / 3.0 * PI, 1e-9);
     assert_output(&sphere, "hoop", (1.0 + 4.0 / 1.5_f64.powi(3)) / 7.0, 1e-4);
+    assert!(sphere.solution.summary.balances.iter().all(|balance| balance.imbalance < 1e-4));
     assert_output(&exact("solenoid", 1e-5), "field", 2.0, 1e-4);
     assert_output(&exact("cooling-cylinder", 1e-5), "centre(t=0.2)", (-0.25_f64 / 0.8).exp() / 0.2_f64.powf(1.5), 1e-4);
+}
+
+#[test]
+fn a_quotient_by_the_radius_takes_its_limit_only_if_the_numerator_vanishes() {
+    let text = "
+coordinates: [r, z]
+axisymmetric: r
+parameters: {exact: 1e-2 + sin(r^2)*exp(z)}
+domain: {box: {r: [0, 1], z: [0, 1]}}
+equations: [lap(u) = lap(exact)]
+boundary: [{condition: u = exact}]
+outputs:
+  near: {value: u/r, at: [5e-5, 0.5]}
+  on: {value: u/r, at: [0, 0.5]}
+  half: {value: u_r/(2*r), at: [0, 0.5]}
+  most: {max: u_r/r}";
+    let problem = Source::from_text("rod", text, ".").load().unwrap();
+    let run = Run { solution: solved(&problem), problem };
+    assert_output(&run, "near", 200.0, 1e-3);
+    assert_output(&run, "half", 0.5_f64.exp(), 1e-3);
+    assert_output(&run, "most", 2.0 * 1_f64.exp(), 1e-3);
+    let on = &run.solution.summary.outputs[1];
+    assert!(!on.value.is_finite() && on.error.is_none(), "{on:?}");
+    let at = |formula: &str, radius: f64| run.evaluate(formula, &[[radius, 0.5]]).unwrap()[0].unwrap();
+    assert!((at("u/r", 5e-5) / 200.0 - 1.0).abs() < 1e-3 && at("u/r", 0.0) == f64::INFINITY);
+    assert!((at("u_r/(2*r)", 0.0) / 0.5_f64.exp() - 1.0).abs() < 1e-3);
 }
 
 #[test]
