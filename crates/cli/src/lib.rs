@@ -26,6 +26,7 @@ use crate::options::Machine;
 pub use crate::options::thread_pool;
 pub use crate::progress::Meter;
 pub use crate::summary::{json as summary_json, text as summary_text};
+pub use crate::training::Watcher;
 
 /// Solves partial differential equations on adaptive cells or with physics-informed networks, and measures the error.
 #[derive(Parser)]

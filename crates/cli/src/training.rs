@@ -36,7 +36,7 @@ impl TrainingArgs {
     ) -> Result<ExitCode, Failure> {
         let is_leader = folder.ranks().is_leader();
         let meter = (is_leader && !self.quiet).then(|| Meter::new(self.time_limit));
-        let run = train(&mut Watcher { meter, signalled: interruption_flag()? })?;
+        let run = train(&mut Watcher { meter, is_interrupted: interruption_flag()? })?;
         if !is_leader {
             return Ok(ExitCode::SUCCESS);
         }
@@ -70,9 +70,12 @@ fn interruption_flag() -> Result<Arc<AtomicBool>, Failure> {
     Ok(signalled)
 }
 
-struct Watcher {
-    meter: Option<Meter>,
-    signalled: Arc<AtomicBool>,
+/// Follows a solve for someone who waits for it, and may stop it.
+pub struct Watcher {
+    /// What shows the progress, if anything does.
+    pub meter: Option<Meter>,
+    /// Once this is set, the solve stops with the model that it has.
+    pub is_interrupted: Arc<AtomicBool>,
 }
 
 impl Observer for Watcher {
@@ -81,6 +84,6 @@ impl Observer for Watcher {
     }
 
     fn interruption_flag(&self) -> Option<&AtomicBool> {
-        Some(&self.signalled)
+        Some(&self.is_interrupted)
     }
 }

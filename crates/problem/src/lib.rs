@@ -45,3 +45,4 @@ pub use statement::Statement;
 pub use subdomain::{
     BoundaryRule, EndCondition, Observations, PointCondition, Subdomain, SubdomainNet, SubdomainParts,
 };
+pub use yaml::one_line;

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use seamline_cli::Meter;
-use seamline_trainer::{Observer, Progress};
+use seamline_cli::{Meter, Watcher};
+use seamline_trainer::Observer;
 
 use crate::errors::without_panic;
 use crate::run::Run;
@@ -31,21 +31,6 @@ pub(crate) type Outcome = (Run, Option<PyErr>);
 enum Message {
     Progress(String),
     Finished(PyResult<Run>),
-}
-
-struct Watcher {
-    meter: Option<Meter>,
-    is_interrupted: Arc<AtomicBool>,
-}
-
-impl Observer for Watcher {
-    fn progress(&mut self, progress: Progress) {
-        self.meter.iter_mut().for_each(|meter| meter.progress(progress));
-    }
-
-    fn interruption_flag(&self) -> Option<&AtomicBool> {
-        Some(&self.is_interrupted)
-    }
 }
 
 /// Runs `solve` without the GIL. A first exception asks it to stop with the model that it has. A second is raised at

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use seamline_pde_zoo::{Problem, Source};
+use seamline_pde_zoo::{Problem, Source, one_line};
 use seamline_trainer::Options;
 use serde_yaml::Value;
 
@@ -92,20 +92,6 @@ pub(crate) fn assignment(key: &str, value: &Value) -> Result<String, Error> {
     let text =
         serde_yaml::to_string(value).map_err(|error| Error::Plan(format!("in the value of `{key}`: {error}")))?;
     Ok(format!("{key}={}", text.trim_end()))
-}
-
-/// A value as a label shows it.
-fn one_line(value: &Value) -> String {
-    let entry = |(key, value)| format!("{}: {}", one_line(key), one_line(value));
-    match value {
-        Value::Null => "null".to_owned(),
-        Value::Bool(flag) => flag.to_string(),
-        Value::Number(number) => number.to_string(),
-        Value::String(text) => text.clone(),
-        Value::Sequence(items) => format!("[{}]", Vec::from_iter(items.iter().map(one_line)).join(", ")),
-        Value::Mapping(entries) => format!("{{{}}}", Vec::from_iter(entries.iter().map(entry)).join(", ")),
-        Value::Tagged(tagged) => one_line(&tagged.value),
-    }
 }
 
 fn limit(runs: usize) -> Result<(), Error> {

@@ -4,6 +4,7 @@ mod codec;
 mod edit;
 mod lint;
 mod merge_keys;
+mod one_line;
 mod place;
 
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 pub(crate) use codec::{from_value, scalar, to_text};
 pub(crate) use edit::{assign, merge};
 pub(crate) use lint::{NO_FINAL_CONDITION, SEVERAL_EQUATIONS, advice_on_key};
+pub use one_line::one_line;
 pub(crate) use place::Place;
 
 use crate::diagnostics::{Diagnostic, Diagnostics, Report};

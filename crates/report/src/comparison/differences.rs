@@ -1,6 +1,6 @@
 //! The keys in which two problems differ.
 
-use seamline_pde_zoo::Problem;
+use seamline_pde_zoo::{Problem, one_line};
 use serde_yaml::Value;
 
 /// Stands for the value of a key that a problem lacks.
@@ -50,7 +50,9 @@ impl Walk<'_> {
                 if path == "subdomains" && !common[0].clone().eq(common[1].clone()) {
                     self.add(
                         path,
-                        [one, other].map(|names| format!("in the order {}", list(names.into_iter().map(text)))),
+                        [one, other].map(|names| {
+                            format!("in the order {}", Vec::from_iter(names.into_iter().map(text)).join(", "))
+                        }),
                     );
                 }
             }
@@ -84,23 +86,8 @@ fn keys(map: &Value) -> Vec<&Value> {
     map.as_mapping().into_iter().flat_map(|map| map.keys()).collect()
 }
 
-/// A value as one line of YAML, without quotes.
 fn text(value: &Value) -> String {
-    match value {
-        Value::Null => ABSENT.to_owned(),
-        Value::Bool(value) => value.to_string(),
-        Value::Number(number) => number.to_string(),
-        Value::String(text) => text.clone(),
-        Value::Sequence(items) => format!("[{}]", list(items.iter().map(text))),
-        Value::Mapping(map) => {
-            format!("{{{}}}", list(map.iter().map(|(key, value)| format!("{}: {}", text(key), text(value)))))
-        }
-        Value::Tagged(tagged) => text(&tagged.value),
-    }
-}
-
-fn list(items: impl Iterator<Item = String>) -> String {
-    Vec::from_iter(items).join(", ")
+    if value.is_null() { ABSENT.to_owned() } else { one_line(value) }
 }
 
 /// The name that the user gave a file which a problem carries as `files/0-name`.

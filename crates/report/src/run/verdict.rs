@@ -16,10 +16,12 @@ pub(super) fn headline(page: &mut Page, run: &Run) {
     let mut lines = Vec::from_iter(verdict.doubts.iter().map(|doubt| format!("Doubt: {doubt}.")));
     lines.extend(verdict.failing_misfits().take(FAILURES).map(|check| format!("Failed: {check}.")));
     if verdict.is_converged() {
-        let limit = summary.tolerance.map_or("1%".to_owned(), |tolerance| format!("the tolerance of {tolerance:e}"));
-        lines.push(match has_estimates(verdict) {
-            true => format!("The estimated error of every field is within {limit}."),
-            false => "Every check passes, on points that training never saw.".to_owned(),
+        lines.push(match verdict.checks.first().filter(|_| has_estimates(verdict)) {
+            Some(Check { limit, .. }) => match summary.tolerance {
+                Some(_) => format!("The estimated error of every field is within the tolerance of {limit:e}."),
+                None => format!("The estimated error of every field is within {}%.", 100.0 * limit),
+            },
+            None => "Every check passes, on points that training never saw.".to_owned(),
         });
     }
     lines.extend(verdict.notes.iter().map(|note| format!("Note: {note}.")));
@@ -121,8 +123,11 @@ fn misfits(page: &mut Page, checks: &[Check]) {
         ]
     };
     let header = ["Check", "Term", "Quantity", "Effect", "Relative size", "Largest at"];
-    let caption = "The effect estimates the relative error that a misfit causes, and passes up to 0.01. The relative size is the misfit's against that of its formula's terms.";
-    first_rows(page, caption, Table::new(header), checks.iter().map(row).collect());
+    let caption = format!(
+        "The effect estimates the relative error that a misfit causes, and passes up to {}. The relative size is the misfit's against that of its formula's terms.",
+        checks[0].limit
+    );
+    first_rows(page, &caption, Table::new(header), checks.iter().map(row).collect());
 }
 
 fn balances(page: &mut Page, balances: &[Balance]) {
