@@ -86,13 +86,14 @@ impl<'a> System<'a> {
 
     fn integrate(&mut self, cell: usize, samples: &[Sample], integrand: &Integrand) -> Result<(), Error> {
         let size = self.mesh.element.node_count();
+        // A column for each test function, so that what is added to one row of the system lies together.
         let (mut matrix, mut load) = (DMatrix::zeros(size, size), DVector::zeros(size));
         for (sample, coefficients) in samples.iter().zip(integrand.at(self.problem, samples)?) {
             for (test, jet) in &sample.jets {
                 let tested = coefficients.tr_mul(jet) * sample.weight;
                 load[*test] -= tested[KNOWN];
                 for (trial, jet) in &sample.jets {
-                    matrix[(*test, *trial)] += tested.fixed_rows::<KNOWN>(0).dot(jet);
+                    matrix[(*trial, *test)] += tested.fixed_rows::<KNOWN>(0).dot(jet);
                 }
             }
         }
@@ -112,13 +113,15 @@ impl<'a> System<'a> {
         self.add(cell, &(stiffness * &shapes * shapes.transpose()), &(stiffness * value * &shapes));
     }
 
-    /// Adds a cell's share, with the columns of fixed nodes moved into the load.
+    /// Adds a cell's share, with the unknowns of fixed nodes moved into the load. `matrix` has a column for each test function.
     fn add(&mut self, cell: usize, matrix: &DMatrix<f64>, load: &DVector<f64>) {
         let nodes = self.mesh.nodes_of(cell);
         for (test, &node) in nodes.iter().enumerate() {
             let Node::Free(row) = self.nodes[node] else { continue };
             self.load[row] += load[test];
-            for (&entry, &node) in matrix.row(test).iter().zip(nodes).filter(|(entry, _)| **entry != 0.0) {
+            for (&entry, &node) in
+                matrix.as_slice()[test * nodes.len()..].iter().zip(nodes).filter(|(entry, _)| **entry != 0.0)
+            {
                 match self.nodes[node] {
                     Node::Free(column) => *self.matrix.entry(row, column) += entry,
                     Node::Fixed(value) => self.load[row] -= entry * value,

@@ -1,5 +1,7 @@
 //! Values that figures show.
 
+use std::sync::OnceLock;
+
 use seamline_fem::Oracle;
 use seamline_model::Run;
 use seamline_pde_zoo::Problem;
@@ -13,6 +15,22 @@ pub fn by_subdomain(run: &Run, subdomain: usize, points: &Cloud) -> Vec<Vec<f64>
     let holder = |point| region.contains(&points.position(point, dimension)).then_some(subdomain);
     let located = Located { points: points.clone(), subdomains: (0..points.len()).map(holder).collect() };
     located.gather(run.problem.fields.len(), |_, points| run.solution.model.fields(subdomain).at(points))
+}
+
+/// A problem's reference, which is prepared once, by the first thread to ask. For finite elements that is a solve.
+pub(crate) struct SharedOracle<'a> {
+    problem: &'a Problem,
+    prepared: OnceLock<Result<Oracle<'a>, seamline_fem::Error>>,
+}
+
+impl<'a> SharedOracle<'a> {
+    pub(crate) fn new(problem: &'a Problem) -> Self {
+        Self { problem, prepared: OnceLock::new() }
+    }
+
+    pub(crate) fn get(&self) -> Result<&Oracle<'a>, &seamline_fem::Error> {
+        self.prepared.get_or_init(|| Oracle::new(self.problem)).as_ref()
+    }
 }
 
 /// The reference: one column a field, with NaN outside the domain and wherever it is not known.

@@ -37,16 +37,20 @@ impl<'a> Preconditioned<'a> {
     fn new(matrix: &'a Matrix) -> Option<Self> {
         let diagonals = (0..matrix.size()).map(|row| matrix.position(row, row)).collect::<Option<Vec<_>>>()?;
         let mut factors = matrix.entries.clone();
+        // Where the row at hand stores each column, if it does.
+        let mut positions = vec![None; matrix.size()];
         for row in 0..matrix.size() {
+            matrix.span(row).for_each(|position| positions[matrix.columns[position] as usize] = Some(position));
             for lower in matrix.span(row).start..diagonals[row] {
                 let pivot = matrix.columns[lower] as usize;
                 factors[lower] /= factors[diagonals[pivot]];
                 for upper in diagonals[pivot] + 1..matrix.span(pivot).end {
-                    if let Some(target) = matrix.position(row, matrix.columns[upper] as usize) {
+                    if let Some(target) = positions[matrix.columns[upper] as usize] {
                         factors[target] -= factors[lower] * factors[upper];
                     }
                 }
             }
+            matrix.span(row).for_each(|position| positions[matrix.columns[position] as usize] = None);
         }
         Some(Self { matrix, factors, diagonals })
     }

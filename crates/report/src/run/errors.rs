@@ -1,7 +1,5 @@
 //! The residuals of the equations, and the errors against any reference.
 
-use std::fmt::Display;
-
 use seamline_expr::{Equation, Program};
 use seamline_fem::Oracle;
 use seamline_model::Run;
@@ -11,19 +9,16 @@ use seamline_results::{Located, Quantities};
 use crate::Document;
 use crate::scene::{Detail, Drawing, Positions, Samples, Scene, affordable};
 use crate::shown::{Columns, MOST_QUANTITIES};
-use crate::values::{distances, reference};
+use crate::values::{SharedOracle, distances, reference};
 
 /// About how many values the pictures of the residuals hold together, and as many those of the errors.
 const VALUES: usize = 150_000;
 /// The most operations of formulas that the residuals' figures may take: a few seconds' worth.
 const MOST_OPERATIONS: usize = 500_000_000;
+/// The most that a reference's formulas may take. The longer they are, the coarser the pictures of the errors.
+const MOST_REFERENCE_OPERATIONS: usize = 50_000_000;
 
-pub(super) fn describe(
-    document: &mut Document,
-    run: &Run,
-    positions: &Positions,
-    oracle: Result<&Oracle, impl Display>,
-) {
+pub(super) fn describe(document: &mut Document, run: &Run, positions: &Positions, oracle: &SharedOracle) {
     let problem = &run.problem;
     // Slices that move as well as time would leave too few values for each picture.
     let positions = if problem.time.is_some() { &positions.with_fixed_slices() } else { positions };
@@ -31,7 +26,11 @@ pub(super) fn describe(
     let scene = Scene::new(problem, positions, detail);
     document.page.heading(if problem.reference.is_some() { "Residuals and errors" } else { "Residuals" });
     residuals(document, run, &scene);
-    match oracle {
+    match oracle.get() {
+        Ok(oracle) if oracle.operations() * detail.points > MOST_REFERENCE_OPERATIONS => {
+            let coarser = Detail { points: MOST_REFERENCE_OPERATIONS / oracle.operations(), ..detail };
+            errors(document, run, &Scene::new(problem, positions, coarser), oracle);
+        }
         Ok(oracle) => errors(document, run, &scene, oracle),
         Err(error) => drop(document.page.paragraph(&format!("The errors are not shown: {error}."))),
     }

@@ -1,6 +1,5 @@
 //! The fields: their extremes, their pictures, and their course in time.
 
-use seamline_fem::Oracle;
 use seamline_model::Run;
 use seamline_pde_zoo::{Problem, Time};
 use seamline_plot::text::within;
@@ -13,23 +12,22 @@ use crate::plane::{intervals, point_at};
 use crate::scene::{Detail, Drawing, Positions, Samples, Scene, affordable, axes};
 use crate::shown::{MOST_QUANTITIES, Shown};
 use crate::survey::{Extreme, Survey};
-use crate::values::{pairs, reference};
+use crate::values::{SharedOracle, pairs, reference};
 
 /// About how many values the pictures of the fields hold together. Each takes 2.7 bytes of the page.
 pub(crate) const VALUES: usize = 600_000;
 
-pub(super) fn describe(document: &mut Document, survey: &Survey) {
+pub(super) fn describe(document: &mut Document, survey: &Survey, oracle: &SharedOracle) {
     let Survey { shown, .. } = survey;
     let problem = &shown.run.problem;
     let observed = observations::of_quantities(shown);
-    let oracle = Oracle::new(problem);
     let positions = positions(survey, observed.as_ref());
     let through = peak_positions(survey);
     let detail = Detail { points: affordable(shown.run, VALUES) / shown.quantities.len(), through: &through };
 
     document.page.heading("Fields");
     document.controls(&positions);
-    let draw = |scene: &Scene| pictures(survey, scene, oracle.as_ref().ok(), observed.as_ref());
+    let draw = |scene: &Scene| pictures(survey, scene, Some(oracle), observed.as_ref());
     document.frames("fields", &caption(shown, observed.is_some()), draw(&Scene::new(problem, &positions, detail)));
     if problem.coordinates.len() == 1 && problem.time.is_some() {
         document.frames("profiles", "The solution at one time.", draw(&Scene::sliding(problem, &positions, detail)));
@@ -39,7 +37,7 @@ pub(super) fn describe(document: &mut Document, survey: &Survey) {
         courses(document, survey, time);
     }
     observations::misfits(document, shown.run);
-    errors::describe(document, shown.run, &positions, oracle.as_ref());
+    errors::describe(document, shown.run, &positions, oracle);
     document.page.end_controls();
 }
 
@@ -113,11 +111,12 @@ fn caption(shown: &Shown, has_observations: bool) -> String {
 }
 
 /// Every quantity in a scene, each on a scale from its minimum to its maximum.
-fn pictures(survey: &Survey, scene: &Scene, oracle: Option<&Oracle>, observed: Option<&Observed>) -> Vec<Frames> {
+fn pictures(survey: &Survey, scene: &Scene, oracle: Option<&SharedOracle>, observed: Option<&Observed>) -> Vec<Frames> {
     let shown = &survey.shown;
     let values = scene.evaluate(|located| shown.at(located));
     let exact = oracle
         .filter(|_| scene.line().is_some())
+        .and_then(|oracle| oracle.get().ok())
         .map(|oracle| scene.evaluate(|located| shown.with_quantities(reference(&shown.run.problem, oracle, located))));
     let draw = |quantity: usize| {
         let plain = Drawing::new(shown.quantities[quantity].name.clone(), &values, quantity, false);

@@ -18,6 +18,7 @@ pub use training::{curve_by_step, mark_phases};
 
 use crate::shown::Shown;
 use crate::survey::Survey;
+use crate::values::SharedOracle;
 use crate::{Document, problem};
 
 /// The verdict and the numbers found, and then the fields, their residuals and errors, the checks, the problem, the
@@ -30,6 +31,12 @@ pub fn report(run: &Run) -> Document {
     if let Some(fixed) = run.family().and_then(|_| run.at(&middle).ok()) {
         return report(&fixed);
     }
+    let oracle = SharedOracle::new(&run.problem);
+    // Finite elements take one thread, so the others draw meanwhile.
+    rayon::join(|| oracle.get(), || describe(run, &oracle)).1
+}
+
+fn describe(run: &Run, oracle: &SharedOracle) -> Document {
     let mut document = Document::new(&run.problem.name);
     let survey = Survey::new(Shown::new(run));
     verdict::headline(&mut document.page, run);
@@ -37,7 +44,7 @@ pub fn report(run: &Run) -> Document {
     fields::extremes(&mut document.page, &survey);
     outputs::curves(&mut document, &[("", run)]);
     modes::describe(&mut document, run);
-    fields::describe(&mut document, &survey);
+    fields::describe(&mut document, &survey, oracle);
     verdict::tables(&mut document.page, run);
     document.page.heading("Problem");
     let seed = run.solution.model.as_networks().map(|_| run.solution.summary.seed);
