@@ -53,22 +53,25 @@ def import_seconds() -> float:
     return statistics.median(map(float, runs))
 
 
-def solve_seconds(folder: Path) -> tuple[float, float]:
-    """Python's whole call, and the part of the command's time that it reports as solving."""
-    ours = []
-    theirs = []
+def solve_seconds(folder: Path) -> list[float]:
+    """The summary's seconds in Python and in the command, and then the whole time of each."""
+    rounds = []
     for _ in range(ROUNDS):
-        ours.append(seconds(lambda: seamline.solve(PROBLEM, progress=False)))
-        summary = command("solve", PROBLEM, "--json", "--force", "--out", folder)
-        theirs.append(json.loads(summary)["seconds"])
-    return statistics.median(ours), statistics.median(theirs)
+        start = time.perf_counter()
+        ours = seamline.solve(PROBLEM, out=folder, force=True, progress=False).summary
+        between = time.perf_counter()
+        theirs = json.loads(command("solve", PROBLEM, "--json", "--force", "--out", folder))
+        end = time.perf_counter()
+        rounds.append([ours["seconds"], theirs["seconds"], between - start, end - between])
+    return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 
 def run_rows(scratch: Path) -> Iterator[list[str]]:
     yield ["`import seamline`, after NumPy", f"{1e3 * import_seconds():.1f} ms", ""]
     folder = scratch / "run"
-    ours, theirs = solve_seconds(folder)
-    yield [f"Solving `{PROBLEM}`", f"{ours:.3f} s", f"{theirs:.3f} s"]
+    times = [f"{value:.3f} s" for value in solve_seconds(folder)]
+    yield [f"Solving `{PROBLEM}`, by the summary's `seconds`", *times[:2]]
+    yield ["The whole call, with scoring, the run folder and the report", *times[2:]]
 
     run = seamline.open(folder)
     calls = 1000
