@@ -1,5 +1,7 @@
 //! `cargo xtask gallery`: solves each built-in problem briefly, and writes the page that shows them.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
@@ -10,9 +12,17 @@ const PAGE: &str = "docs/gallery.md";
 /// Enough for a picture.
 const SECONDS: &str = "3";
 
-pub(crate) fn run(shell: &Shell) -> Result<()> {
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The `seamline` to use [default: a release build].
+    #[arg(long, value_name = "PATH")]
+    binary: Option<PathBuf>,
+}
+
+pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
     let folder = workspace::target(shell)?.join("gallery");
-    let (seamline, mut text) = (workspace::build(shell, None, &folder)?, String::new());
+    let seamline = workspace::given_or_built(shell, args.binary.as_deref(), &folder)?;
+    let mut text = String::new();
     let listing = cmd!(shell, "{seamline} zoo").read()?;
     // The paper's set-ups are of problems that are there already.
     for (name, summary) in

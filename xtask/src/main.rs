@@ -54,7 +54,7 @@ enum Task {
     /// Compare CUDA with the CPU and time it beside JAX, here or from a bundle on another host.
     GpuCheck(gpu_check::Args),
     /// Solve each built-in problem briefly, and update docs/gallery.md.
-    Gallery,
+    Gallery(gallery::Args),
     /// Check reports in Chromium, and exports with independent readers.
     Pages(pages::Args),
     /// Run cargo with libtorch, which is installed if it is missing.
@@ -89,7 +89,7 @@ fn run(task: Task) -> Result<()> {
         Task::Accuracy(args) => accuracy::run(&shell, args),
         Task::Calibrate(args) => calibrate::run(&shell, args),
         Task::GpuCheck(args) => gpu_check::run(&shell, args),
-        Task::Gallery => gallery::run(&shell),
+        Task::Gallery(args) => gallery::run(&shell, args),
         Task::Pages(args) => pages::run(&shell, args),
         Task::Torch(args) => libtorch::run(&shell, args),
     }
