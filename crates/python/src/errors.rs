@@ -50,12 +50,13 @@ pub(crate) fn from_solver(error: seamline_trainer::Error) -> PyErr {
 }
 
 pub(crate) fn from_results(error: seamline_results::Error) -> PyErr {
-    use seamline_results::Error::{Exists, Formula, Write};
+    use seamline_results::Error::{Exists, Formula, FreeRange, Write};
     match &error {
         Formula { text, source, .. } => {
             let help = source.help.as_ref().map_or(String::new(), |help| format!("; {help}"));
             value_error(format!("in `{text}`: {error}{help}"))
         }
+        FreeRange(name) => value_error(format!("this needs one value of each range, as from `run.at({name}=...)`")),
         Exists(_) => taken(error),
         Write { source, .. } => os_error(source, &error),
         _ => value_error(error),

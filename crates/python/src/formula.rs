@@ -25,13 +25,13 @@ self_cell::self_cell! {
 #[pyclass(frozen, module = "seamline._native")]
 pub(crate) struct Formula {
     compiled: Compiled,
-    /// The number of the problem's coordinates, with any time.
+    /// The number of the problem's coordinates, with any time and any ranges.
     variables: usize,
 }
 
 impl Formula {
     pub(crate) fn new(run: Arc<Run>, text: String) -> PyResult<Self> {
-        let variables = run.problem.variables().len();
+        let variables = run.problem.inputs().len();
         let compiled = Compiled::try_new(run, |run| Quantities::without_fields(run, &[text])).map_err(from_results)?;
         Ok(Self { compiled, variables })
     }

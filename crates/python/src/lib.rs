@@ -2,6 +2,7 @@
 
 #![cfg(feature = "extension")]
 
+mod design;
 mod errors;
 mod folder;
 mod formula;
@@ -30,6 +31,8 @@ fn command(py: Python, arguments: Vec<OsString>, library: PathBuf) -> PyResult<u
 mod _native {
     #[pymodule_export]
     use crate::command;
+    #[pymodule_export]
+    use crate::design::{optimize, outputs};
     #[pymodule_export]
     use crate::errors::ProblemError;
     #[pymodule_export]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use pyo3::exceptions::PyFileNotFoundError;
 use pyo3::prelude::*;
+use seamline_pde_zoo::Range;
 use seamline_results::{Export, Extent, Format, Integral};
 
 use crate::errors::{from_folder, from_report, from_results, value_error, without_panic};
@@ -75,6 +76,19 @@ impl Run {
         let problem = &self.0.problem;
         let intervals = seamline_report::intervals(problem).into_iter().map(<(f64, f64)>::from);
         problem.variables().into_iter().zip(intervals).collect()
+    }
+
+    /// The name of each range, with its least, its middle and its greatest value.
+    #[getter]
+    fn ranges(&self) -> Vec<(String, (f64, f64, f64))> {
+        let values =
+            |range: &Range| (range.name.clone(), [-1.0, 0.0, 1.0].map(|position| range.value(position)).into());
+        self.0.problem.ranges.iter().map(values).collect()
+    }
+
+    /// The run at one value of each range.
+    fn at(&self, py: Python, values: Vec<f64>) -> PyResult<Self> {
+        on_workers(py, || self.0.at(&values).map(Self::from).map_err(value_error))
     }
 
     fn mode(&self, number: usize) -> PyResult<Self> {

@@ -63,7 +63,7 @@ pub(crate) fn solve(
     start: Option<&Run>,
     threads: usize,
     display: Display,
-) -> PyResult<Outcome> {
+) -> PyResult<Outcome<Run>> {
     let time_limit = time_limit.map(duration).transpose()?;
     let options = Options { seed, backend: native(), time_limit, tolerance, ..Options::default() };
     let problem = problem.0.clone();
@@ -89,7 +89,7 @@ pub(crate) fn resume(
     time_limit: Option<f64>,
     threads: usize,
     display: Display,
-) -> PyResult<Outcome> {
+) -> PyResult<Outcome<Run>> {
     let time_limit = time_limit.map(duration).transpose()?;
     if !path.is_dir() {
         return Err(PyFileNotFoundError::new_err(format!("`{}` holds no run to resume", path.display())));
@@ -112,7 +112,7 @@ fn finish(folder: &RunFolder, run: Result<seamline_model::Run, seamline_trainer:
     Ok(run.into())
 }
 
-fn native() -> Backend {
+pub(crate) fn native() -> Backend {
     Backend::Native(GridFree::default())
 }
 

@@ -10,7 +10,6 @@ use seamline_cli::{Meter, Watcher};
 use seamline_trainer::Observer;
 
 use crate::errors::without_panic;
-use crate::run::Run;
 use crate::threads::new_pool;
 
 /// How long a signal may wait for Python's handler.
@@ -25,23 +24,23 @@ pub(crate) enum Display {
     Function(Py<PyAny>),
 }
 
-/// A run, and any exception that ended it early: from a signal's handler, or from the caller's display.
-pub(crate) type Outcome = (Run, Option<PyErr>);
+/// What a solve gives, and any exception that ended it early: from a signal's handler, or from the caller's display.
+pub(crate) type Outcome<T> = (T, Option<PyErr>);
 
-enum Message {
+enum Message<T> {
     Progress(String),
-    Finished(PyResult<Run>),
+    Finished(PyResult<T>),
 }
 
 /// Runs `solve` without the GIL. A first exception asks it to stop with the model that it has. A second is raised at
 /// once, and leaves the solver to stop by itself.
-pub(crate) fn watch(
+pub(crate) fn watch<T: Send + 'static>(
     py: Python,
     display: Display,
     time_limit: Option<Duration>,
     threads: usize,
-    solve: impl FnOnce(&mut dyn Observer) -> PyResult<Run> + Send + 'static,
-) -> PyResult<Outcome> {
+    solve: impl FnOnce(&mut dyn Observer) -> PyResult<T> + Send + 'static,
+) -> PyResult<Outcome<T>> {
     let (sender, receiver) = mpsc::channel();
     let is_interrupted = Arc::new(AtomicBool::new(false));
     let meter = match display {

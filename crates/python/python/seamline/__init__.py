@@ -12,7 +12,7 @@ SSBroyden for SciPy.
 from seamline import optimize, surgery
 from seamline._native import VERSION, ProblemError
 from seamline._numbers import Integral, Output
-from seamline._run import Run, UntrustedWarning
+from seamline._run import Optimum, Run, UntrustedWarning
 from seamline._solve import Interrupted, ProblemWarning, open, resume, solve
 
 __version__ = VERSION
@@ -20,6 +20,7 @@ __version__ = VERSION
 __all__ = [
     "Integral",
     "Interrupted",
+    "Optimum",
     "Output",
     "ProblemError",
     "ProblemWarning",

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seamline import _native
-from seamline._arrays import real_array
+from seamline._arrays import broadcast, real_array, wrong_names
 
 # The points that are evaluated at once. It bounds the working memory, and the wait for Ctrl-C.
 BLOCK = 1 << 17
@@ -19,7 +19,7 @@ class Formula:
 
     def __init__(self, run: _native.Run, text: str) -> None:
         self.native = run.formula(text)
-        self.variables = [name for name, _ in run.bounds]
+        self.variables = [name for name, _ in [*run.bounds, *run.ranges]]
         self.variable_set = frozenset(self.variables)
         self.shape, is_complex = self.native.layout
         self.dtype = np.complex128 if is_complex else np.float64
@@ -29,9 +29,7 @@ class Formula:
     def evaluate(self, given: Mapping[str, Any]) -> Any:
         """The values at the points that the variables' arrays broadcast to."""
         if given.keys() != self.variable_set:
-            expected = ", ".join(self.variables)
-            found = ", ".join(given) or "none"
-            raise TypeError(f"expected a value for each of {expected}; found {found}")
+            raise wrong_names(self.variables, given)
         point = [given[name] for name in self.variables]
         if all(isinstance(value, float) or type(value) is int for value in point):
             parts = np.array(self.native.at_point(point)[: self.width])
@@ -39,12 +37,7 @@ class Formula:
         return self.at_points([real_array(given[name], name) for name in self.variables])[()]
 
     def at_points(self, arrays: list[NDArray[Any]]) -> NDArray[Any]:
-        try:
-            columns = np.broadcast_arrays(*arrays)
-        except ValueError:
-            named = zip(self.variables, arrays, strict=True)
-            shapes = ", ".join(f"{name} {array.shape}" for name, array in named)
-            raise ValueError(f"these shapes do not broadcast: {shapes}") from None
+        columns = broadcast(self.variables, arrays)
         parts = np.empty((columns[0].size, self.width))
         for start in range(0, len(parts), BLOCK):
             block = slice(start, start + BLOCK)

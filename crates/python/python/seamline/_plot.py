@@ -22,7 +22,10 @@ MAX_ASPECT = 8.0
 
 def draw(run: "Run", formula: str | None, ax: Axes | None, given: dict[str, float]) -> Figure:
     """A panel for each formula, on a new figure or in `ax`."""
-    fixed = _fix_variables(run, given)
+    held = {name: given.get(name, middle) for name, (_, middle, _) in run._native.ranges}
+    if held:
+        run = run.at(**held)
+    fixed = _fix_variables(run, {name: given[name] for name in given if name not in held})
     free = [name for name in run.bounds if name not in fixed]
     count = CURVE_POINTS if len(free) == 1 else MAP_POINTS
     samples = {name: np.linspace(*run.bounds[name], count) for name in free}
@@ -36,7 +39,7 @@ def draw(run: "Run", formula: str | None, ax: Axes | None, given: dict[str, floa
         raise ValueError(f"`ax` has room for one formula, so name one of {names}")
 
     axes = _new_axes(len(panels)) if ax is None else [ax]
-    place = ", ".join(f"{name} = {value:g}" for name, value in fixed.items())
+    place = ", ".join(f"{name} = {value:g}" for name, value in (held | fixed).items())
     for own, (name, values) in zip(axes, panels, strict=True):
         if len(free) == 1:
             own.plot(samples[free[0]], values, label=name)
