@@ -28,10 +28,11 @@ function move(name, position) {
   return { label, titles: all(".panels > svg").map(title), links: all("a.file").map((link) => link.href) };
 }
 
-// Sets the switch of the scales, and gives the labels at the ends of the first colour bar.
+// Sets the switch of the scales, and gives the labels at the ends of the first colour bar, or those of curves' axes.
 function barEnds(isOwn) {
   set(document.querySelector("[type=checkbox]"), "checked", isOwn);
-  return texts(".bar text", fields()).slice(0, 2);
+  const ends = texts(".bar text", fields()).slice(0, 2);
+  return ends.length > 0 ? ends : texts("text:not([font-weight=bold])", fields());
 }
 
 // Scrolls to the first picture of the fields, and gives its title and a place on the screen at some fractions of its sides.
@@ -41,6 +42,16 @@ function aim(across, down) {
   const box = (picture.querySelector("image") ?? picture).getBoundingClientRect();
   const place = { x: box.left + across * box.width, y: box.top + down * box.height };
   return new Promise((done) => requestAnimationFrame(() => done({ title: title(picture), place })));
+}
+
+// The caption and the rows of the table that follows the sliders, if there is one.
+function movingTable() {
+  const table = document.querySelector("[data-table]");
+  return table && { caption: texts("figcaption", table)[0], rows: all("tbody tr", table).map((row) => texts("td", row)) };
+}
+
+function labels() {
+  return texts(".controls output");
 }
 
 function readout() {

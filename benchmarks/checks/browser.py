@@ -63,12 +63,17 @@ def check_scales(page: Tab) -> None:
     assert own != common or not is_moved, own
 
 
+def evaluated(binary: str, run: Path, point: dict[str, str], *options: str) -> dict[str, str]:
+    """The row that `seamline eval` prints for a point."""
+    table = f"{','.join(point)}\n{','.join(point.values())}\n"
+    command = [binary, "eval", str(run), "--points", "-", *options]
+    done = subprocess.run(command, input=table, capture_output=True, text=True, check=True)
+    return next(csv.DictReader(io.StringIO(done.stdout)))
+
+
 def value_of(binary: str, run: Path, quantity: str, point: dict[str, str]) -> float:
     """A field, or the length of a vector, as `seamline eval` gives it."""
-    table = f"{','.join(point)}\n{','.join(point.values())}\n"
-    command = [binary, "eval", str(run), "--points", "-"]
-    done = subprocess.run(command, input=table, capture_output=True, text=True, check=True)
-    row = next(csv.DictReader(io.StringIO(done.stdout)))
+    row = evaluated(binary, run, point)
     if quantity in row:
         return float(row[quantity])
     name = quantity.strip("|")
@@ -95,6 +100,20 @@ def check_readout(page: Tab, binary: str, run: Path) -> None:
     values = [true for _, true in pairs]
     slack = 5e-3 * (max(values) - min(values)) + 1e-4 * max(map(abs, values))
     assert all(abs(shown - true) <= slack for shown, true in pairs), pairs
+
+
+def check_outputs(page: Tab, binary: str, run: Path) -> None:
+    """After each slider's move, the table has the outputs at the values that the sliders show."""
+    for name, count in page.evaluate("sliders()").items():
+        page.evaluate(f"move({json.dumps(name)}, {count - 2 if count > 3 else 0})")
+        table = page.evaluate("movingTable()")
+        values = dict(ASSIGNMENT.findall(table["caption"].partition(". ")[0]))
+        labels = [f"{name} = {value}" for name, value in values.items()]
+        assert labels == page.evaluate("labels()")[: len(labels)], (labels, table)
+        row = evaluated(binary, run, values, "--outputs")
+        for output, shown, error in table["rows"]:
+            true = float(row[output])
+            assert abs(float(shown) - true) <= float(error) + 1e-12 * abs(true), (table, row)
 
 
 def check_layout(page: Tab) -> None:
@@ -124,6 +143,8 @@ def check(page: Tab, binary: str, path: Path) -> None:
     if path.with_name("run.json").exists():
         check_one_time(page)
         check_readout(page, binary, path.parent)
+        if page.evaluate("movingTable()"):
+            check_outputs(page, binary, path.parent)
     check_layout(page)
 
 

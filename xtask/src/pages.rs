@@ -13,7 +13,7 @@ const CHECKS: &str = "benchmarks/checks";
 const NO_CHROMIUM: &str = "the checks of reports need chromium on PATH";
 
 /// The runs that are checked: a name, a problem, and the options that make it quick.
-const RUNS: [(&str, &str, &[&str]); 9] = [
+const RUNS: [(&str, &str, &[&str]); 11] = [
     ("slab", "two-layer-slab", &[]),
     (
         "swapped",
@@ -27,9 +27,11 @@ const RUNS: [(&str, &str, &[&str]); 9] = [
     ("vectors", "benchmarks/checks/problems/shaken-sheet.yaml", &["--tolerance=1e-2"]),
     ("modes", "benchmarks/checks/problems/drum.yaml", &["--tolerance=1e-2"]),
     ("oscillator", "benchmarks/checks/problems/spring.yaml", &[]),
+    ("ranges", "benchmarks/checks/problems/growing-plate.yaml", &["--tolerance=1e-3"]),
+    ("many-ranges", "benchmarks/checks/problems/loaded-rod.yaml", &["--tolerance=1e-3"]),
 ];
 /// The runs that are compared with each other.
-const COMPARISONS: [&[&str]; 2] = [&["slab", "swapped"], &["plate", "solid", "line", "slab", "networks"]];
+const COMPARISONS: [&[&str]; 2] = [&["slab", "swapped", "ranges"], &["plate", "solid", "line", "slab", "networks"]];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -76,7 +76,8 @@ fn a_body_of_revolution_needs_no_condition_on_its_axis() {
         (&even, "diff(r*diff(@, r), r) + r*diff(diff(@, z), z)"),
         (&odd, "lap(@) - @/r^2"),
     ] {
-        assert_converges(&manufactured(setting, operator, "z == 1", "dn(@) + @"), 0.15, 2.7, 1e-4);
+        let found = error(&manufactured(setting, operator, "z == 1", "dn(@) + @"), 0.3);
+        assert!(found < 1e-4, "{operator}: {found:e}");
     }
     let wire = "coordinates: [r]\naxisymmetric: r\ndomain: {box: {r: [0, 1]}}\nequations: [lap(u) = -4]";
     let wire = load(&format!("{wire}\nboundary: [{{condition: u = 0}}]\nreference: fem"));

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use seamline_expr::{Expr, Field, Partial, Var};
 use seamline_problem::Problem;
@@ -96,7 +96,7 @@ impl<'a> Pointwise<'a> {
         let declared = self.problem.declared_fields.iter().find(|own| own.components.contains(&field.index));
         let components = declared.map_or(field.index..field.index + 1, |own| own.components.clone());
         let columns = |model: &Model, partial: Partial| {
-            let component = |index| Expr::var(Var::Field(Field { side: 0, index, partial }));
+            let component = |index| Expr::var(Var::Field(Field { index, partial, ..field }));
             let formulas = Vec::from_iter(components.clone().map(component));
             sample.gather(formulas.len(), |subdomain, points| model.sampler(&[subdomain], &formulas).at(points))
         };
@@ -142,6 +142,12 @@ fn sample(problem: &Problem, radial: usize) -> Located {
             points.append(own.clone());
             own.coordinates[radial].iter_mut().for_each(|radius| *radius /= 10.0);
         }
+    }
+    // Each new shape would have to be built, so only the other ranges vary.
+    for range in &problem.ranges {
+        let value = |_| range.value(if range.moves_shapes { 0.0 } else { rng.random_range(-1.0..=1.0) });
+        let column = (0..points.len()).map(value).collect();
+        points.coordinates.push(column);
     }
     Located::new(problem, points)
 }

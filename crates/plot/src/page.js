@@ -18,11 +18,22 @@
     return new Type(decoded[number]);
   }
 
+  // The frame of a picture or a table that its sliders select, as in `Slider::index` of frames.rs.
+  function frameOf(owner) {
+    let index = 0;
+    let passed = 0;
+    for (const name of owner.sliders) {
+      const { valueAsNumber: position, value, defaultValue } = sliders.get(name);
+      if (!data.alone.includes(name)) index = index * data.labels[name].length + position;
+      else if (passed === 0 || value !== defaultValue) index = passed + position;
+      passed += data.labels[name].length;
+    }
+    return owner.frames[index];
+  }
+
   // The values and the drawing that the controls select for a picture.
   function selected(picture) {
-    const panel = data.panels[picture.dataset.panel];
-    const next = (index, name) => index * data.labels[name].length + sliders.get(name).valueAsNumber;
-    const frame = panel.frames[panel.sliders.reduce(next, 0)];
+    const frame = frameOf(data.panels[picture.dataset.panel]);
     return { values: frame.values, ...((ownScale?.checked && frame.own) || frame.common) };
   }
 
@@ -61,16 +72,30 @@
     picture.querySelector("image:not([href])")?.setAttribute("href", paint(drawing.values, drawing.placement.colours));
   }
 
+  function rewrite(table) {
+    const { caption, cells } = frameOf(data.tables[table.dataset.table]);
+    table.querySelector("figcaption").textContent = caption;
+    table.querySelectorAll("td").forEach((cell, index) => (cell.textContent = cells[index]));
+  }
+
+  function relabel(slider) {
+    const label = data.labels[slider.name][slider.valueAsNumber];
+    slider.previousElementSibling.textContent = label;
+    slider.setAttribute("aria-valuetext", label);
+  }
+
   document.querySelector(".controls")?.addEventListener("input", ({ target }) => {
     readout.hidden = true;
+    for (const name of data.alone.includes(target.name) ? data.alone : []) {
+      if (name !== target.name) sliders.get(name).value = sliders.get(name).defaultValue;
+    }
     for (const picture of pictures) {
       const names = data.panels[picture.dataset.panel].sliders;
       if (target === ownScale ? names.length > 0 : names.includes(target.name)) redraw(picture);
     }
     if (target === ownScale) return;
-    const label = data.labels[target.name][target.valueAsNumber];
-    target.previousElementSibling.textContent = label;
-    target.setAttribute("aria-valuetext", label);
+    sliders.forEach(relabel);
+    document.querySelectorAll("[data-table]").forEach(rewrite);
     for (const link of document.querySelectorAll("a[data-slider]")) {
       if (link.dataset.slider === target.name) link.href = link.dataset.files.split(" ")[target.valueAsNumber];
     }

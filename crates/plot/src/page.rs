@@ -107,12 +107,26 @@ impl Page {
 
     /// Adds a table under its caption.
     pub fn table(&mut self, caption: &str, table: &Table) -> &mut Self {
+        self.table_with("", caption, table)
+    }
+
+    /// Adds a table that follows the [controls](Self::controls). There is a caption and a table for each of the
+    /// [settings](Slider::settings) of the sliders, and the tables differ only in the text of their rows.
+    pub fn tables(&mut self, sliders: &[Slider], frames: &[(String, Table)]) -> &mut Self {
+        let number = self.script.add_tables(sliders, frames);
+        let (caption, table) = &frames[Slider::index(sliders, |slider| slider.start)];
+        self.table_with(&format!(" data-table=\"{number}\""), caption, table)
+    }
+
+    fn table_with(&mut self, attributes: &str, caption: &str, table: &Table) -> &mut Self {
         let row = |tag, cells: &[String]| {
             format!("<tr>{}</tr>\n", cells.iter().map(|cell| element(tag, cell)).collect::<String>())
         };
         let (caption, header) = (element("figcaption", caption), row("th", &table.header));
         let rows: String = table.rows.iter().map(|cells| row("td", cells)).collect();
-        self.push(&format!("<figure>{caption}<table>\n<thead>{header}</thead><tbody>\n{rows}</tbody></table></figure>"))
+        self.push(&format!(
+            "<figure{attributes}>{caption}<table>\n<thead>{header}</thead><tbody>\n{rows}</tbody></table></figure>"
+        ))
     }
 
     /// Adds a figure above its caption. Its panels flow into as many columns as the window has room for.

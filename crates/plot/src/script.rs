@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::axis::{Span, extent};
 use crate::canvas::{Canvas, MASKED, PIXEL, Placement, Rect};
-use crate::{ColourScale, Field, Frames, Lines, Panel, Slider};
+use crate::{ColourScale, Field, Frames, Lines, Panel, Slider, Table};
 
 /// The width at which a page's panels are drawn. A phone shows them at about this size, so that text stays legible.
 const PANEL_WIDTH: i32 = 390 * PIXEL;
@@ -26,6 +26,7 @@ const NOT_FINITE: u16 = u16::MAX;
 pub(crate) struct Script {
     pub(crate) sliders: Vec<Slider>,
     panels: Vec<Value>,
+    tables: Vec<Value>,
     layers: IndexSet<String>,
     /// Little-endian numbers, in Base64.
     arrays: IndexSet<String>,
@@ -55,13 +56,24 @@ impl Script {
         svg(&first, &format!(" data-panel=\"{}\"", self.panels.len() - 1))
     }
 
+    /// Stores the texts of a table that follows some sliders, and gives its number.
+    pub(crate) fn add_tables(&mut self, sliders: &[Slider], frames: &[(String, Table)]) -> usize {
+        let texts = |(caption, table): &(String, Table)| json!({"caption": caption, "cells": table.rows.concat()});
+        let names = Vec::from_iter(sliders.iter().map(|slider| &slider.name));
+        self.tables.push(json!({"sliders": names, "frames": Vec::from_iter(frames.iter().map(texts))}));
+        self.tables.len() - 1
+    }
+
     /// The elements that end the page's body. A page without frames has none.
     pub(crate) fn to_html(&self) -> String {
-        if self.panels.is_empty() {
+        if self.panels.is_empty() && self.tables.is_empty() {
             return String::new();
         }
         let labels = Value::from_iter(self.sliders.iter().map(|slider| (slider.name.clone(), slider.labels.clone())));
-        let data = json!({"labels": labels, "panels": self.panels, "arrays": Vec::from_iter(&self.arrays)});
+        let alone = Vec::from_iter(self.sliders.iter().filter(|slider| slider.moves_alone).map(|slider| &slider.name));
+        let arrays = Vec::from_iter(&self.arrays);
+        let data =
+            json!({"labels": labels, "alone": alone, "panels": self.panels, "tables": self.tables, "arrays": arrays});
         // With these characters escaped, no text in the data can end its element.
         let data = data.to_string().replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
         format!(

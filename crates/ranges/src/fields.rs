@@ -86,6 +86,32 @@ impl Family {
         wanted.iter().map(column).collect()
     }
 
+    /// The fields at the same points of a subdomain, for several sets of values of the ranges that give one shape.
+    ///
+    /// It has a column for each field, set after set. Each member is evaluated once, however many sets there are.
+    pub fn fields_for_each(&self, subdomain: usize, coordinates: &[Vec<f64>], sets: &[&[f64]]) -> Vec<Vec<f64>> {
+        let count = coordinates[0].len();
+        let weights = Vec::from_iter(sets.iter().map(|values| self.grid().weights(self.basis(values, None))));
+        let Some(first) = weights.first() else { return Vec::new() };
+        let middle = self.in_middle_shape(coordinates, &[Group { rows: 0..count, weights: vec![first.clone()] }]);
+        let fields = Vec::from_iter((0..self.members()[0].cells.fields()).map(|field| (field, Partial::VALUE)));
+        let mut totals = vec![vec![0.0; count]; sets.len() * fields.len()];
+        for shape in 0..self.outlines.len() {
+            let points = self.morph(shape).apply(&middle);
+            for (node, member) in self.members().iter().enumerate().filter(|(_, member)| member.shape == shape) {
+                let columns = self.of_member(member, subdomain, &fields, &points);
+                for (index, total) in totals.iter_mut().enumerate() {
+                    let weight = weights[index / fields.len()][node];
+                    total
+                        .iter_mut()
+                        .zip(&columns[index % fields.len()])
+                        .for_each(|(total, value)| *total += weight * value);
+                }
+            }
+        }
+        totals
+    }
+
     /// The fields of one member, at the images in its shape of points of the shape at the middle of the ranges.
     pub fn fields_of(&self, member: &Member, subdomain: usize, points: &[Vec<f64>]) -> Vec<Vec<f64>> {
         let fields = Vec::from_iter((0..member.cells.fields()).map(|field| (field, Partial::VALUE)));

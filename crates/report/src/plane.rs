@@ -24,7 +24,17 @@ pub struct Plane {
 impl Plane {
     /// The plane through a point that has a value for each variable, with `cells` along each side.
     pub fn new(problem: &Problem, axes: [usize; 2], through: &[f64], cells: usize) -> Self {
-        let intervals = intervals(problem);
+        Self::across(problem, &intervals(problem), axes, through, cells)
+    }
+
+    /// The same, but it spans given intervals of the variables, which may reach beyond the domain.
+    pub(crate) fn across(
+        problem: &Problem,
+        intervals: &[[f64; 2]],
+        axes: [usize; 2],
+        through: &[f64],
+        cells: usize,
+    ) -> Self {
         let variables = problem.variables();
         let [x, y] = axes.map(|axis| intervals[axis]);
         let grid = Grid { x, y, columns: cells, rows: cells };
@@ -33,7 +43,13 @@ impl Plane {
             grid.centres().map(|centre| own.map_or(fixed, |own| centre[own])).collect()
         };
         let located = Located::new(problem, Cloud::new(through.iter().enumerate().map(column).collect()));
-        Self { axes, labels: axes.map(|axis| variables[axis].clone()), located, grid, aspect: aspect(problem, axes) }
+        Self {
+            axes,
+            labels: axes.map(|axis| variables[axis].clone()),
+            located,
+            grid,
+            aspect: aspect_of(problem, intervals, axes),
+        }
     }
 
     /// A raster of values at the centres.
@@ -61,7 +77,10 @@ pub(crate) fn along([start, end]: [f64; 2], fraction: f64) -> f64 {
 }
 
 pub(crate) fn aspect(problem: &Problem, axes: [usize; 2]) -> Aspect {
-    let intervals = intervals(problem);
+    aspect_of(problem, &intervals(problem), axes)
+}
+
+fn aspect_of(problem: &Problem, intervals: &[[f64; 2]], axes: [usize; 2]) -> Aspect {
     let [width, height] = axes.map(|axis| intervals[axis][1] - intervals[axis][0]);
     let is_spatial = axes[1] < problem.coordinates.len();
     if is_spatial && (width / height).max(height / width) <= MOST_ELONGATION {

@@ -1,6 +1,6 @@
 //! The fields of several runs, each in its own geometry and times, on common scales.
 
-use seamline_plot::{Frames, Lines, Series};
+use seamline_plot::{Axis, Frames, Lines, Series};
 use seamline_results::Located;
 
 use crate::Document;
@@ -40,7 +40,7 @@ pub(super) fn describe(document: &mut Document, runs: &[Surveyed]) {
     if groups.len() > drawn.len() {
         document.page.paragraph(&format!("Figures show the first {MOST_FIGURES} fields."));
     }
-    document.controls(&Positions { times: times.clone(), slices: Vec::new() });
+    document.controls(&Positions { times: times.clone(), slices: Vec::new(), ..Positions::default() });
     for (number, members) in drawn.iter().enumerate() {
         let points = VALUES * 3 / 2 / drawn.len() / (2 * members.len() - 1);
         let (caption, frames) = figure(members, times.as_ref(), points);
@@ -89,7 +89,7 @@ fn scenes(members: &[Member], times: Option<&Stops>, points: usize) -> Vec<Scene
     for member in members {
         let survey = &member.run.survey;
         let problem = &survey.shown.run.problem;
-        let mut positions = Positions { times: times.cloned(), slices: Vec::new() };
+        let mut positions = Positions { times: times.cloned(), slices: Vec::new(), ..Positions::default() };
         if problem.coordinates.len() == 3 {
             let time = times.zip(problem.span()).map(|(times, [first, last])| times.first_shown().clamp(first, last));
             positions.slices = survey.slices(time, SLICE_STEPS, &preferred);
@@ -97,7 +97,7 @@ fn scenes(members: &[Member], times: Option<&Stops>, points: usize) -> Vec<Scene
         if scenes.is_empty() {
             SLICES.iter().zip(&positions.slices).for_each(|(&(_, axis), stops)| preferred[axis] = stops.first_shown());
         }
-        let detail = Detail { points, through: &peak_positions(survey) };
+        let detail = Detail { points, through: &peak_positions(survey), window: None };
         scenes.push(Scene::new(problem, &positions.with_fixed_slices(), detail));
     }
     scenes
@@ -151,7 +151,9 @@ fn panels(title: &str, variable: &str, is_log: bool, runs: &[(&Member, &Scene, V
     };
     let curves = Vec::from_iter(runs.iter().filter_map(curve));
     if !curves.is_empty() {
-        return vec![Frames::still(curves.into_iter().fold(axes(title, variable, is_log, range), Lines::series))];
+        return vec![Frames::still(
+            curves.into_iter().fold(axes(title, Axis::linear(variable), is_log, range), Lines::series),
+        )];
     }
     let rasters = |(member, scene, values): &(&Member, &Scene, Values)| {
         let drawing = Drawing::new(format!("{title}: {}", member.run.label), values, 0, is_log);

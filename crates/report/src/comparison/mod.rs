@@ -11,9 +11,9 @@ use seamline_plot::{Axis, Figure, Lines, Page, Series, Table};
 
 use self::differences::{Difference, differences};
 use self::fields::Surveyed;
-use crate::run::outputs;
 use crate::run::training::largest;
 use crate::run::verdict::facts;
+use crate::run::{outputs, ranges};
 use crate::shown::Shown;
 use crate::survey::Survey;
 use crate::{Document, curve_by_step};
@@ -26,14 +26,22 @@ const MOST_COLUMNS: usize = 4;
 const MOST_DIFFERENCES: usize = 100;
 
 /// Labelled runs: their numbers in tables, the keys in which their problems differ, and the first eight in figures.
-pub fn compare(runs: &[(String, Run)]) -> Document {
+///
+/// A run with ranges is shown at the middle of each.
+pub fn compare<'a>(runs: &'a [(String, Run)]) -> Document {
     let mut document = Document::new(&format!("{} runs compared", runs.len()));
     let Some((first, others)) = runs.split_first() else { return document };
+    let fixed = |(label, run): &'a (String, Run)| match ranges::at_middle(run) {
+        (setting, run) if setting.is_empty() => (label.clone(), run),
+        (setting, run) => (format!("{label} at {setting}"), run),
+    };
+    let held = Vec::from_iter(runs.iter().map(fixed));
+    let fixed = Vec::from_iter(held.iter().map(|(label, run)| (label.as_str(), &**run)));
     // Fields of more than three coordinates are not surveyed.
-    let surveyed = runs.iter().filter(|(_, run)| run.problem.convex.is_none());
+    let surveyed = fixed.iter().filter(|(_, run)| run.problem.convex.is_none());
     let surveyed =
-        Vec::from_iter(surveyed.map(|(label, run)| Surveyed { label, survey: Survey::new(Shown::new(run)) }));
-    for some in runs.chunks(MOST_COLUMNS) {
+        Vec::from_iter(surveyed.map(|&(label, run)| Surveyed { label, survey: Survey::new(Shown::new(run)) }));
+    for some in fixed.chunks(MOST_COLUMNS) {
         document.page.table("The estimated error uses no reference.", &table(some, &surveyed));
     }
     for (label, run) in runs {
@@ -46,7 +54,7 @@ pub fn compare(runs: &[(String, Run)]) -> Document {
     }
     let drawn = runs.len().min(MOST_DRAWN);
     problems(&mut document.page, first, others);
-    outputs::curves(&mut document, &Vec::from_iter(runs[..drawn].iter().map(|(label, run)| (label.as_str(), run))));
+    outputs::curves(&mut document, &fixed[..drawn]);
     let with_fields = runs[..drawn].iter().filter(|(_, run)| run.problem.convex.is_none()).count();
     if with_fields > 0 {
         fields::describe(&mut document, &surveyed[..with_fields]);
@@ -56,12 +64,12 @@ pub fn compare(runs: &[(String, Run)]) -> Document {
 }
 
 /// A column for each run, and a row for each number that any of them has.
-fn table(runs: &[(String, Run)], surveyed: &[Surveyed]) -> Table {
+fn table(runs: &[(&str, &Run)], surveyed: &[Surveyed]) -> Table {
     let survey = |run| surveyed.iter().map(|own| &own.survey).find(|survey| std::ptr::eq(survey.shown.run, run));
-    let columns = Vec::from_iter(runs.iter().map(|(_, run)| numbers(run, survey(run))));
+    let columns = Vec::from_iter(runs.iter().map(|&(_, run)| numbers(run, survey(run))));
     let mut seen = BTreeSet::new();
     let names = columns.iter().flatten().map(|(name, _)| name).filter(|name| seen.insert(*name));
-    names.fold(Table::new(["Run"].into_iter().chain(runs.iter().map(|(label, _)| label.as_str()))), |table, name| {
+    names.fold(Table::new(["Run"].into_iter().chain(runs.iter().map(|&(label, _)| label))), |table, name| {
         let cells = columns.iter().map(|column| column.iter().find(|cell| cell.0 == *name).map_or("", |cell| &cell.1));
         table.row([name.as_str()].into_iter().chain(cells))
     })

@@ -21,13 +21,18 @@ pub fn draw_problem(problem: &Problem, seed: u64) -> Document {
 
 /// `seed` is that of the collocation points, or `None` where there are none.
 pub(crate) fn describe(document: &mut Document, problem: &Problem, seed: Option<u64>) {
+    describe_with_text(document, problem, seed, &problem.text);
+}
+
+/// The same for a problem that comes from a file with ranges, whose `text` is listed.
+pub(crate) fn describe_with_text(document: &mut Document, problem: &Problem, seed: Option<u64>, text: &str) {
     if problem.coordinates.is_empty() {
         document.page.paragraph("The problem is in time alone, so it has no geometry.");
     } else if problem.convex.is_none() {
         let (caption, figure) = geometry(problem, seed);
         document.figure("geometry", &caption, figure);
     }
-    document.page.listing("The problem file", &problem.text);
+    document.page.listing("The problem file", text);
 }
 
 /// The edges of the subdomains of a plane problem, as one curve with gaps.

@@ -22,7 +22,11 @@ pub(super) fn describe(document: &mut Document, run: &Run, positions: &Positions
     let problem = &run.problem;
     // Slices that move as well as time would leave too few values for each picture.
     let positions = if problem.time.is_some() { &positions.with_fixed_slices() } else { positions };
-    let detail = Detail { points: affordable(run, VALUES) / problem.fields.len().min(MOST_QUANTITIES), through: &[] };
+    let detail = Detail {
+        points: affordable(run, VALUES) / problem.fields.len().min(MOST_QUANTITIES),
+        through: &[],
+        window: None,
+    };
     let scene = Scene::new(problem, positions, detail);
     document.page.heading(if problem.reference.is_some() { "Residuals and errors" } else { "Residuals" });
     residuals(document, run, &scene);
@@ -81,7 +85,7 @@ fn errors(document: &mut Document, run: &Run, scene: &Scene, oracle: &Oracle) {
         Some(Reference::Table { points, values }) => {
             let exact = Vec::from_iter(values.iter().cloned().map(Option::unwrap_or_default));
             let errors = against(&exact, &Located::new(problem, points.clone()));
-            let scene = Scene::flat(problem, Detail { points: 0, through: &[] });
+            let scene = Scene::flat(problem, Detail { points: 0, through: &[], window: None });
             let blank = scene.evaluate(|located| vec![vec![f64::NAN; located.subdomains.len()]]);
             let draw = |column: usize| {
                 let samples = Samples { label: "", points, values: &errors[column] };

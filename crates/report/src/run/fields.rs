@@ -3,10 +3,10 @@
 use seamline_model::Run;
 use seamline_pde_zoo::{Problem, Time};
 use seamline_plot::text::within;
-use seamline_plot::{Figure, Frames, Page, Series, Table};
+use seamline_plot::{Axis, Figure, Frames, Page, Series, Table};
 
 use super::observations::{self, Observed};
-use super::{deformation, errors};
+use super::{deformation, errors, ranges};
 use crate::Document;
 use crate::plane::{intervals, point_at};
 use crate::scene::{Detail, Drawing, Positions, Samples, Scene, affordable, axes};
@@ -23,11 +23,12 @@ pub(super) fn describe(document: &mut Document, survey: &Survey, oracle: &Shared
     let observed = observations::of_quantities(shown);
     let positions = positions(survey, observed.as_ref());
     let through = peak_positions(survey);
-    let detail = Detail { points: affordable(shown.run, VALUES) / shown.quantities.len(), through: &through };
+    let detail =
+        Detail { points: affordable(shown.run, VALUES) / shown.quantities.len(), through: &through, window: None };
 
     document.page.heading("Fields");
     document.controls(&positions);
-    let draw = |scene: &Scene| pictures(survey, scene, Some(oracle), observed.as_ref());
+    let draw = |scene: &Scene| pictures(survey, scene, "", Some(oracle), observed.as_ref());
     document.frames("fields", &caption(shown, observed.is_some()), draw(&Scene::new(problem, &positions, detail)));
     if problem.coordinates.len() == 1 && problem.time.is_some() {
         document.frames("profiles", "The solution at one time.", draw(&Scene::sliding(problem, &positions, detail)));
@@ -42,16 +43,23 @@ pub(super) fn describe(document: &mut Document, survey: &Survey, oracle: &Shared
 }
 
 /// The fields in one figure. Where the report has sliders, this is the frame that it shows first.
+///
+/// A run with ranges is drawn at the middle of each.
 pub fn draw_fields(run: &Run) -> Figure {
     if run.problem.convex.is_some() {
         return super::series::slices(run);
     }
+    let (setting, run) = &ranges::at_middle(run);
     let survey = Survey::new(Shown::new(run));
     let mut positions = positions(&survey, None).with_fixed_slices();
     positions.times = positions.times.map(|times| times.fixed());
     let through = peak_positions(&survey);
-    let detail = Detail { points: VALUES / 2 / survey.shown.quantities.len(), through: &through };
-    let frames = pictures(&survey, &Scene::new(&run.problem, &positions, detail), None, None);
+    let detail = Detail {
+        points: affordable(run, VALUES).min(VALUES / 2) / survey.shown.quantities.len(),
+        through: &through,
+        window: None,
+    };
+    let frames = pictures(&survey, &Scene::new(&run.problem, &positions, detail), setting, None, None);
     Figure::of(frames.iter().map(|frames| frames.panel(None).clone()))
 }
 
@@ -84,7 +92,7 @@ fn positions(survey: &Survey, observed: Option<&Observed>) -> Positions {
     };
     let start = times.as_ref().map(|times| times.first_shown());
     let slices = if dimension == 3 { survey.slices(start, steps, &point_at(problem, 0.5)) } else { Vec::new() };
-    Positions { times, slices }
+    Positions { times, slices, ..Positions::default() }
 }
 
 /// What a run's model stands for.
@@ -92,7 +100,7 @@ fn subject(problem: &Problem) -> &'static str {
     if problem.eigenvalue.is_some() { "first mode" } else { "solution" }
 }
 
-fn caption(shown: &Shown, has_observations: bool) -> String {
+pub(super) fn caption(shown: &Shown, has_observations: bool) -> String {
     let problem = &shown.run.problem;
     let mut caption = format!("The {}. Point at a picture, or tap it, to read a value.", subject(problem));
     if problem.coordinates.len() > 1 && (0..shown.quantities.len()).any(|own| shown.components(own).is_some()) {
@@ -111,7 +119,13 @@ fn caption(shown: &Shown, has_observations: bool) -> String {
 }
 
 /// Every quantity in a scene, each on a scale from its minimum to its maximum.
-fn pictures(survey: &Survey, scene: &Scene, oracle: Option<&SharedOracle>, observed: Option<&Observed>) -> Vec<Frames> {
+fn pictures(
+    survey: &Survey,
+    scene: &Scene,
+    setting: &str,
+    oracle: Option<&SharedOracle>,
+    observed: Option<&Observed>,
+) -> Vec<Frames> {
     let shown = &survey.shown;
     let values = scene.evaluate(|located| shown.at(located));
     let exact = oracle
@@ -120,7 +134,7 @@ fn pictures(survey: &Survey, scene: &Scene, oracle: Option<&SharedOracle>, obser
         .map(|oracle| scene.evaluate(|located| shown.with_quantities(reference(&shown.run.problem, oracle, located))));
     let draw = |quantity: usize| {
         let plain = Drawing::new(shown.quantities[quantity].name.clone(), &values, quantity, false);
-        let mut drawing = Drawing { reference: exact.as_ref(), arrows: shown.components(quantity), ..plain };
+        let mut drawing = Drawing { setting, reference: exact.as_ref(), arrows: shown.components(quantity), ..plain };
         if let Some((points, columns)) = observed {
             drawing = drawing.with_samples(Samples { label: "observed", points, values: &columns[quantity] });
         }
@@ -129,8 +143,8 @@ fn pictures(survey: &Survey, scene: &Scene, oracle: Option<&SharedOracle>, obser
     (0..shown.quantities.len()).flat_map(draw).collect()
 }
 
-/// A table of each quantity's minimum and maximum.
-pub(super) fn extremes(page: &mut Page, survey: &Survey) {
+/// A table of each quantity's minimum and maximum. `setting` has the values of any ranges.
+pub(super) fn extremes(page: &mut Page, survey: &Survey, setting: &str) {
     let problem = &survey.shown.run.problem;
     let mut table = Table::new(["Extreme", "Value", "At"]);
     for (index, quantity) in survey.shown.quantities.iter().enumerate() {
@@ -145,8 +159,9 @@ pub(super) fn extremes(page: &mut Page, survey: &Survey) {
         }
     }
     let caption = format!(
-        "The extremes of the {}, each with one place where it is reached. For an error bar, ask for a max or a min in the problem's outputs.",
-        subject(problem)
+        "The extremes of the {}{}, each with one place where it is reached. For an error bar, ask for a max or a min in the problem's outputs.",
+        subject(problem),
+        if setting.is_empty() { String::new() } else { format!(" at {setting}") },
     );
     page.table(&caption, &table);
 }
@@ -169,7 +184,7 @@ fn courses(document: &mut Document, survey: &Survey, time: &Time) {
             Series::new(place(problem, &end.point[..dimension]), pairs(&times, &survey.course(end, &times)[quantity]))
         };
         let title = format!("{} over time", survey.shown.quantities[quantity].name);
-        let lines = axes(&title, &time.name, false, survey.range(quantity)).series(curve(high));
+        let lines = axes(&title, Axis::linear(&time.name), false, survey.range(quantity)).series(curve(high));
         let is_elsewhere = place(problem, &low.point[..dimension]) != place(problem, &high.point[..dimension]);
         Some(if is_elsewhere { lines.series(curve(low)) } else { lines })
     };

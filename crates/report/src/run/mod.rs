@@ -8,6 +8,7 @@ mod interfaces;
 mod modes;
 mod observations;
 pub(crate) mod outputs;
+pub(crate) mod ranges;
 mod series;
 pub(crate) mod training;
 pub(crate) mod verdict;
@@ -27,9 +28,8 @@ pub fn report(run: &Run) -> Document {
     if run.problem.convex.is_some() {
         return series::report(run);
     }
-    let middle = Vec::from_iter(run.problem.ranges.iter().map(|range| range.value(0.0)));
-    if let Some(fixed) = run.family().and_then(|_| run.at(&middle).ok()) {
-        return report(&fixed);
+    if let Some(family) = run.family() {
+        return ranges::report(run, family);
     }
     let oracle = SharedOracle::new(&run.problem);
     // Finite elements take one thread, so the others draw meanwhile.
@@ -41,7 +41,7 @@ fn describe(run: &Run, oracle: &SharedOracle) -> Document {
     let survey = Survey::new(Shown::new(run));
     verdict::headline(&mut document.page, run);
     outputs::tables(&mut document.page, run);
-    fields::extremes(&mut document.page, &survey);
+    fields::extremes(&mut document.page, &survey, "");
     outputs::curves(&mut document, &[("", run)]);
     modes::describe(&mut document, run);
     fields::describe(&mut document, &survey, oracle);

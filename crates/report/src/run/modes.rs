@@ -55,7 +55,7 @@ fn panels(survey: &Survey, prefix: &str, values: usize) -> Vec<Frames> {
     if problem.coordinates.len() == 3 {
         positions.slices = survey.slices(None, SLICE_STEPS, &point_at(problem, 0.5));
     }
-    let detail = Detail { points: values / chief.len(), through: &peak_positions(survey) };
+    let detail = Detail { points: values / chief.len(), through: &peak_positions(survey), window: None };
     let scene = Scene::new(problem, &positions.with_fixed_slices(), detail);
     let values = scene.evaluate(|located| shown.at(located));
     let mut panels = Vec::new();

@@ -21,7 +21,7 @@ fn kinds(run: &Run) -> [(&'static str, &'static str, &'static str, Vec<Number>);
     let unknowns = summary.unknowns.iter().map(|own| (own.name.clone(), own.value, own.standard_error));
     let eigenvalues =
         (1..).zip(&summary.eigenvalues).map(|(mode, own)| (format!("of mode {mode}"), own.value, own.error));
-    let outputs = summary.outputs.iter().filter(|own| !curve_names(run).any(|name| is_on_curve(run, name, own)));
+    let outputs = single(run).map(|index| &summary.outputs[index]);
     [
         ("Unknown", "Standard error", "Inferred unknowns.", unknowns.collect()),
         ("Eigenvalue", "Estimated error", "Eigenvalues. An error is absolute.", eigenvalues.collect()),
@@ -32,6 +32,12 @@ fn kinds(run: &Run) -> [(&'static str, &'static str, &'static str, Vec<Number>);
             outputs.map(|own| (own.name.clone(), own.value, own.error)).collect(),
         ),
     ]
+}
+
+/// The indices of the outputs that are single numbers, and no part of a curve in time.
+pub(super) fn single(run: &Run) -> impl Iterator<Item = usize> {
+    let outputs = &run.solution.summary.outputs;
+    (0..outputs.len()).filter(move |&index| !curve_names(run).any(|name| is_on_curve(run, name, &outputs[index])))
 }
 
 /// A table for each kind of number that the run has.
@@ -51,7 +57,7 @@ pub(crate) fn numbers(run: &Run) -> Vec<(String, String)> {
     kinds(run).into_iter().flat_map(|(kind, .., own)| own.into_iter().map(move |number| named(kind, number))).collect()
 }
 
-fn cells((name, value, error): Number) -> Vec<String> {
+pub(super) fn cells((name, value, error): Number) -> Vec<String> {
     vec![name, digits(value, error), error.map_or("not known".to_owned(), short)]
 }
 
@@ -97,10 +103,7 @@ pub(crate) fn curves(document: &mut Document, runs: &[(&str, &Run)]) {
             let line = Series::new(*label, instants.iter().map(|(time, own)| [*time, own.value])).colour(colour);
             lines = lines.series(if instants.len() <= MOST_MARKS { line.markers() } else { line });
             if runs.len() == 1 {
-                let bar = |&(time, own): &(f64, &OutputValue)| {
-                    [-1.0, 1.0, f64::NAN].map(|sign| [time, own.value + sign * own.error.unwrap_or(f64::NAN)])
-                };
-                lines = lines.series(Series::new("", instants.iter().flat_map(bar)).colour(1).unread());
+                lines = lines.series(error_bars(instants));
             }
         }
         lines
@@ -122,4 +125,12 @@ pub(crate) fn curves(document: &mut Document, runs: &[(&str, &Run)]) {
             .page
             .listing(&format!("The values of {name}"), &render(&[time.as_str(), "Value", "Estimated error"], &rows));
     }
+}
+
+/// A red bar for the error of each value, at its place along the horizontal axis.
+pub(super) fn error_bars<'a>(values: impl IntoIterator<Item = (f64, &'a OutputValue)>) -> Series {
+    let bar = |(place, own): (f64, &OutputValue)| {
+        [-1.0, 1.0, f64::NAN].map(|sign| [place, own.value + sign * own.error.unwrap_or(f64::NAN)])
+    };
+    Series::new("", values.into_iter().flat_map(bar)).colour(1).unread()
 }

@@ -40,6 +40,8 @@ pub(crate) fn facts(Run { problem, solution }: &Run) -> Vec<(&'static str, Strin
     let summary = &solution.summary;
     let slabs = solution.model.slabs();
     let cells = if let Model::Cells { cells, .. } = &solution.model { Some(cells.cells().len()) } else { None };
+    let has_networks = solution.model.as_networks().is_some();
+    let solves = if let Model::Family { family, .. } = &solution.model { Some(family.members().len()) } else { None };
     let errors = summary.scores.iter().flat_map(|scores| &scores.relative_l2).filter_map(|(_, error)| *error);
     let effects = summary.verdict.checks.iter().map(|check| check.effect);
     let known = |value: f64| Some(value).filter(|value| !value.is_nan()).map(short);
@@ -53,14 +55,12 @@ pub(crate) fn facts(Run { problem, solution }: &Run) -> Vec<(&'static str, Strin
         (against_reference, known(largest(errors))),
         ("Seconds", Some(figure(summary.seconds))),
         ("Steps", Some(summary.steps.to_string())),
+        ("Solves interpolated", solves.map(|solves| solves.to_string())),
         ("Subdomains", Some(problem.subdomains.len().to_string())),
         ("Slabs of time", (slabs > 1).then(|| slabs.to_string())),
         ("Cells", cells.map(|cells| cells.to_string())),
-        (
-            if solution.model.as_networks().is_none() { "Coefficients" } else { "Parameters" },
-            Some(solution.model.size().to_string()),
-        ),
-        ("Seed", cells.is_none().then(|| summary.seed.to_string())),
+        (if has_networks { "Parameters" } else { "Coefficients" }, Some(solution.model.size().to_string())),
+        ("Seed", (cells.is_none() && solves.is_none()).then(|| summary.seed.to_string())),
     ];
     facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }

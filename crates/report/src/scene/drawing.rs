@@ -19,6 +19,8 @@ const SAMPLE_COLOUR: usize = 1;
 /// One quantity to draw in a scene.
 pub(crate) struct Drawing<'a> {
     pub(crate) title: String,
+    /// The values of any ranges, such as `h = 20`.
+    pub(crate) setting: &'a str,
     /// Its column among the scene's values.
     pub(crate) column: usize,
     pub(crate) scale: ColourScale,
@@ -44,7 +46,7 @@ impl<'a> Drawing<'a> {
     pub(crate) fn new(title: String, values: &Values, column: usize, is_log: bool) -> Self {
         let range = range(values.column(column), is_log);
         let scale = if is_log { ColourScale::Logarithmic } else { ColourScale::Sequential };
-        Self { title, column, scale, range, reference: None, samples: None, arrows: None }
+        Self { title, setting: "", column, scale, range, reference: None, samples: None, arrows: None }
     }
 
     fn is_log(&self) -> bool {
@@ -93,14 +95,15 @@ impl Scene {
     }
 
     fn panel(&self, view: &View, drawing: &Drawing, columns: &Columns, reference: Option<&[f64]>) -> Panel {
-        let title = match view.place.as_str() {
-            "" => drawing.title.clone(),
-            place => format!("{} at {place}", drawing.title),
+        let title = match [drawing.setting, &view.place] {
+            ["", ""] => drawing.title.clone(),
+            [place, ""] | ["", place] => format!("{} at {place}", drawing.title),
+            [setting, place] => format!("{} at {setting}, {place}", drawing.title),
         };
         match &view.shape {
             Shape::Plane(plane) => raster(view, plane, title, drawing, columns).outline(self.outline.clone()).into(),
             Shape::Line(_) => {
-                let axes = axes(&title, &self.variable, drawing.is_log(), drawing.range);
+                let axes = axes(&title, self.across.clone(), drawing.is_log(), drawing.range);
                 curves(view, drawing, &columns[drawing.column], reference).fold(axes, Lines::series).into()
             }
         }
@@ -132,14 +135,14 @@ fn curves(view: &View, drawing: &Drawing, values: &[f64], reference: Option<&[f6
 }
 
 /// Axes for curves along a variable, with room above and below a range.
-pub(crate) fn axes(title: &str, variable: &str, is_log: bool, [low, high]: [f64; 2]) -> Lines {
+pub(crate) fn axes(title: &str, across: Axis, is_log: bool, [low, high]: [f64; 2]) -> Lines {
     let margin = 0.05 * (high - low);
     let y = if is_log {
         Axis::log("").range([low, 1.5 * high])
     } else {
         Axis::linear("").range([low - margin, high + margin])
     };
-    Lines::new(title, Axis::linear(variable), y)
+    Lines::new(title, across, y)
 }
 
 /// The ends of a scale for these values.

@@ -4,9 +4,9 @@ mod drawing;
 
 pub(crate) use drawing::{Drawing, Samples, axes, range};
 use rayon::prelude::*;
-use seamline_model::Run;
+use seamline_model::{Model, Run};
 use seamline_pde_zoo::Problem;
-use seamline_plot::Slider;
+use seamline_plot::{Axis, Slider};
 use seamline_results::Located;
 
 use crate::plane::{OFF_CENTRE, Plane, SLICES, along, intervals, point_at};
@@ -16,16 +16,22 @@ use crate::survey::{Stops, cloud};
 
 /// The points along a line that is shown alone, and along one of a slider.
 const LINE_POINTS: [usize; 2] = [4000, 400];
+/// The fewest points along a line, where a page has very many.
+const LEAST_LINE_POINTS: usize = 100;
 /// The fewest and the most cells along a side of a plane.
 const CELLS: [usize; 2] = [12, 300];
 /// How many times as many cells a slice has where its slider starts.
 const EMPHASIS: usize = 6;
+/// A family with this many members gets all the values that a page has room for.
+const CHEAP_MEMBERS: usize = 4;
 /// The most points of the subdomains' edges in all the frames together.
 const MOST_EDGE_POINTS: usize = 100_000;
 
 /// Where the sliders of a page stop.
 #[derive(Clone, Default)]
 pub(crate) struct Positions {
+    /// For each of the problem's ranges.
+    pub(crate) ranges: Vec<Slider>,
     /// `None` unless the problem has both space and time.
     pub(crate) times: Option<Stops>,
     /// For each of [`SLICES`], if the problem is a solid.
@@ -33,14 +39,14 @@ pub(crate) struct Positions {
 }
 
 impl Positions {
-    /// The slider of time, and then those of the slices.
+    /// The sliders of the ranges, of time and of the slices.
     pub(crate) fn sliders(&self) -> Vec<Slider> {
-        self.times.iter().chain(&self.slices).filter_map(Stops::slider).collect()
+        self.ranges.iter().cloned().chain(self.times.iter().chain(&self.slices).filter_map(Stops::slider)).collect()
     }
 
     /// The same positions, with each slice held where it starts.
     pub(crate) fn with_fixed_slices(&self) -> Self {
-        Self { times: self.times.clone(), slices: self.slices.iter().map(Stops::fixed).collect() }
+        Self { slices: self.slices.iter().map(Stops::fixed).collect(), ..self.clone() }
     }
 }
 
@@ -76,8 +82,8 @@ struct Track {
 /// The views of one panel, or of a panel for each slice.
 pub(crate) struct Scene {
     tracks: Vec<Track>,
-    /// The first variable.
-    variable: String,
+    /// The horizontal axis of curves, which is the first variable.
+    across: Axis,
     outline: Vec<[f64; 2]>,
 }
 
@@ -98,11 +104,25 @@ pub(crate) struct Detail<'a> {
     pub(crate) points: usize,
     /// Values of the first variable that a line must pass through, such as those of narrow peaks.
     pub(crate) through: &'a [f64],
+    /// The interval of each variable that the pictures span, if it is not the problem's own.
+    pub(crate) window: Option<&'a [[f64; 2]]>,
 }
 
-/// How many of the values that a page has room for are taken of a run. Networks take longer to evaluate than cells.
+impl Detail<'_> {
+    fn plane(&self, problem: &Problem, axes: [usize; 2], through: &[f64], points: usize) -> Shape {
+        let own = intervals(problem);
+        Shape::Plane(Plane::across(problem, self.window.unwrap_or(&own), axes, through, cells(points)))
+    }
+}
+
+/// How many of the values that a page has room for are taken of a run. Networks take longer to evaluate than cells,
+/// and a family takes as long as all its members.
 pub(crate) fn affordable(run: &Run, values: usize) -> usize {
-    if run.solution.model.as_networks().is_some() { values / 3 } else { values }
+    match &run.solution.model {
+        Model::Cells { .. } | Model::Series(_) => values,
+        Model::Networks(_) => values / 3,
+        Model::Family { family, .. } => values / family.members().len().div_ceil(CHEAP_MEMBERS),
+    }
 }
 
 impl Scene {
@@ -118,15 +138,15 @@ impl Scene {
     pub(crate) fn flat(problem: &Problem, detail: Detail) -> Self {
         let through = point_at(problem, OFF_CENTRE);
         let shape = match through.len() {
-            1 => Shape::Line(line(problem, None, LINE_POINTS[0], detail)),
-            _ => Shape::Plane(Plane::new(problem, [0, 1], &through, cells(detail.points))),
+            1 => Shape::Line(line(problem, None, detail.points.clamp(LEAST_LINE_POINTS, LINE_POINTS[0]), detail)),
+            _ => detail.plane(problem, [0, 1], &through, detail.points),
         };
         let views = vec![View { shape, place: String::new(), windows: Vec::new() }];
-        Self::of(problem, vec![Track { sliders: Vec::new(), views }])
+        Self::of(problem, vec![Track { sliders: Vec::new(), views }], detail)
     }
 
     /// For a problem with space and time, or a solid. A position outside the problem stands for the nearest inside.
-    pub(crate) fn sliding(problem: &Problem, Positions { times, slices }: &Positions, detail: Detail) -> Self {
+    pub(crate) fn sliding(problem: &Problem, Positions { times, slices, .. }: &Positions, detail: Detail) -> Self {
         let dimension = problem.coordinates.len();
         let intervals = intervals(problem);
         let times = times.as_ref().filter(|_| problem.time.is_some());
@@ -151,7 +171,7 @@ impl Scene {
                 };
                 let shape = match dimension {
                     1 => Shape::Line(line(problem, Some(through[1]), LINE_POINTS[1], detail)),
-                    _ => Shape::Plane(Plane::new(problem, axes, &through, cells(points / frames))),
+                    _ => detail.plane(problem, axes, &through, points / frames),
                 };
                 View { shape, place: labels.join(", "), windows }
             };
@@ -163,16 +183,17 @@ impl Scene {
             3 => SLICES.iter().zip(slices).map(|(&(axes, across), stops)| track(axes, Some((across, stops)))).collect(),
             _ => vec![track([0, 1], None)],
         };
-        Self::of(problem, tracks)
+        Self::of(problem, tracks, detail)
     }
 
-    fn of(problem: &Problem, tracks: Vec<Track>) -> Self {
+    fn of(problem: &Problem, tracks: Vec<Track>, detail: Detail) -> Self {
         let outline = if problem.coordinates.len() == 2 { edges(problem) } else { Vec::new() };
         // The edges of many subdomains would hide the values, and take long to draw in every frame.
         let drawn = outline.len() * tracks[0].views.len() * problem.fields.len();
         let is_light = drawn < MOST_EDGE_POINTS && problem.subdomains.len() <= 100;
-        let variable = problem.variables().swap_remove(0);
-        Self { tracks, variable, outline: if is_light { outline } else { Vec::new() } }
+        let across = Axis::linear(problem.variables().swap_remove(0));
+        let across = detail.window.into_iter().fold(across, |axis, window| axis.range(window[0]));
+        Self { tracks, across, outline: if is_light { outline } else { Vec::new() } }
     }
 
     fn views(&self) -> impl Iterator<Item = &View> {

@@ -11,6 +11,7 @@ use seamline_results::Located;
 use seamline_sampling::Cloud;
 
 use crate::plane::{along, intervals};
+use crate::scene::affordable;
 use crate::shown::Shown;
 
 /// About the most samples of all the volumes, and of all the faces.
@@ -73,10 +74,11 @@ pub(super) fn search(shown: &Shown) -> (Vec<Option<[Extreme; 2]>>, Located) {
     ((0..shown.quantities.len()).into_par_iter().map(both).collect(), located)
 }
 
-fn patches(Run { problem, solution }: &Run) -> Vec<Patch<'_>> {
+fn patches(run @ Run { problem, solution }: &Run) -> Vec<Patch<'_>> {
     let geometry = &problem.geometry;
     let dimension = problem.coordinates.len();
     let share = |samples: usize, patches: usize| (samples / patches).max(4);
+    let in_volumes = SAMPLES[0].min(affordable(run, 3 * SAMPLES[0]));
     let mut patches = match &solution.model {
         Model::Cells { cells, .. } => Vec::from_iter(cells.cells().iter().map(|cell| {
             let samples = share(SAMPLES[0], cells.cells().len()).min(OVERSAMPLING * cell.size());
@@ -86,7 +88,7 @@ fn patches(Run { problem, solution }: &Run) -> Vec<Patch<'_>> {
             Vec::from_iter(geometry.regions().iter().enumerate().map(|(subdomain, region)| {
                 let intervals =
                     (0..dimension).map(|axis| region.bounds().interval(axis)).chain(problem.span()).collect();
-                Patch { subdomain, face: None, intervals, samples: share(SAMPLES[0], geometry.regions().len()) }
+                Patch { subdomain, face: None, intervals, samples: share(in_volumes, geometry.regions().len()) }
             }))
         }
     };

@@ -2,6 +2,7 @@
 
 mod comparisons;
 mod physics;
+mod ranges;
 mod values;
 
 use roxmltree::{Document as Xml, Node, ParsingOptions};

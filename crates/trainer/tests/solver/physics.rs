@@ -82,6 +82,23 @@ outputs:
 }
 
 #[test]
+fn a_limit_on_the_axis_holds_for_every_value_of_a_range() {
+    let text = "
+coordinates: [r]
+axisymmetric: r
+ranges: {k: [1, 3]}
+domain: {box: {r: [0, 1]}}
+equations: [lap(u) = k*u]
+boundary: [{condition: u = 1}]";
+    let problem = Source::from_text("wire", text, ".").load().unwrap();
+    let run = Run { solution: solved(&problem), problem };
+    let fixed = run.at(&[2.5]).unwrap();
+    for ratio in [run.evaluate("u_r/(r*u)", &[[0.0, 2.5]]), fixed.evaluate("u_r/(r*u)", &[[0.0]])] {
+        assert!((ratio.unwrap()[0].unwrap() - 1.25).abs() < 1e-3);
+    }
+}
+
+#[test]
 fn fields_may_end_at_a_neighbour() {
     assert_output(&exact("couette-on-a-wall", 1e-6), "speed", 0.5, 1e-7);
     exact("sound-into-a-bar", 1e-6);
