@@ -29,6 +29,8 @@ const CLIMBS: usize = 8;
 /// The neighbourhood of a point: its share of the domain's width, and its points.
 const NEAR: f64 = 0.1;
 const NEIGHBOURS: usize = 32;
+/// The factor on the change at a point. In a corner the error is many times its mean, by a ratio that varies with its shape.
+const POINT_SAFETY: f64 = 10.0;
 
 /// A formula of a model, on a part of the domain at one time.
 pub(crate) struct Restricted<'a> {
@@ -149,7 +151,7 @@ impl<'a> Restricted<'a> {
     fn value(&self, other: &Model, at: &[f64]) -> (f64, f64) {
         let point = Vec::from_iter(at.iter().copied().chain(self.volume.span.map(|[time, _]| time)));
         let value = self.sampler(self.model, self.formula, f64::NAN)(&self.volume.nearest([point.clone()]))[0];
-        (value, SAFETY * self.change_near(other, &self.volume, &point))
+        (value, POINT_SAFETY * self.change_near(other, &self.volume, &point))
     }
 
     /// The largest value of `sign` times the formula, found by climbing from the best points of a survey.
@@ -168,7 +170,8 @@ impl<'a> Restricted<'a> {
             .map(|(_, stratum, points, index)| (stratum, climb(stratum, points.row(index), &height)))
             .collect();
         let (stratum, (point, top)) = tops.into_iter().max_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
-        let error = if self.is_resolved() { SAFETY * self.change_near(other, stratum, &point) } else { f64::INFINITY };
+        let error =
+            if self.is_resolved() { POINT_SAFETY * self.change_near(other, stratum, &point) } else { f64::INFINITY };
         Some((sign * top, error))
     }
 }
