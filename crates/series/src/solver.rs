@@ -138,6 +138,9 @@ struct Fit {
     doubt: Option<Doubt>,
 }
 
+/// The [`Series::directions`].
+type Directions = Vec<Vec<f64>>;
+
 /// A solve that is under way.
 pub struct Solver<'a> {
     conditions: Conditions<'a>,
@@ -146,7 +149,7 @@ pub struct Solver<'a> {
     /// By place; `None` where there are too many.
     suspects: [Option<Suspects>; 3],
     /// The walks of a linear problem, which serve for every series with these directions.
-    walks: Option<(Vec<Vec<f64>>, Result<Walks, Doubt>)>,
+    walks: Option<(Directions, Result<Walks, Doubt>)>,
 }
 
 impl<'a> Solver<'a> {
