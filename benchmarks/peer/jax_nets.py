@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 from typing import TypeAlias
 
 import jax
@@ -33,6 +34,32 @@ def initialise_body(net: Net, key: Array) -> Layers:
     keys = jax.random.split(key, len(net.sizes) - 1)
     shapes = zip(keys, pairwise(net.sizes), strict=True)
     return [(weights(k, inputs, outputs), jnp.zeros(outputs)) for k, (inputs, outputs) in shapes]
+
+
+def load(nets: list[Net], folder: Path) -> list[Parameters]:
+    """The tanh networks of a Seamline run that had the same sizes and `scaling: none`."""
+    # The kit of `cargo xtask gpu-check` has no safetensors, and never comes here.
+    from safetensors.numpy import load_file
+
+    stored = load_file(folder / "weights.safetensors")
+    return [unpack(net, jnp.asarray(stored[f"network.{q}"])) for q, net in enumerate(nets)]
+
+
+def unpack(net: Net, flat: Array) -> Parameters:
+    """Seamline lists body after body, and in each layer a row of weights an output, then biases."""
+    bodies = net.dimension if net.separable else 1
+    expected = bodies * sum((inputs + 1) * outputs for inputs, outputs in pairwise(net.sizes))
+    if flat.size != expected:
+        raise SystemExit(f"--start: expected {expected} parameters a network, found {flat.size}")
+
+    def body(rest: Array) -> Layers:
+        layers = []
+        for inputs, outputs in pairwise(net.sizes):
+            weights, biases, rest = jnp.split(rest, [inputs * outputs, (inputs + 1) * outputs])
+            layers.append((weights.reshape(outputs, inputs).T, biases))
+        return layers
+
+    return [body(own) for own in jnp.split(flat, bodies)]
 
 
 def mlp(net: Net, layers: Layers, x: Array) -> Array:

@@ -12,7 +12,7 @@ from jax import Array
 from jax.flatten_util import ravel_pytree
 
 from peer import jax_nets, jax_ssbroyden
-from peer.model import LEARNING_RATE, Fields, Library, Pooled, Problem, Term, Training
+from peer.model import Fields, Library, Pooled, Problem, Term, Training
 from peer.settings import CHUNKS, Settings
 
 Flat: TypeAlias = list[Array]
@@ -52,7 +52,7 @@ def aggregate(surgery: str, rows: Array, key: Array) -> Array:
 
 def adam(problem: Problem, model: Model, flat: Flat, key: Array, settings: Settings) -> Training:
     """One gradient a loss term, surgery a subdomain, then Adam."""
-    optimizer = optax.adam(LEARNING_RATE)
+    optimizer = optax.adam(settings.learning_rate)
 
     def direction(q: int, flat: Flat, key: Array) -> Any:
         def gradient(*terms: Term | Pooled) -> Any:
@@ -114,7 +114,11 @@ def ssbroyden(
 def prepare(problem: Problem, settings: Settings) -> Training:
     nets = [subdomain.net for subdomain in problem.subdomains]
     key, *keys = jax.random.split(jax.random.key(settings.seed), len(nets) + 1)
-    starts = [ravel_pytree(jax_nets.initialise(n, k)) for n, k in zip(nets, keys, strict=True)]
+    if settings.start:
+        first = jax_nets.load(nets, settings.start)
+    else:
+        first = [jax_nets.initialise(n, k) for n, k in zip(nets, keys, strict=True)]
+    starts = [ravel_pytree(parameters) for parameters in first]
 
     def model(flat: Flat) -> Fields:
         trees = [unravel(own) for (_, unravel), own in zip(starts, flat, strict=True)]

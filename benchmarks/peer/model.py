@@ -12,8 +12,6 @@ Points: TypeAlias = list[Array] | Array
 
 Basis: TypeAlias = Literal["tanh", "chebyshev", "rbf"]
 
-LEARNING_RATE = 5e-4
-
 
 @dataclass(frozen=True)
 class Net:

@@ -38,8 +38,12 @@ def poisson2d(settings: Settings, library: Library) -> Problem:
     return Problem(subdomains, lambda fields: [error(fields, q) for q in (0, 1)])
 
 
+TOWER_VALUES = {0.4: 0.09610, 0.6: 0.01527, 0.8: 0.001739}
+"""poisson3d's solution by height on a tower's axis. A sine series in y, and finite differences."""
+
+
 def poisson3d(settings: Settings, library: Library) -> Problem:
-    """A hub slab with two towers that reach down into it. There is no closed form to score by."""
+    """A hub slab with two towers that reach down into it. Only the towers' axes are scored."""
     net, grids = separable(settings, 3, 16), Grids(library, settings.grid or 64)
     towers: dict[int, Box] = {1: [(0, 0.3), (0, 1), (0.3, 1)], 2: [(0.7, 1), (0, 1), (0.3, 1)]}
     overlaps = {q: [*box[:2], (0.3, 0.5)] for q, box in towers.items()}
@@ -56,7 +60,12 @@ def poisson3d(settings: Settings, library: Library) -> Problem:
         seam = {0: grids.coupling(q, 0, overlaps[q])}
         return Subdomain(net, grids.laplace(q, [box]), grids.dirichlet(q, walls, hot_floor), seam)
 
-    return Problem([hub(), *(tower(q, box) for q, box in towers.items())], lambda _: [])
+    def error(fields: Fields, q: int) -> float:
+        axis = [np.mean(towers[q][0], keepdims=True), np.array([0.5]), np.array([*TOWER_VALUES])]
+        return relative_l2(fields(q, grids.axes(axis), 0).value, np.array([*TOWER_VALUES.values()]))
+
+    subdomains = [hub(), *(tower(q, box) for q, box in towers.items())]
+    return Problem(subdomains, lambda fields: [error(fields, q) for q in towers])
 
 
 def sine_gordon3d(settings: Settings, library: Library) -> Problem:

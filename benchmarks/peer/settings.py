@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import dataclass
+from pathlib import Path
 from typing import get_args
 
 from peer.model import Basis
@@ -18,7 +19,9 @@ class Settings:
     surgery: str
     precision: str
     steps: int
+    learning_rate: float
     seed: int
+    start: Path | None
     width: int | None
     basis: Basis
     grid: int | None
@@ -43,7 +46,9 @@ def parse() -> Settings:
     add("--surgery", choices=["sum", "pcgrad", "norm-pcgrad", "config"], default="norm-pcgrad")
     add("--precision", choices=["f32", "f64"], default="f32")
     add("--steps", type=count, default=500, help=f"a multiple of {CHUNKS}")
+    add("--learning-rate", type=float, default=5e-4)
     add("--seed", type=int, default=12)
+    add("--start", type=Path, help="a run folder of Seamline's with the first weights")
     add("--width", type=count, help="of every tanh layer, and the rank")
     add("--basis", choices=get_args(Basis), default="tanh", help="other than tanh: FEKAN bodies")
     add("--grid", type=count, help="points an axis in every grid")
@@ -60,6 +65,8 @@ def parse() -> Settings:
         parser.error(f"--steps must be a multiple of {CHUNKS}, found {settings.steps}")
     if settings.problem != "helmholtz2d" and changed("scattered", "square", "sine"):
         parser.error("--scattered, --square and --sine apply to helmholtz2d only")
+    if changed("start") and changed("library", "basis", "sine"):
+        parser.error("--start applies to plain tanh networks in JAX only")
     if changed("basis") and changed("width", "sine"):
         parser.error("--width and --sine apply to tanh networks only")
     if changed("optimizer") and (settings.precision != "f64" or settings.square == "mspinn"):

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from peer.model import LEARNING_RATE, Fields, Library, Pooled, Problem, Training
+from peer.model import Fields, Library, Pooled, Problem, Training
 from peer.settings import CHUNKS, Settings
 from peer.torch_nets import Network
 
@@ -27,7 +27,7 @@ def norm_pcgrad(rows: Tensor) -> Tensor:
 def prepare(problem: Problem, settings: Settings) -> Training:
     torch.manual_seed(settings.seed)
     networks = [Network(subdomain.net) for subdomain in problem.subdomains]
-    optimizer = torch.optim.Adam([n.flat for n in networks], LEARNING_RATE, fused=True)
+    optimizer = torch.optim.Adam([n.flat for n in networks], settings.learning_rate, fused=True)
 
     def current_fields() -> Fields:
         for network in networks:
