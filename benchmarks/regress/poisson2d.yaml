@@ -6,6 +6,7 @@ rows:
     set: {training.phases.0: &longer {optimizer: adam, steps: 1000, learning_rate: 1.0e-3, final_learning_rate: 1.0e-6, surgery: sum}}
   - {label: PCGrad, set: {training.phases.0: *longer, training.phases.0.surgery: pcgrad}}
   - {label: Norm-PCGrad, set: {training.phases.0.surgery: norm-pcgrad}, notes: {torch: true}}
+  - {label: default surgery}
   - {label: ConFIG, set: {training.phases.0.surgery: config}}
   - {label: IMTL-G, set: {training.phases.0.surgery: imtl-g}}
   - label: dense, f64, decaying rate, flux

@@ -44,6 +44,14 @@ pub enum Error {
         /// The number of rows.
         found: usize,
     },
+    /// The losses that [`Method::DampedPcGrad`] needs were not set, or are not as many as the rows.
+    #[error("`damped-pcgrad` needs the loss of each of the {expected} gradients, and was given {found}")]
+    LossCount {
+        /// The number of rows.
+        expected: usize,
+        /// The number of losses.
+        found: usize,
+    },
     /// Preferences were given to a method that has none.
     #[error(
         "`{found}` takes no preferences; expected one of {}",

@@ -2,8 +2,8 @@ use std::{fmt, str::FromStr};
 
 use crate::Error;
 use crate::rules::{
-    AlignedMtl, CaGrad, ConFig, DualProj, ImtlG, Mgda, NormPcGrad, Order, PcGrad, Preferences, Projector, Rule, Sum,
-    UpGrad,
+    AlignedMtl, CaGrad, ConFig, DampedPcGrad, DualProj, ImtlG, Mgda, NormPcGrad, Order, PcGrad, Preferences, Projector,
+    Rule, Sum, UpGrad,
 };
 
 /// The built-in ways to combine gradients.
@@ -43,10 +43,14 @@ pub enum Method {
     /// The mean, after the gradients are made orthogonal and equally long. Named `aligned-mtl`.
     #[cfg_attr(feature = "serde", serde(rename = "aligned-mtl"))]
     AlignedMtl,
+    /// Norm-PCGrad, with a term's share falling as it nears a minimum above zero. It needs
+    /// [`Surgeon::set_losses`](crate::Surgeon::set_losses) before each call. Named `damped-pcgrad`.
+    #[cfg_attr(feature = "serde", serde(rename = "damped-pcgrad"))]
+    DampedPcGrad,
 }
 
 impl Method {
-    /// Every method.
+    /// Every method that needs the gradients alone, which is all but [`Method::DampedPcGrad`].
     pub const ALL: [Self; 10] = [
         Self::Sum,
         Self::PcGrad,
@@ -73,7 +77,13 @@ impl Method {
             Self::DualProj => "dualproj",
             Self::CaGrad => "cagrad",
             Self::AlignedMtl => "aligned-mtl",
+            Self::DampedPcGrad => "damped-pcgrad",
         }
+    }
+
+    /// Whether each call must follow one of [`Surgeon::set_losses`](crate::Surgeon::set_losses).
+    pub fn needs_losses(self) -> bool {
+        self == Self::DampedPcGrad
     }
 
     pub(crate) fn takes_preferences(self) -> bool {
@@ -92,6 +102,7 @@ impl Method {
             Self::DualProj => Box::new(DualProj(preferences)),
             Self::CaGrad => Box::new(CaGrad { radius: 0.5 }),
             Self::AlignedMtl => Box::new(AlignedMtl(preferences)),
+            Self::DampedPcGrad => Box::new(DampedPcGrad::new(Projector::new(order))),
         }
     }
 }
@@ -109,7 +120,7 @@ impl FromStr for Method {
         if name == "none" {
             return Ok(Self::Sum);
         }
-        let method = Self::ALL.into_iter().find(|method| method.name() == name);
+        let method = Self::ALL.into_iter().chain([Self::DampedPcGrad]).find(|method| method.name() == name);
         method.ok_or_else(|| Error::UnknownMethod { found: name.to_owned() })
     }
 }

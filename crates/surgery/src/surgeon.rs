@@ -23,6 +23,8 @@ pub struct Surgeon {
     expected_rows: Option<usize>,
     /// Whether this is the plain sum, and no one will ask for its statistics.
     skips_gram: bool,
+    /// For a method that needs losses, how many it has been given since the last call.
+    given_losses: Option<usize>,
     gram: Gram,
     weights: Vec<f64>,
 }
@@ -31,7 +33,7 @@ impl Surgeon {
     /// PCGrad and Norm-PCGrad draw their order of projection from `seed`, anew for each gradient
     /// and each call. The other methods ignore it.
     pub fn new(method: Method, seed: u64) -> Self {
-        Self::from_boxed(method.rule(Order::shuffled(seed), Preferences::default()))
+        Self::with_order(method, Order::shuffled(seed))
     }
 
     /// As [`new`](Self::new), for a caller who wants the update and no norms or cosines. The plain
@@ -43,7 +45,12 @@ impl Surgeon {
 
     /// PCGrad and Norm-PCGrad project against gradients 0, 1, 2, ... in turn.
     pub fn with_fixed_order(method: Method) -> Self {
-        Self::from_boxed(method.rule(Order::Fixed, Preferences::default()))
+        Self::with_order(method, Order::Fixed)
+    }
+
+    fn with_order(method: Method, order: Order) -> Self {
+        let rule = method.rule(order, Preferences::default());
+        Self { given_losses: method.needs_losses().then_some(0), ..Self::from_boxed(rule) }
     }
 
     /// Makes each gradient count as much as its preference. For ConFIG these are the direction
@@ -85,13 +92,32 @@ impl Surgeon {
     }
 
     fn from_boxed(rule: Box<dyn Rule>) -> Self {
-        Self { rule, expected_rows: None, skips_gram: false, gram: Gram::default(), weights: Vec::new() }
+        Self {
+            rule,
+            expected_rows: None,
+            skips_gram: false,
+            given_losses: None,
+            gram: Gram::default(),
+            weights: Vec::new(),
+        }
+    }
+
+    /// Gives the value of each term, in the order of the next call's gradients. A term is a sum or
+    /// mean of squares. Of the built-in methods, only [`Method::DampedPcGrad`] reads them.
+    ///
+    /// # Errors
+    /// If a loss is negative or not finite.
+    pub fn set_losses(&mut self, losses: &[f64]) -> Result<(), Error> {
+        losses.iter().try_for_each(|&loss| Error::check_not_negative("a loss", loss))?;
+        self.rule.set_losses(losses);
+        self.given_losses = self.given_losses.and(Some(losses.len()));
+        Ok(())
     }
 
     /// Overwrites `update` with a weighted sum of `rows`, which hold one gradient each.
     ///
     /// # Errors
-    /// If there are no rows or more than [`MAX_ROWS`], they are not as many as the preferences, or
+    /// If there are no rows or more than [`MAX_ROWS`], they are not as many as the preferences or losses, or
     /// a row is not finite or not as long as `update`. Then `update` is left as it was.
     pub fn combine<T: Scalar>(&mut self, rows: &[impl AsRef<[T]>], update: &mut [T]) -> Result<(), Error> {
         self.check_count(rows.len())?;
@@ -178,6 +204,11 @@ impl Surgeon {
             self.weights.resize(rows.count(), 1.0);
             return Ok(());
         }
+        if let Some(found) = self.given_losses.as_mut().map(std::mem::take)
+            && found != rows.count()
+        {
+            return Err(Error::LossCount { expected: rows.count(), found });
+        }
         self.gram.measure(rows)?;
         self.weights.resize(rows.count(), 0.0);
         self.rule.weigh(&self.gram, &mut self.weights);
@@ -185,7 +216,7 @@ impl Surgeon {
     }
 
     /// What the method remembers from one call to the next, for a checkpoint: the place of the
-    /// generator for PCGrad and Norm-PCGrad, and nothing for the other built-in methods.
+    /// generator for the three forms of PCGrad, and the damped one's largest slopes.
     pub fn state(&self) -> Vec<u64> {
         self.rule.state()
     }
@@ -193,10 +224,11 @@ impl Surgeon {
     /// Goes on, bit for bit, from the [`state`](Self::state) of a surgeon with the same method.
     ///
     /// # Errors
-    /// If `state` is not as long as this surgeon's own.
+    /// If `state` is not as long as this surgeon's own. That of Damped PCGrad may be longer.
     pub fn restore(&mut self, state: &[u64]) -> Result<(), Error> {
         let (expected, found) = (self.state().len(), state.len());
-        if found != expected {
+        let may_grow = self.given_losses.is_some();
+        if found < expected || (found > expected && !may_grow) {
             return Err(Error::State { expected, found });
         }
         self.rule.restore(state);

@@ -2,7 +2,7 @@
 
 use seamline_engine::Engine;
 use seamline_model::{Conflict, Model, Networks};
-use seamline_surgery::{Method, Surgeon};
+use seamline_surgery::Surgeon;
 
 use crate::discretisation::Discretisation;
 use crate::error::Error;
@@ -21,16 +21,19 @@ pub(crate) fn measure(
 ) -> Result<Option<Measurement>, Error> {
     let evaluation = engine.evaluate(&loss.share.own(&model.parameters))?;
     let mut losses = evaluation.losses.clone();
+    loss.share.add_up(&mut losses);
+    if !losses.iter().all(|loss| loss.is_finite()) {
+        return Ok(None);
+    }
     let mut cosines = vec![[0.0; 2]; model.networks.len()];
-    for (&network, gradients) in loss.share.own_networks().iter().zip(&evaluation.gradients) {
+    for (own, (&network, gradients)) in loss.share.own_networks().iter().zip(&evaluation.gradients).enumerate() {
         // The network of the unknown constants belongs to no subdomain.
         if let Some(pair) = cosines.get_mut(network) {
-            *pair = conflict_cosines(gradients, stepper.surgery()).unwrap_or([f64::NAN; 2]);
+            *pair = conflict_cosines(gradients, stepper.surgeon(own, &losses)?).unwrap_or([f64::NAN; 2]);
         }
     }
-    loss.share.add_up(&mut losses);
     loss.share.add_up(cosines.as_flattened_mut());
-    let is_finite = losses.iter().chain(cosines.iter().map(|[between, _]| between)).all(|value| value.is_finite());
+    let is_finite = cosines.iter().all(|[between, _]| between.is_finite());
     Ok(is_finite.then(|| Measurement {
         phase: stepper.name(),
         terms: loss.terms.iter().map(|term| term.name(discretisation.problem())).collect(),
@@ -45,8 +48,7 @@ pub(crate) fn measure(
 }
 
 /// The two cosines of a [`Conflict`], or `None` if a gradient is not finite.
-fn conflict_cosines(gradients: &[Vec<f64>], surgery: Method) -> Option<[f64; 2]> {
-    let mut surgeon = Surgeon::with_fixed_order(surgery);
+fn conflict_cosines(gradients: &[Vec<f64>], mut surgeon: Surgeon) -> Option<[f64; 2]> {
     surgeon.combine(gradients, &mut vec![0.0; gradients[0].len()]).ok()?;
     let conflict = surgeon.conflict();
     Some([conflict.mean_pair_cosine, conflict.mean_update_cosine])

@@ -35,6 +35,7 @@ pub(crate) static SURGERIES: Choice<Method> = Choice {
         method(Method::Sum, "The plain sum."),
         method(Method::PcGrad, "Projects each gradient off those that it conflicts with."),
         method(Method::NormPcGrad, "PCGrad with each projection scaled to unit length."),
+        method(Method::DampedPcGrad, "Norm-PCGrad, with a smaller share for a term that nears a minimum above zero."),
         method(Method::ConFig, "The direction at an equal angle to every gradient."),
         method(Method::ImtlG, "The direction of ConFIG, from weights whose sum has magnitude one."),
         method(Method::Mgda, "The shortest vector in the convex hull of the gradients."),

@@ -5,6 +5,7 @@
 mod aligned_mtl;
 mod cagrad;
 mod config;
+mod damped_pcgrad;
 mod dual_proj;
 mod equal_angles;
 mod imtl_g;
@@ -20,6 +21,7 @@ mod upgrad;
 pub(crate) use aligned_mtl::AlignedMtl;
 pub(crate) use cagrad::CaGrad;
 pub(crate) use config::ConFig;
+pub(crate) use damped_pcgrad::DampedPcGrad;
 pub(crate) use dual_proj::DualProj;
 pub(crate) use imtl_g::ImtlG;
 pub(crate) use mgda::Mgda;
@@ -55,6 +57,9 @@ pub trait Rule: Send + Sync {
     /// Sets the weight of each gradient. `weights` starts as zeros; the gradients are finite, but
     /// may be zero or linearly dependent.
     fn weigh(&mut self, gram: &Gram, weights: &mut [f64]);
+
+    /// Takes the terms' values from [`Surgeon::set_losses`](crate::Surgeon::set_losses), for the next call.
+    fn set_losses(&mut self, _losses: &[f64]) {}
 
     /// What the rule remembers from one call to the next, for a checkpoint. [`f64::to_bits`] turns
     /// a number into a word without loss.

@@ -1,6 +1,7 @@
 //! Tests of the public interface.
 
 mod common;
+mod damped;
 mod interface;
 mod optimality;
 mod paths;

@@ -23,11 +23,18 @@ const PARALLEL_PARAMETERS: usize = 7000;
 /// The surgery and the moments of one network.
 struct Part<T> {
     surgeon: Surgeon,
+    /// The term of each of the network's gradients.
+    terms: Vec<usize>,
     update: Vec<T>,
     adam: seamline_quasi_newton::Adam<T>,
 }
 
 impl<T: seamline_quasi_newton::Scalar + seamline_surgery::Scalar> Part<T> {
+    /// Of the losses of all terms, those that go with the network's gradients.
+    fn own_losses(&self, losses: &[f64]) -> Vec<f64> {
+        self.terms.iter().map(|&term| losses[term]).collect()
+    }
+
     fn step(&mut self, gradients: &[Vec<T>], parameters: &mut [T], learning_rate: f64) -> Result<(), Error> {
         self.surgeon.combine(gradients, &mut self.update)?;
         self.adam.set_learning_rate(learning_rate);
@@ -60,15 +67,18 @@ impl<T: Real + Pod + seamline_quasi_newton::Scalar> Adam<T> {
         loss: &Loss,
         model: &Networks,
     ) -> Result<Self, Error> {
-        let surgery = settings.surgery.unwrap_or(Method::NormPcGrad);
+        let surgery = settings.surgery.unwrap_or(Method::DampedPcGrad);
         let learning_rate = settings.learning_rate.unwrap_or(5e-4);
         let mut rng = discretisation.rng(Stream::Batches);
         let seeds: Vec<u64> = (0..loss.share.partition.total()).map(|_| rng.random()).collect();
-        let part = |(&index, network): (&usize, &seamline_nets::Network)| Part {
+        let part = |((&index, network), terms): ((&usize, &seamline_nets::Network), _)| Part {
+            terms,
             surgeon: Surgeon::without_statistics(surgery, seeds[index]),
             update: vec![T::of(0.0); network.parameters()],
             adam: seamline_quasi_newton::Adam::new(network.parameters(), learning_rate),
         };
+        let networks = loss.share.own_networks().iter().zip(&loss.objective.networks);
+        let parts = networks.zip(loss.share.terms_of_gradients(&loss.objective)).map(part).collect();
         // A term is the mean over a step's batch of grids, not over the pool.
         let mut batched = loss.clone();
         for pool in &loss.pools {
@@ -80,7 +90,7 @@ impl<T: Real + Pod + seamline_quasi_newton::Scalar> Adam<T> {
                 .engine(&batched, if surgery == Method::Sum { Gradients::Total } else { Gradients::PerTerm })?,
             share: loss.share.clone(),
             parameters: loss.share.own(&model.parameters).into_iter().map(T::of).collect(),
-            parts: loss.share.own_networks().iter().zip(&loss.objective.networks).map(part).collect(),
+            parts,
             surgery,
             learning_rate,
             decay: settings
@@ -116,9 +126,22 @@ impl<T: Real + Pod + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> S
     fn step(&mut self) -> Result<Option<Stop>, Error> {
         self.draw_batches();
         let evaluation = self.engine.evaluate(&self.parameters)?;
-        self.loss = self.share.total(evaluation.losses.iter().sum());
+        let losses = self.surgery.needs_losses().then(|| {
+            let mut losses = evaluation.losses.clone();
+            self.share.add_up(&mut losses);
+            losses
+        });
+        self.loss = match &losses {
+            Some(losses) => losses.iter().sum(),
+            None => self.share.total(evaluation.losses.iter().sum()),
+        };
         if !self.loss.is_finite() {
             return Ok(Some(Stop::NotFinite));
+        }
+        if let Some(losses) = losses {
+            for part in &mut self.parts {
+                part.surgeon.set_losses(&part.own_losses(&losses))?;
+            }
         }
         let mut rest = &mut self.parameters[..];
         let is_large = rest.len() >= PARALLEL_PARAMETERS && self.parts.len() > 1;
@@ -187,8 +210,15 @@ impl<T: Real + Pod + seamline_quasi_newton::Scalar + seamline_surgery::Scalar> S
         Ok(())
     }
 
-    fn surgery(&self) -> Method {
-        self.surgery
+    fn surgeon(&self, own: usize, losses: &[f64]) -> Result<Surgeon, Error> {
+        if !self.surgery.needs_losses() {
+            return Ok(Surgeon::with_fixed_order(self.surgery));
+        }
+        let part = &self.parts[own];
+        let mut copy = Surgeon::new(self.surgery, 0);
+        copy.restore(&part.surgeon.state())?;
+        copy.set_losses(&part.own_losses(losses))?;
+        Ok(copy)
     }
 
     fn operations(&self) -> Option<f64> {

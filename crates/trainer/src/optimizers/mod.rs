@@ -9,7 +9,7 @@ use seamline_model::{Networks, Stop};
 use seamline_pde_zoo::{Optimizer, Phase, Precision};
 use seamline_quasi_newton::State;
 use seamline_quasi_newton::least_squares::Effort;
-use seamline_surgery::Method;
+use seamline_surgery::{Method, Surgeon};
 
 use crate::discretisation::Discretisation;
 use crate::error::Error;
@@ -36,9 +36,10 @@ pub(crate) trait Stepper {
     /// Goes on from the parameters and the state of one that was made in the same way.
     fn restore(&mut self, parameters: &[f64], state: &State) -> Result<(), Error>;
 
-    /// How the optimizer combines the gradients of the terms.
-    fn surgery(&self) -> Method {
-        Method::Sum
+    /// A surgeon that combines the gradients of this rank's network numbered `own` as the optimizer would now, for
+    /// measuring them. The terms have these `losses`.
+    fn surgeon(&self, _own: usize, _losses: &[f64]) -> Result<Surgeon, Error> {
+        Ok(Surgeon::with_fixed_order(Method::Sum))
     }
 
     /// The operations in the matrix products of all its steps, where they are counted.

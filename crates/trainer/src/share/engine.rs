@@ -48,10 +48,7 @@ impl<T: Real + Pod> SharedEngine<T> {
             if gradients == Gradients::PerTerm {
                 // The terms that read the unknowns: on this rank, and on any.
                 let own = objective.terms_by_network().swap_remove(common);
-                let mut ranks_with_term = vec![0.0; objective.terms];
-                own.iter().for_each(|&term| ranks_with_term[term] = 1.0);
-                partition.ranks().sum(&mut ranks_with_term);
-                let all = Vec::from_iter((0..objective.terms).filter(|&term| ranks_with_term[term] > 0.0));
+                let all = share.terms_on_any_rank(&own, objective.terms);
                 common_rows = own.iter().map(|term| all.partition_point(|other| other < term)).collect();
                 common_row_count = all.len();
             }

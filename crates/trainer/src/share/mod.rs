@@ -15,6 +15,7 @@ use std::ops::Range;
 pub(crate) use engine::SharedEngine;
 use seamline_collocation::Site;
 use seamline_communicator::{Partition, Ranks};
+use seamline_engine::Objective;
 use seamline_model::{Networks, Term};
 use seamline_pde_zoo::Problem;
 
@@ -56,6 +57,24 @@ impl Share {
     /// Replaces each value by its [total](Self::total). Collective.
     pub(crate) fn add_up(&self, own: &mut [f64]) {
         self.ranks().sum(own);
+    }
+
+    /// The terms, out of `count`, that some rank has among its `own`, in order. Collective.
+    pub(crate) fn terms_on_any_rank(&self, own: &[usize], count: usize) -> Vec<usize> {
+        let mut ranks_with_term = vec![0.0; count];
+        own.iter().for_each(|&term| ranks_with_term[term] = 1.0);
+        self.add_up(&mut ranks_with_term);
+        Vec::from_iter((0..count).filter(|&term| ranks_with_term[term] > 0.0))
+    }
+
+    /// For each of this rank's [own networks](Self::own_networks), the term of each of its gradients. Collective.
+    pub(crate) fn terms_of_gradients(&self, objective: &Objective) -> Vec<Vec<usize>> {
+        let mut terms = objective.terms_by_network();
+        if let Some(common) = self.partition.common() {
+            terms[common] = self.terms_on_any_rank(&terms[common], objective.terms);
+        }
+        terms.truncate(self.partition.counted());
+        terms
     }
 
     /// Whether something holds on any rank. Collective.

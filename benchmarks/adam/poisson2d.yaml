@@ -1,0 +1,8 @@
+problem: paper/poisson2d
+seeds: [1, 2, 3, 4, 5]
+set:
+  training: {phases: [{optimizer: adam}]}
+rows:
+  - {label: No surgery, set: {training.phases.0.surgery: sum}}
+  - {label: Norm-PCGrad, set: {training.phases.0.surgery: norm-pcgrad}}
+  - {label: Default}
