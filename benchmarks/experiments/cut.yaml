@@ -1,5 +1,5 @@
 problem: paper/poisson2d
-seeds: [12, 123, 1234]
+seeds: [12, 123, 1234, 12345, 44, 444, 4444, 5, 55, 555]
 set: {training.phases.0.steps: 50000, interfaces.match: [value, u_x]}
 rows:
   - {label: &vertical-none "Vertical, no surgery", set: {training.phases.0.surgery: sum}}

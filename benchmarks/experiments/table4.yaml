@@ -1,5 +1,5 @@
 problem: paper/poisson2d
-seeds: [12, 123, 1234]
+seeds: [12, 123, 1234, 12345, 44, 444, 4444, 5, 55, 555]
 set: {interfaces.match: [value, gradient, residual]}
 rows:
   - label: &none No surgery

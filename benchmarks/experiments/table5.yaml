@@ -1,5 +1,5 @@
 problem: paper/poisson3d
-seeds: [12, 123, 1234]
+seeds: [12, 123, 1234, 12345, 44, 444, 4444, 5, 55, 555]
 rows:
   - label: &none No surgery
     set: {training.phases.0.surgery: sum}
@@ -22,8 +22,8 @@ rows:
 notes:
   title: "Table 5: 3D Poisson, gradient surgery and SSBroyden"
   text: >-
-    The paper's text does not give the geometry, so its errors and ours are of different problems and only rankings can
-    be compared. Ours is a slab with a hot floor, Ω1, and two towers that reach down into it. The solution is small in
+    The paper's text gives neither the geometry nor the boundary conditions, so only rankings can be compared. The next
+    table has another guess at the conditions. Ours is a slab with its floor at 1, Ω1, and two towers that reach down into it. The solution is small in
     the towers, which makes their relative errors large. The reference is by finite elements. The warm-up is 50,000 steps
     of Adam with Norm-PCGrad, in f64. SSBroyden is capped at 2,500 iterations, where the paper allows 100,000 or more.
   short: 0.1

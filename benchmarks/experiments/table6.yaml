@@ -1,5 +1,5 @@
 problem: paper/poisson3d
-seeds: [12, 123, 1234]
+seeds: [12, 123, 1234, 12345, 44, 444, 4444, 5, 55, 555]
 rows:
   - label: &chebyshev-none Chebyshev, no surgery
     set:

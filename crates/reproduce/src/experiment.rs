@@ -13,7 +13,9 @@ use serde_yaml::Value;
 use crate::claims::Claim;
 use crate::counts::Counts;
 use crate::figures::Sketch;
+use crate::interval::LOOKS;
 use crate::measure::Measure;
+use crate::results::Findings;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Budget {
@@ -40,10 +42,16 @@ pub(crate) struct Notes {
     pub(crate) text: String,
     /// The share of the steps that the short budget takes; by default, all.
     short: Option<f64>,
+    /// Whether the short budget leaves it out, unless it is asked for by name.
+    #[serde(default)]
+    on_request: bool,
     pub(crate) columns: Vec<Measure>,
     /// Whether a measure has one column, for its mean over the subdomains.
     #[serde(default)]
     pub(crate) pooled: bool,
+    /// Whether the table has the error alone, with a column for each ending of the labels after their last comma.
+    #[serde(default)]
+    pub(crate) crossed: bool,
     pub(crate) counts: Option<Counts>,
     #[serde(default)]
     pub(crate) figures: Vec<Sketch>,
@@ -104,6 +112,27 @@ impl Experiment {
         self.measures().any(|measure| measure != Measure::Time)
     }
 
+    /// Whether it is run when no experiment is asked for by name.
+    pub(crate) fn is_default(&self) -> bool {
+        self.budget == Budget::Full || !self.notes.on_request
+    }
+
+    /// The seeds that every row is trained with. The others are for inconclusive claims.
+    pub(crate) fn first_seeds(&self) -> &[u64] {
+        self.seeds_up_to(LOOKS[0].seeds)
+    }
+
+    fn seeds_up_to(&self, count: usize) -> &[u64] {
+        &self.plan.seeds[..count.min(self.plan.seeds.len())]
+    }
+
+    /// Whether a run is missing that its table, or the next look at an inconclusive claim, needs.
+    pub(crate) fn wants(&self, label: &str, seed: u64, findings: Findings) -> bool {
+        let looks = self.notes.claims.iter().flat_map(|claim| claim.next_looks(findings));
+        let count = looks.filter(|&(row, _)| row == label).map(|(_, seeds)| seeds).fold(LOOKS[0].seeds, usize::max);
+        self.seeds_up_to(count).contains(&seed) && findings.run(label, seed).is_none()
+    }
+
     /// The problem of each row, with the steps of the budget.
     pub(crate) fn problems(&self) -> Result<Vec<Problem>> {
         let problems = self.plan.problems()?;
@@ -129,9 +158,10 @@ impl Experiment {
     }
 }
 
-/// Orders the paper's tables by number, and the studies after them.
+/// Orders the paper's tables by number, each with its variants such as `table5-smooth`, and the studies after them.
 pub(crate) fn place(name: &str) -> (usize, String) {
-    (name.strip_prefix("table").and_then(|number| number.parse().ok()).unwrap_or(usize::MAX), name.to_owned())
+    let number = name.strip_prefix("table").and_then(|rest| rest.split('-').next()?.parse().ok());
+    (number.unwrap_or(usize::MAX), name.to_owned())
 }
 
 #[cfg(test)]

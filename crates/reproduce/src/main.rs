@@ -4,6 +4,7 @@ mod claims;
 mod counts;
 mod experiment;
 mod figures;
+mod interval;
 mod measure;
 mod report;
 mod results;
@@ -29,10 +30,10 @@ use crate::training::Training;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask reproduce")]
 struct Args {
-    /// Use the full budgets and three seeds, which takes hours, and update the committed results and their page
+    /// Use the full budgets and three to ten seeds, which takes hours, and update the committed results and their page
     #[arg(long)]
     full: bool,
-    /// Train nothing, and update one part of what --full commits
+    /// Update one part of what --full commits
     #[arg(long, value_enum, value_name = "PART", conflicts_with = "full")]
     update: Option<Part>,
     /// Only this table or study, such as table4; may be repeated
@@ -57,6 +58,8 @@ struct Args {
 enum Part {
     /// The errors and figures, from the runs that have finished
     Errors,
+    /// The same, after training the further seeds that the committed results lack
+    Seeds,
     /// The time of a step in each row, which wants a quiet machine
     Times,
     /// Only docs/reproduction.md, from the committed results
@@ -76,7 +79,8 @@ fn main() -> Result<()> {
         Processor::Cpu => Backend::Native(GridFree::default()),
         Processor::Cuda => Backend::Torch(Device::Cuda),
     };
-    if !args.merge && args.update.is_none() {
+    let trains = !args.merge && args.update.is_none_or(|part| part == Part::Seeds);
+    if trains {
         backend.check()?;
     }
     let all = Experiment::load_all(budget)?;
@@ -84,7 +88,10 @@ fn main() -> Result<()> {
     for name in &args.only {
         ensure!(names.contains(&name.as_str()), "--only: expected one of {}; found `{name}`", names.join(", "));
     }
-    let is_chosen = |name: &str| args.only.is_empty() || args.only.iter().any(|only| only == name);
+    let is_chosen = |name: &str| match args.only.as_slice() {
+        [] => all.iter().all(|experiment| experiment.name != name || experiment.is_default()),
+        only => only.iter().any(|only| only == name),
+    };
     let chosen = Vec::from_iter(all.iter().filter(|experiment| is_chosen(&experiment.name)));
     let does = |part| args.update.is_none_or(|only| only == part);
     let training = || {
@@ -102,14 +109,21 @@ fn main() -> Result<()> {
             results.times.extend(timing::measure(experiment, backend)?.map(|times| (experiment.name.clone(), times)));
         }
     }
-    if does(Part::Errors) {
+    let gathers = does(Part::Errors) || does(Part::Seeds);
+    if gathers {
         let training = training()?;
-        if args.update.is_none() && !args.merge {
-            training.run(Shard::WHOLE)?;
+        if args.update.is_none() {
+            if trains {
+                training.run(Shard::WHOLE)?;
+            }
+            let missing = training.list_missing();
+            ensure!(missing == 0, "missing runs: {missing}; they are listed above");
+            results.records.retain(|name, _| !is_chosen(name));
         }
-        let missing = training.list_missing();
-        ensure!(missing == 0 || !args.merge, "missing runs: {missing}; they are listed above");
         drawn = gather(&training, &chosen, &mut results)?;
+        while trains && training.run_wanted(&results)? {
+            drawn = gather(&training, &chosen, &mut results)?;
+        }
     }
     if budget == Budget::Full {
         results.commit()?;
@@ -119,7 +133,7 @@ fn main() -> Result<()> {
 
     let report = Report::new(&all, &results, budget, is_chosen)?;
     println!("{}", report.text());
-    if does(Part::Errors) {
+    if gathers {
         let path = if budget == Budget::Full { "target/reproduce/full.html" } else { "target/reproduce/short.html" };
         write(path, &report.html(&drawn))?;
         println!("Report: {}", root().join(path).display());
@@ -127,14 +141,14 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// Measures and draws the finished runs. An experiment that has none keeps the results that it had.
+/// Measures and draws the finished runs. The results of other runs are kept.
 fn gather<'a>(training: &Training, experiments: &[&'a Experiment], results: &mut Results) -> Result<Vec<Drawn<'a>>> {
     let mut drawn = Vec::new();
     for experiment in experiments {
         let runs = training.finished(experiment);
         if !runs.is_empty() {
             let record = |(label, run): &(&str, _)| measure::record(experiment, label, run);
-            results.records.insert(experiment.name.clone(), runs.iter().map(record).collect::<Result<_>>()?);
+            results.add(experiment, runs.iter().map(record).collect::<Result<_>>()?);
             drawn.extend(figures::draw_all(experiment, &runs)?);
         }
     }

@@ -58,6 +58,14 @@ pub(crate) struct Record {
     pub(crate) measures: BTreeMap<Measure, Vec<f64>>,
 }
 
+impl Record {
+    /// A measure in the subdomain or interface numbered `part` from 0, or else its mean over all.
+    pub(crate) fn value(&self, measure: Measure, part: Option<usize>) -> Option<f64> {
+        let parts = self.measures.get(&measure)?;
+        part.map_or(Some(mean(parts)), |part| parts.get(part).copied())
+    }
+}
+
 pub(crate) fn record(experiment: &Experiment, label: &str, run: &Run) -> Result<Record> {
     let summary = &run.solution.summary;
     let mut measures = BTreeMap::new();

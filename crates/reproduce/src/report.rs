@@ -72,6 +72,8 @@ fn word(claim: &Claim, verdict: Verdict) -> &'static str {
         (Verdict::Fails, Some(_)) => "Not reproduced",
         (Verdict::Holds, None) => "Holds",
         (Verdict::Fails, None) => "Does not hold",
+        (Verdict::NoDifference, _) => "No difference",
+        (Verdict::NoGain, _) => "No gain",
         (Verdict::Inconclusive, _) => "Inconclusive",
     }
 }
@@ -137,11 +139,13 @@ impl<'a> Report<'a> {
         let row = |section: &Section| {
             let papers = Vec::from_iter(section.claims.iter().filter(|(claim, ..)| claim.section.is_some()));
             let count = |verdict| papers.iter().filter(|(_, found, _)| *found == verdict).count().to_string();
-            let counts = [Verdict::Holds, Verdict::Fails, Verdict::Inconclusive].map(count);
+            let counts =
+                [Verdict::Holds, Verdict::Fails, Verdict::NoGain, Verdict::NoDifference, Verdict::Inconclusive]
+                    .map(count);
             (!papers.is_empty()).then(|| [section.title.clone()].into_iter().chain(counts).collect())
         };
         render(
-            &["", "Reproduced", "Not reproduced", "Inconclusive"],
+            &["", "Reproduced", "Not reproduced", "No gain", "No difference", "Inconclusive"],
             &Vec::from_iter(self.sections.iter().filter_map(row)),
         )
     }

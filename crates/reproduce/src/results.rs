@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use seamline_plot::statistics::mean;
 
 use crate::experiment::Experiment;
 use crate::measure::{Measure, Record};
@@ -55,6 +54,18 @@ impl Results {
         crate::write(TIMES, &(serde_json::to_string_pretty(&self.times)? + "\n"))
     }
 
+    /// Adds an experiment's records, each in place of any with its row and seed. They are kept in the plan's order.
+    pub(crate) fn add(&mut self, Experiment { name, plan, .. }: &Experiment, new: Vec<Record>) {
+        let records = self.records.entry(name.clone()).or_default();
+        let place = |record: Record| {
+            let row = plan.rows.iter().position(|row| row.label == record.row)?;
+            let seed = plan.seeds.iter().position(|&seed| seed == record.seed)?;
+            Some(((row, seed), record))
+        };
+        let placed = BTreeMap::from_iter(records.drain(..).chain(new).filter_map(place));
+        records.extend(placed.into_values());
+    }
+
     pub(crate) fn of(&self, Experiment { name, .. }: &Experiment) -> Findings<'_> {
         Findings { records: self.records.get(name).map_or(&[], Vec::as_slice), times: self.times.get(name) }
     }
@@ -65,12 +76,45 @@ impl<'a> Findings<'a> {
         self.records.iter().filter(move |record| record.row == label)
     }
 
-    /// A row's measure for each seed: in the subdomain or interface numbered `part` from 0, or else the mean over all.
+    pub(crate) fn run(self, label: &str, seed: u64) -> Option<&'a Record> {
+        self.runs(label).find(|record| record.seed == seed)
+    }
+
+    pub(crate) fn time(self, label: &str) -> Option<f64> {
+        self.times?.ms_per_step.get(label).copied()
+    }
+
+    /// A row's [`Record::value`] for each seed, or its one time.
     pub(crate) fn values(self, label: &str, measure: Measure, part: Option<usize>) -> Vec<f64> {
         if measure == Measure::Time {
-            return Vec::from_iter(self.times.and_then(|times| times.ms_per_step.get(label)).copied());
+            return Vec::from_iter(self.time(label));
         }
-        let parts = self.runs(label).filter_map(|record| record.measures.get(&measure));
-        parts.filter_map(|parts| part.map_or(Some(mean(parts)), |part| parts.get(part).copied())).collect()
+        self.runs(label).filter_map(|record| record.value(measure, part)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use seamline_trainer::Stop;
+
+    use super::*;
+    use crate::experiment::Budget;
+
+    #[test]
+    fn new_records_join_the_old_ones_and_are_no_longer_wanted() {
+        let all = Experiment::load_all(Budget::Full).unwrap();
+        let table7 = all.iter().find(|experiment| experiment.name == "table7").unwrap();
+        let record = |row: &str, seed, error| {
+            let measures = [(Measure::Error, vec![error])].into();
+            Record { row: row.to_owned(), seed, steps: 0, stop: Stop::Steps, measures }
+        };
+        let mut results = Results::default();
+        results.add(table7, vec![record("PCGrad", 1234, 1.0), record("PCGrad", 123, 2.0)]);
+        results.add(table7, vec![record("PCGrad", 1234, 3.0), record("PCGrad", 12, 4.0)]);
+        let findings = results.of(table7);
+        assert_eq!(findings.values("PCGrad", Measure::Error, None), [4.0, 2.0, 3.0]);
+        assert!(!table7.wants("PCGrad", 12, findings));
+        assert!(table7.wants("ConFIG", 12, findings));
+        assert!(!table7.wants("ConFIG", 12345, findings));
     }
 }

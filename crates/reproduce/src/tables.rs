@@ -16,6 +16,9 @@ struct Column {
 }
 
 pub(crate) fn table(experiment: &Experiment, findings: Findings) -> Table {
+    if experiment.notes.crossed {
+        return crossed(experiment, findings);
+    }
     let rows = &experiment.plan.rows;
     let mut columns = vec![("Row".to_owned(), Vec::from_iter(rows.iter().map(|row| row.label.clone())))];
     if experiment.is_trained() {
@@ -33,6 +36,26 @@ pub(crate) fn table(experiment: &Experiment, findings: Findings) -> Table {
     }
     let header = Table::new(columns.iter().map(|(heading, _)| heading));
     (0..rows.len()).fold(header, |table, row| table.row(columns.iter().map(|(_, cells)| &cells[row])))
+}
+
+/// The errors of rows with labels such as `PCGrad, sine`: a line for each start, and a column for each ending.
+fn crossed(experiment: &Experiment, findings: Findings) -> Table {
+    let mut starts = Vec::new();
+    let mut endings = Vec::new();
+    for (start, ending) in experiment.plan.rows.iter().filter_map(|row| row.label.rsplit_once(", ")) {
+        starts.extend((!starts.contains(&start)).then_some(start));
+        endings.extend((!endings.contains(&ending)).then_some(ending));
+    }
+    let header = endings.iter().flat_map(|ending| [format!("Error, {ending}"), "Seeds".to_owned()]);
+    let mut table = Table::new(["Row".to_owned()].into_iter().chain(header));
+    for start in starts {
+        let cells = endings.iter().flat_map(|ending| {
+            let errors = findings.values(&format!("{start}, {ending}"), Measure::Error, None);
+            [spread(&errors), errors.len().to_string()]
+        });
+        table = table.row([start.to_owned()].into_iter().chain(cells));
+    }
+    table
 }
 
 /// The mean over the seeds, since SSBroyden may stall before its cap.

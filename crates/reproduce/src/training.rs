@@ -10,6 +10,7 @@ use seamline_sweep::{Job, Shard, Store, fingerprint};
 use seamline_trainer::{Backend, Options, Run};
 
 use crate::experiment::Experiment;
+use crate::results::Results;
 
 /// The crates that cannot change the result of a run.
 const CRATES_WITHOUT_EFFECT: [&str; 3] = ["cli", "plot", "reproduce"];
@@ -28,18 +29,32 @@ impl<'a> Training<'a> {
         Ok(Self { store, backend, experiments })
     }
 
-    /// Trains whatever the store lacks of a shard.
+    /// Trains whatever the store lacks of a shard of the first seeds.
     pub(crate) fn run(&self, shard: Shard) -> Result<()> {
+        let jobs = Vec::from_iter(self.first_jobs().map(|(_, job)| job));
+        self.train(&self.store.share(&jobs, shard))
+    }
+
+    /// Trains the runs that the experiments [want](Experiment::wants) next, and says whether there were any.
+    pub(crate) fn run_wanted(&self, results: &Results) -> Result<bool> {
+        let wanted = self.jobs().filter(|(owner, job)| owner.wants(job.label, job.options.seed, results.of(owner)));
+        let jobs = Vec::from_iter(wanted.map(|(_, job)| job));
+        if !jobs.is_empty() {
+            self.train(&jobs)?;
+        }
+        Ok(!jobs.is_empty())
+    }
+
+    fn train(&self, jobs: &[Job]) -> Result<()> {
         eprintln!("Runs are kept in {}", self.store.root().display());
-        let jobs = Vec::from_iter(self.jobs().map(|(_, job)| job));
-        let failures = self.store.train(&self.store.share(&jobs, shard), |event| eprintln!("{event}"))?;
+        let failures = self.store.train(jobs, |event| eprintln!("{event}"))?;
         ensure!(failures.is_empty(), "{} runs failed; their messages are above", failures.len());
         Ok(())
     }
 
-    /// Names each run that the store lacks, and returns how many there are.
+    /// Names each run of the first seeds that the store lacks, and returns how many there are.
     pub(crate) fn list_missing(&self) -> usize {
-        let missing = Vec::from_iter(self.jobs().filter(|(_, job)| self.store.open(job).is_err()));
+        let missing = Vec::from_iter(self.first_jobs().filter(|(_, job)| self.store.open(job).is_err()));
         for (experiment, job) in &missing {
             eprintln!("missing from {}: {}: {job}", self.store.root().display(), experiment.name);
         }
@@ -50,6 +65,10 @@ impl<'a> Training<'a> {
     pub(crate) fn finished(&self, experiment: &Experiment) -> Vec<(&str, Run)> {
         let jobs = self.jobs().filter(|(owner, _)| owner.name == experiment.name);
         jobs.filter_map(|(_, job)| Some((job.label, self.store.open(&job).ok()?))).collect()
+    }
+
+    fn first_jobs(&self) -> impl Iterator<Item = (&Experiment, Job<'_>)> {
+        self.jobs().filter(|(experiment, job)| experiment.first_seeds().contains(&job.options.seed))
     }
 
     fn jobs(&self) -> impl Iterator<Item = (&Experiment, Job<'_>)> {

@@ -53,20 +53,23 @@ pub(crate) struct Drawn<'a> {
     pub(crate) figure: Figure,
 }
 
-/// A row with its finished runs, of which there is at least one.
+/// A row with the runs of its first seeds.
 struct Row<'a> {
     label: &'a str,
     runs: Vec<&'a Run>,
 }
 
-/// The experiment's figures, each with those of its rows that have a run.
+/// Those of the experiment's figures whose rows have the runs of all the first seeds.
 pub(crate) fn draw_all<'a>(experiment: &'a Experiment, runs: &[(&str, Run)]) -> Result<Vec<Drawn<'a>>> {
     let mut drawn = Vec::new();
     for sketch in &experiment.notes.figures {
-        let runs_of = |label: &str| runs.iter().filter(|(other, _)| *other == label).map(|(_, run)| run).collect();
-        let rows = sketch.rows.iter().map(|label| Row { label, runs: runs_of(label) });
-        let rows = Vec::from_iter(rows.filter(|row| !row.runs.is_empty()));
-        if !rows.is_empty() {
+        let seeds = experiment.first_seeds();
+        let runs_of = |label: &str| {
+            let own = runs.iter().filter(|(other, _)| *other == label).map(|(_, run)| run);
+            own.filter(|run| seeds.contains(&run.solution.summary.seed)).collect()
+        };
+        let rows = Vec::from_iter(sketch.rows.iter().map(|label| Row { label, runs: runs_of(label) }));
+        if !rows.is_empty() && rows.iter().all(|row| row.runs.len() == seeds.len()) {
             drawn.push(Drawn { sketch, figure: sketch.draw(&rows).with_context(|| sketch.name.clone())? });
         }
     }
@@ -93,7 +96,7 @@ impl Sketch {
         let reading = match self.kind {
             Kind::Cosines => {
                 "Above: the mean cosine between pairs of terms' gradients, before surgery. Below: that between each \
-                 gradient and the update. All seeds are pooled over training, and rules mark the means."
+                 gradient and the update. Up to three seeds are pooled over training, and rules mark the means."
             }
             Kind::Seeds => "Each curve is one seed's error, averaged over the subdomains.",
             _ => "The first seed is shown.",

@@ -1,0 +1,66 @@
+problem: paper/poisson2d
+seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+set: {training.phases.0.steps: 50000}
+rows:
+  - label: &none-sine No surgery, sine
+    set:
+      boundary.0.condition: &sine u = sin(pi*x)
+      reference.exact.u: &mode sin(pi*x)*sinh(pi*(1 - y))/sinh(pi)
+      training.phases.0.surgery: sum
+  - {label: "PCGrad, sine", set: {boundary.0.condition: *sine, reference.exact.u: *mode, training.phases.0.surgery: pcgrad}}
+  - {label: &norm-sine "Norm-PCGrad, sine", set: {boundary.0.condition: *sine, reference.exact.u: *mode, training.phases.0.surgery: norm-pcgrad}}
+  - {label: &damped-sine "Damped PCGrad, sine", set: {boundary.0.condition: *sine, reference.exact.u: *mode, training.phases.0.surgery: damped-pcgrad}}
+  - {label: "ConFIG, sine", set: {boundary.0.condition: *sine, reference.exact.u: *mode, training.phases.0.surgery: config}}
+  - {label: "IMTL-G, sine", set: {boundary.0.condition: *sine, reference.exact.u: *mode, training.phases.0.surgery: imtl-g}}
+  - {label: "MGDA, sine", set: {boundary.0.condition: *sine, reference.exact.u: *mode, training.phases.0.surgery: mgda}}
+  - {label: "UPGrad, sine", set: {boundary.0.condition: *sine, reference.exact.u: *mode, training.phases.0.surgery: upgrad}}
+  - {label: "DualProj, sine", set: {boundary.0.condition: *sine, reference.exact.u: *mode, training.phases.0.surgery: dualproj}}
+  - {label: "CAGrad, sine", set: {boundary.0.condition: *sine, reference.exact.u: *mode, training.phases.0.surgery: cagrad}}
+  - {label: "Aligned-MTL, sine", set: {boundary.0.condition: *sine, reference.exact.u: *mode, training.phases.0.surgery: aligned-mtl}}
+  - label: &none-ramp No surgery, ramp
+    set:
+      boundary.0.condition: &ramp u = min(1, min(x, 1 - x)/0.05)
+      # The series of poisson2d, with the mode of wavenumber k times sin(0.05 k)/(0.05 k).
+      reference.exact.u: &series >-
+        sum(80*sin(0.05*(2*n - 1)*pi)/((2*n - 1)*pi)^2 * sin((2*n - 1)*pi*x) * exp(-(2*n - 1)*pi*y)
+        * (1 - exp(-2*(2*n - 1)*pi*(1 - y))) / (1 - exp(-2*(2*n - 1)*pi)), n, 1, 400)
+      training.phases.0.surgery: sum
+  - {label: "PCGrad, ramp", set: {boundary.0.condition: *ramp, reference.exact.u: *series, training.phases.0.surgery: pcgrad}}
+  - {label: &norm-ramp "Norm-PCGrad, ramp", set: {boundary.0.condition: *ramp, reference.exact.u: *series, training.phases.0.surgery: norm-pcgrad}}
+  - {label: &damped-ramp "Damped PCGrad, ramp", set: {boundary.0.condition: *ramp, reference.exact.u: *series, training.phases.0.surgery: damped-pcgrad}}
+  - {label: "ConFIG, ramp", set: {boundary.0.condition: *ramp, reference.exact.u: *series, training.phases.0.surgery: config}}
+  - {label: "IMTL-G, ramp", set: {boundary.0.condition: *ramp, reference.exact.u: *series, training.phases.0.surgery: imtl-g}}
+  - {label: "MGDA, ramp", set: {boundary.0.condition: *ramp, reference.exact.u: *series, training.phases.0.surgery: mgda}}
+  - {label: "UPGrad, ramp", set: {boundary.0.condition: *ramp, reference.exact.u: *series, training.phases.0.surgery: upgrad}}
+  - {label: "DualProj, ramp", set: {boundary.0.condition: *ramp, reference.exact.u: *series, training.phases.0.surgery: dualproj}}
+  - {label: "CAGrad, ramp", set: {boundary.0.condition: *ramp, reference.exact.u: *series, training.phases.0.surgery: cagrad}}
+  - {label: "Aligned-MTL, ramp", set: {boundary.0.condition: *ramp, reference.exact.u: *series, training.phases.0.surgery: aligned-mtl}}
+  - {label: &none-jump "No surgery, jump", set: {training.phases.0.surgery: sum}}
+  - {label: "PCGrad, jump", set: {training.phases.0.surgery: pcgrad}}
+  - {label: &norm-jump "Norm-PCGrad, jump", set: {training.phases.0.surgery: norm-pcgrad}}
+  - {label: &damped-jump "Damped PCGrad, jump", set: {training.phases.0.surgery: damped-pcgrad}}
+  - {label: "ConFIG, jump", set: {training.phases.0.surgery: config}}
+  - {label: "IMTL-G, jump", set: {training.phases.0.surgery: imtl-g}}
+  - {label: "MGDA, jump", set: {training.phases.0.surgery: mgda}}
+  - {label: "UPGrad, jump", set: {training.phases.0.surgery: upgrad}}
+  - {label: "DualProj, jump", set: {training.phases.0.surgery: dualproj}}
+  - {label: "CAGrad, jump", set: {training.phases.0.surgery: cagrad}}
+  - {label: "Aligned-MTL, jump", set: {training.phases.0.surgery: aligned-mtl}}
+notes:
+  title: "Study: the sharpness of the boundary data in 2D"
+  text: >-
+    The problem is paper/poisson2d for 50,000 steps, with three conditions on its hot edge. The sine is sin(πx). The ramp
+    is 1, and falls to 0 within 0.05 of the walls. The jump is 1 up to the walls, so that the boundary loss cannot reach
+    zero. Errors are means over the subdomains.
+  short: 0.1
+  on_request: true
+  crossed: true
+  columns: [error]
+  claims:
+    - {says: "With the sine, Norm-PCGrad is more accurate than no surgery.", lower: [*norm-sine], than: [*none-sine]}
+    - {says: So it is with the ramp., lower: [*norm-ramp], than: [*none-ramp]}
+    - {says: So it is with the jump., lower: [*norm-jump], than: [*none-jump]}
+    - {says: "With the sine, Damped PCGrad is more accurate than no surgery.", lower: [*damped-sine], than: [*none-sine]}
+    - {says: So it is with the ramp., lower: [*damped-ramp], than: [*none-ramp]}
+    - {says: So it is with the jump., lower: [*damped-jump], than: [*none-jump]}
+    - {says: "With the jump, Damped PCGrad is more accurate than Norm-PCGrad.", lower: [*damped-jump], than: [*norm-jump]}
