@@ -1,16 +1,16 @@
 //! `cargo xtask gallery`: solves each built-in problem briefly, and writes the page that shows them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use xshell::{Shell, cmd};
 
 use crate::{results, workspace};
 
 const PAGE: &str = "docs/gallery.md";
 
-/// Enough for a picture.
-const SECONDS: &str = "3";
+/// How long a problem is solved for: briefly, and if that is untrusted, until it is accurate enough for a picture.
+const LIMITS: [&str; 2] = ["--time-limit=3", "--tolerance=1e-2"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -29,13 +29,24 @@ pub(crate) fn run(shell: &Shell, args: Args) -> Result<()> {
         listing.lines().filter_map(|line| line.split_once(' ')).filter(|(name, _)| !name.contains('/'))
     {
         let run = folder.join(name);
-        let solve = cmd!(shell, "{seamline} solve {name} --out {run} --force --quiet --time-limit {SECONDS}");
-        let output = solve.arg("--set=reference=null").ignore_status().output()?;
-        ensure!(matches!(output.status.code(), Some(0 | 3)), "{name}: {}", String::from_utf8_lossy(&output.stderr));
+        solve(shell, &seamline, name, &run)?;
         let picture = format!("figures/gallery/{name}.svg");
         shell.write_file(format!("docs/{picture}"), shell.read_file(run.join("report-figures/fields.svg"))?)?;
         let (summary, file) = (summary.trim(), format!("../crates/pde_zoo/builtins/{name}.yaml"));
         text += &format!("## {name}\n\n{summary}. [Its file]({file}).\n\n![The fields of {name}]({picture})\n\n");
     }
     results::publish(PAGE, "gallery", text.trim_end_matches('\n'))
+}
+
+/// The picture of an untrusted run could be wrong, so that is an error.
+fn solve(shell: &Shell, seamline: &Path, name: &str, run: &Path) -> Result<()> {
+    for limit in LIMITS {
+        let solve = cmd!(shell, "{seamline} solve {name} --out {run} --force --quiet --set=reference=null {limit}");
+        let output = solve.ignore_status().output()?;
+        ensure!(matches!(output.status.code(), Some(0 | 3)), "{name}: {}", String::from_utf8_lossy(&output.stderr));
+        if output.status.success() {
+            return Ok(());
+        }
+    }
+    bail!("{name} is untrusted")
 }
