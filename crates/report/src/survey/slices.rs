@@ -1,6 +1,7 @@
 //! The slices through a solid.
 
 use seamline_plot::extent;
+use seamline_plot::statistics::deviation;
 use seamline_results::Located;
 
 use super::stops::Stops;
@@ -15,7 +16,7 @@ const MOST_PEAKS: usize = 2;
 impl Survey<'_> {
     /// For each of [`SLICES`], its positions: `steps` even steps across the solid, and through the first extremes.
     ///
-    /// It starts at one that spans nearly the most of the fields' ranges at `time`: the nearest such to `preferred`.
+    /// It starts at one on which the fields vary nearly the most at `time`: the nearest such to `preferred`.
     pub(crate) fn slices(&self, time: Option<f64>, steps: usize, preferred: &[f64]) -> Vec<Stops> {
         let problem = &self.shown.run.problem;
         let stops = |&(axes, across): &([usize; 2], usize)| {
@@ -33,7 +34,7 @@ impl Survey<'_> {
         SLICES.iter().map(stops).collect()
     }
 
-    /// The shares of the quantities' ranges that a slice spans, summed. `None` if it misses the solid.
+    /// How much the quantities vary on a slice, as shares of their ranges, summed. `None` if it misses the solid.
     fn span(&self, axes: [usize; 2], across: usize, at: f64, time: Option<f64>) -> Option<f64> {
         let problem = &self.shown.run.problem;
         let on_slice = |point: &[f64]| {
@@ -46,7 +47,10 @@ impl Survey<'_> {
         let located = Located::new(problem, points);
         let columns = self.shown.at(&located);
         let span = |quantity: usize| {
-            extent(columns[quantity].iter().copied()).map_or(0.0, |[low, high]| self.share(quantity, high - low))
+            let values = Vec::from_iter(columns[quantity].iter().copied().filter(|value| value.is_finite()));
+            let range = extent(values.iter().copied()).map_or(0.0, |[low, high]| high - low);
+            // The range alone would favour a flat slice along an edge, where the solution overshoots a jump in the data.
+            self.share(quantity, (range * deviation(&values).unwrap_or(0.0)).sqrt())
         };
         let meets_solid = located.subdomains[..TRIAL_CELLS * TRIAL_CELLS].iter().any(Option::is_some);
         meets_solid.then(|| (0..self.extremes.len()).map(span).sum())
