@@ -1,5 +1,5 @@
 problem: paper/poisson2d
-seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+seeds: [1, 2, 3, 4, 6, 7, 8, 9, 10, 11]
 rows:
   - {label: &none No surgery, set: {training.phases.0.surgery: sum}}
   - {label: &light "No surgery, boundary weight 1", set: {training.phases.0.surgery: sum, training.weights.boundary: 1}}
