@@ -1,5 +1,6 @@
 //! The solver as a state that is stepped, and its limits.
 
+use seamline_nets::Cells;
 use seamline_problem::Problem;
 use seamline_sampling::Cloud;
 use serde::{Deserialize, Serialize};
@@ -153,6 +154,17 @@ impl<'p> Solver<'p> {
         Ok(Self { context, settings, state: State { method, work: 0.0, last_work: 0.0, fault: None } })
     }
 
+    /// Before the first step, starts from the mesh of a similar problem on the same geometry, given by its
+    /// [richer](Answer::richer) solution. That saves the coarse levels.
+    ///
+    /// A march keeps its own mesh. So do nonlinear equations, whose first guess is cheaper to find on a coarse one.
+    pub fn take_mesh(&mut self, richer: &Cells) {
+        let is_linear = self.context.formulation.parts.values().all(|part| part.equations.is_linear);
+        if let (Method::Steady(steady), true) = (&mut self.state.method, is_linear) {
+            steady.take_mesh(&self.context, richer);
+        }
+    }
+
     /// Goes on from the [state](Self::state) of a solver of the same problem.
     pub fn resume(problem: &'p Problem, settings: Settings, state: State) -> Result<Self, Error> {
         Ok(Self { context: Context::new(problem)?, settings, state })
@@ -283,7 +295,7 @@ impl<'p> Solver<'p> {
         let cells = mesh::coarsest(formulation, 1.0, formulation.problem.span(), 0).into_iter();
         let cells = Vec::from_iter(cells.map(|element| seamline_nets::Cell { degree: 0, ..element.cell }));
         let coefficients = vec![0.0; formulation.fields * cells.len()];
-        let model = seamline_nets::Cells::new(formulation.fields, cells, coefficients);
+        let model = Cells::new(formulation.fields, cells, coefficients);
         let unknowns = formulation.problem.unknowns.iter().map(|own| Inferred::unfitted(own.start)).collect();
         Answer { richer: model.clone(), model, unknowns, estimate: Estimate::default() }
     }

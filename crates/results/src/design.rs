@@ -75,7 +75,7 @@ impl<'a> DesignFormula<'a> {
             _ => unreachable!("the scope has only ranges and outputs"),
         };
         let terms = self.slopes.iter().map(|(field, slope)| Some(slope.eval(value).abs() * error(*field)?));
-        (self.formula.eval(value), terms.sum::<Option<f64>>().filter(|error| error.is_finite()))
+        (self.formula.eval(value), terms.sum::<Option<f64>>().filter(|error| error.is_finite()).map(f64::abs))
     }
 }
 

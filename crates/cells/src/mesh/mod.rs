@@ -67,6 +67,16 @@ pub(crate) fn enriched(mesh: &[Element]) -> Vec<Element> {
     mesh
 }
 
+/// The mesh that has some cells as its [`enriched`] one.
+pub(crate) fn poorer(formulation: &Formulation, cells: &[Cell]) -> Vec<Element> {
+    let element = |cell: &Cell| {
+        let degree = cell.degree.saturating_sub(ENRICHMENT);
+        let time_degree = cell.time_degree.saturating_sub(time_enrichment(cell.space.len()));
+        Element::of(formulation, &Cell { degree, time_degree, ..cell.clone() })
+    };
+    cells.iter().map(element).collect()
+}
+
 /// The lowest degree in space that leaves a cell more free polynomials than its faces have constraints.
 ///
 /// In the plane, a plate's four faces hold 24 moments, and a degree of 7 is the first to leave more free: 26.

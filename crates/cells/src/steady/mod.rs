@@ -67,6 +67,13 @@ impl Steady {
         context.landmarks.apply(formulation, mesh::coarsest(formulation, tolerance, span, time_degree), axes)
     }
 
+    /// Starts from the mesh whose richer cells are given, with the cuts that this problem's own formulas ask for.
+    pub(crate) fn take_mesh(&mut self, context: &Context, richer: &Cells) {
+        let formulation = &context.formulation;
+        let axes = formulation.problem.variables().len();
+        self.mesh = context.landmarks.apply(formulation, mesh::poorer(formulation, richer.cells()), axes);
+    }
+
     /// How many times more coefficients the next level has than the last whole one.
     pub(crate) fn growth(&self, context: &Context) -> f64 {
         let next = context.formulation.fields * self.mesh.iter().map(|element| element.cell.size()).sum::<usize>();

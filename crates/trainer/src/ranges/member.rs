@@ -4,7 +4,7 @@ use seamline_cells::{Answer, Settings, Solver, Stop, TRUSTED};
 use seamline_model::{Model, OutputValue};
 use seamline_pde_zoo::Problem;
 use seamline_pde_zoo::Range;
-use seamline_ranges::{Landmarks, Outline};
+use seamline_ranges::{Family, Landmarks, Outline};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
@@ -41,16 +41,32 @@ impl<'a> MemberSolver<'a> {
     }
 
     /// Solves at a point of the cube of the ranges' positions. `None` if that was halted.
-    pub(super) fn solve(&self, position: &[f64], is_halted: IsHalted) -> Result<Option<Solved>, Error> {
+    ///
+    /// It starts from the mesh of the first member of `earlier` that has the same shapes, if there is one. On one mesh
+    /// the error is a smooth function of the ranges, which interpolation does not magnify.
+    pub(super) fn solve(
+        &self,
+        position: &[f64],
+        earlier: Option<&Family>,
+        is_halted: IsHalted,
+    ) -> Result<Option<Solved>, Error> {
         let values = Range::values(&self.problem.ranges, position);
+        let with = Range::describe(&self.problem.ranges, &values);
         let problem = self.problem.at(&values)?;
+        let outline = self.outline(&problem).ok_or_else(|| Error::OtherFaces(with.clone()))?;
         let mut solver = Solver::new(&problem, self.settings)?;
-        let stop = std::iter::repeat_with(|| solver.step(is_halted)).flatten().next();
-        if stop == Some(Stop::Halted) {
+        let alike = earlier.and_then(|family| family.members().iter().find(|own| *family.outline(own) == outline));
+        alike.into_iter().for_each(|member| solver.take_mesh(&member.cells));
+        if std::iter::repeat_with(|| solver.step(is_halted)).flatten().next() == Some(Stop::Halted) {
             return Ok(None);
         }
-        let mut solved = self.unsolved(&problem, &solver, values)?;
-        let answer = &solved.answer;
+        let answer = solver.answer();
+        if alike.is_some() && answer.estimate.worst() > self.settings.good_enough {
+            // A doubt must not rest on a borrowed mesh.
+            let afresh = self.solve(position, None, is_halted)?;
+            return Ok(afresh.map(|solved| Solved { work: solved.work + solver.work(), ..solved }));
+        }
+
         let [poorer, richer] =
             [&answer.model, &answer.richer].map(|cells| Model::Cells { cells: cells.clone(), unknowns: Vec::new() });
         let mut doubts = problem.missing_conditions();
@@ -60,26 +76,27 @@ impl<'a> MemberSolver<'a> {
             doubts
                 .push("the problem could not be solved to 1%; solving it for those values alone shows why".to_owned());
         }
-        let with = Range::describe(&self.problem.ranges, &solved.values);
-        solved.doubts = doubts.iter().map(|doubt| format!("with {with}: {doubt}")).collect();
-        solved.outputs = seamline_results::outputs(&problem, &richer, Some(&poorer));
-        solved.work = solver.work() + OVERHEAD;
-        Ok(Some(solved))
+        Ok(Some(Solved {
+            values,
+            outputs: seamline_results::outputs(&problem, &richer, Some(&poorer)),
+            answer,
+            outline,
+            doubts: doubts.iter().map(|doubt| format!("with {with}: {doubt}")).collect(),
+            work: solver.work() + OVERHEAD,
+        }))
     }
 
-    /// What stands for the solution at the middle of the ranges, before there is one.
-    pub(super) fn blank(&self) -> Result<Solved, Error> {
-        let values = Range::values(&self.problem.ranges, &vec![0.0; self.problem.ranges.len()]);
-        self.unsolved(self.problem, &Solver::new(self.problem, self.settings)?, values)
+    /// The family of a run that has ended before it had a member. Its fields are zero.
+    pub(super) fn blank(&self) -> Result<Family, Error> {
+        let problem = self.problem;
+        let mut family = Family::new(&problem.ranges, problem.coordinates.len());
+        let cells = Solver::new(problem, self.settings)?.answer().model;
+        let outline = self.outline(problem).expect("the landmarks are those of this geometry");
+        family.push(vec![0; problem.ranges.len()], cells, vec![None; problem.outputs.len()], outline);
+        Ok(family)
     }
 
-    /// A solver's answer, with nothing yet derived from it.
-    fn unsolved(&self, problem: &Problem, solver: &Solver, values: Vec<f64>) -> Result<Solved, Error> {
-        let outline = self.landmarks.as_ref().map_or(Some(Outline::new()), |own| own.outline(&problem.geometry));
-        let outline = outline.ok_or_else(|| Error::OtherFaces(Range::describe(&self.problem.ranges, &values)))?;
-        let unknown =
-            |output: &seamline_pde_zoo::Output| OutputValue { name: output.name.clone(), value: f64::NAN, error: None };
-        let outputs = problem.outputs.iter().map(unknown).collect();
-        Ok(Solved { values, answer: solver.answer(), outputs, outline, doubts: Vec::new(), work: 0.0 })
+    fn outline(&self, problem: &Problem) -> Option<Outline> {
+        self.landmarks.as_ref().map_or(Some(Outline::new()), |landmarks| landmarks.outline(&problem.geometry))
     }
 }

@@ -31,7 +31,7 @@ use crate::step::{Event, IsHalted};
 /// What the history and the progress call this method.
 const PHASE: &str = "ranges";
 
-/// Interpolation magnifies the errors of the members, so they aim this many times lower than the family does.
+/// With one range, the members aim this many times lower than the family does.
 const MARGIN: f64 = 10.0;
 
 /// Without a time limit, the family may take this many times the work of one solve.
@@ -106,10 +106,12 @@ impl<'a> Interpolation<'a> {
     pub(crate) fn restore(problem: &'a Problem, state: InterpolationState, options: &Options) -> Result<Self, Error> {
         // Each thread may be solving a member.
         let mut own = Settings { memory: usable_memory() / rayon::current_num_threads() as f64, ..Settings::default() };
-        let mut settings = Settings { tolerance: MARGIN * own.tolerance, ..own };
+        // The norm of the members' weights, by which their errors are magnified, grows about as the square of the ranges' number.
+        let margin = MARGIN * problem.ranges.len().pow(2) as f64;
+        let mut settings = Settings { tolerance: margin * own.tolerance, ..own };
         if let Some(tolerance) = options.tolerance_for(problem) {
             settings = Settings { tolerance, good_enough: tolerance, ..settings };
-            own = Settings { tolerance: tolerance / MARGIN, good_enough: tolerance / 3.0, ..own };
+            own = Settings { tolerance: tolerance / margin, good_enough: tolerance / 3.0, ..own };
         }
         let more_work = if options.time_limit.is_some() { f64::INFINITY } else { MORE_WORK };
         settings.usual_work *= more_work;
@@ -117,8 +119,7 @@ impl<'a> Interpolation<'a> {
 
         let solver = MemberSolver::new(problem, own);
         let state = state.0.into_owned();
-        let mut blank = Family::new(&problem.ranges, problem.coordinates.len());
-        push(&mut blank, vec![0; problem.ranges.len()], solver.blank()?);
+        let blank = solver.blank()?;
         let mut surpluses = Surpluses::default();
         surpluses.follow(problem, &state.family)?;
         Ok(Self { solver, settings, seed: options.seed, state, surpluses, blank, stop: None })
@@ -251,9 +252,14 @@ impl<'a> Interpolation<'a> {
         (members..MOST_MEMBERS.min(members + count)).map_while(pick).collect()
     }
 
-    /// Solves at some positions side by side, and notes the work and the doubts. `None` if that was halted.
-    fn solve(&self, positions: &[Vec<f64>], is_halted: IsHalted) -> Result<Option<Vec<Solved>>, Error> {
-        let solve = |position: &Vec<f64>| self.solver.solve(position, is_halted);
+    /// Solves at some positions side by side. `None` if that was halted.
+    fn solve(
+        &self,
+        positions: &[Vec<f64>],
+        earlier: Option<&Family>,
+        is_halted: IsHalted,
+    ) -> Result<Option<Vec<Solved>>, Error> {
+        let solve = |position: &Vec<f64>| self.solver.solve(position, earlier, is_halted);
         // The results are collected first, so that the error which is reported does not depend on the threads.
         let all: Vec<_> = positions.par_iter().with_max_len(1).map(solve).collect();
         all.into_iter().collect()
@@ -270,7 +276,7 @@ impl<'a> Interpolation<'a> {
     /// Adds members, and says whether that was done.
     fn add(&mut self, batch: Vec<Degrees>, is_halted: IsHalted) -> Result<bool, Error> {
         let positions = Vec::from_iter(batch.iter().map(|degrees| self.state.family.grid().position(degrees)));
-        let Some(all) = self.solve(&positions, is_halted)? else { return Ok(false) };
+        let Some(all) = self.solve(&positions, Some(&self.state.family), is_halted)? else { return Ok(false) };
         self.account(&all);
         if self.state.remarks.is_empty() {
             self.state.notes.clone_from(&all[0].answer.estimate.notes);
@@ -282,7 +288,8 @@ impl<'a> Interpolation<'a> {
                 sizes: estimate.scales.clone(),
                 output_errors: solved.outputs.iter().map(|output| output.error).collect(),
             });
-            push(&mut self.state.family, degrees, solved);
+            let outputs = solved.outputs.iter().map(|output| Some(output.value).filter(|value| value.is_finite()));
+            self.state.family.push(degrees, solved.answer.richer, outputs.collect(), solved.outline);
         }
         self.surpluses.follow(self.solver.problem, &self.state.family)?;
         Ok(true)
@@ -291,7 +298,7 @@ impl<'a> Interpolation<'a> {
     /// Measures the error, and says whether that was done.
     fn check(&mut self, is_halted: IsHalted) -> Result<bool, Error> {
         let [random, others] = self.check_positions();
-        let Some(fresh) = self.solve(&[&random[..], &others].concat(), is_halted)? else { return Ok(false) };
+        let Some(fresh) = self.solve(&[&random[..], &others].concat(), None, is_halted)? else { return Ok(false) };
         if fresh.iter().all(|solved| solved.doubts.is_empty()) {
             let checks = Vec::from_iter(fresh.iter().chain(&self.state.checks));
             let Some((round, worst)) = self.measure(&checks, is_halted)? else { return Ok(false) };
@@ -302,9 +309,4 @@ impl<'a> Interpolation<'a> {
         self.account(&fresh);
         Ok(true)
     }
-}
-
-fn push(family: &mut Family, degrees: Degrees, solved: Solved) {
-    let outputs = solved.outputs.iter().map(|output| Some(output.value).filter(|value| value.is_finite())).collect();
-    family.push(degrees, solved.answer.richer, outputs, solved.outline);
 }
