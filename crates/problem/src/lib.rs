@@ -11,6 +11,7 @@ mod interpolation;
 mod limits;
 mod load;
 mod loader;
+mod narrow;
 mod output;
 mod problem;
 mod range;

@@ -55,6 +55,11 @@ impl Range {
         }
     }
 
+    /// A value that is not special, as the middle and the ends may be: a source may vanish there.
+    pub fn ordinary(&self) -> f64 {
+        self.value(0.381_966)
+    }
+
     /// The value of each range at its position.
     pub fn values(ranges: &[Self], positions: &[f64]) -> Vec<f64> {
         ranges.iter().zip(positions).map(|(range, &position)| range.value(position)).collect()

@@ -70,6 +70,11 @@ fn the_pages_on_modes_and_integrals_work() {
 }
 
 #[test]
+fn the_page_on_ranges_works() {
+    assert_eq!(follow(&["docs/ranges.md"]).matches("verdict: confirmed").count(), 2);
+}
+
+#[test]
 fn the_reference_pages_work() {
     assert!(
         follow(&["docs/cli.md", "docs/reports.md", "docs/cluster.md", "crates/cli/README.md"])

@@ -13,6 +13,7 @@ mod machine;
 mod modes;
 #[cfg(feature = "mpi")]
 mod mpi;
+mod ranges;
 mod report;
 mod resume;
 mod solve;

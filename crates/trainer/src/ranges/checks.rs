@@ -1,6 +1,7 @@
 //! Measures the error of a family against fresh solves, which have no part in it.
 //!
-//! Some lie where the error is forecast to be largest, and the others at random, to find what the forecast misses.
+//! Some lie where the error is forecast to be largest. Others find what the forecast misses: they lie at random, and
+//! in each narrow feature that the formulas have along a range.
 
 use std::f64::consts::PI;
 
@@ -46,7 +47,7 @@ impl Round {
 }
 
 impl Interpolation<'_> {
-    /// The positions of the next round's fresh solves: the random ones, and then the others.
+    /// The positions of the next round's fresh solves: those that later rounds use again, and then the others.
     pub(super) fn check_positions(&self) -> [Vec<Vec<f64>>; 2] {
         let state = &self.state;
         let grid = state.family.grid();
@@ -62,6 +63,12 @@ impl Interpolation<'_> {
             for (point, part) in random.iter_mut().zip(parts) {
                 point.push((PI * (part as f64 + rng.random::<f64>()) / count as f64).cos());
             }
+        }
+        if state.rounds.is_empty() {
+            let problem = self.solver.problem;
+            let positions =
+                |values: Vec<f64>| problem.ranges.iter().zip(values).map(|(own, x)| own.position(x)).collect();
+            random.extend(problem.narrow_values().into_iter().flatten().map(positions));
         }
 
         let largest = |field: usize| state.remarks.iter().map(|own| own.sizes[field]).fold(f64::MIN_POSITIVE, f64::max);

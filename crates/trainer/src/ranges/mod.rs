@@ -106,8 +106,7 @@ impl<'a> Interpolation<'a> {
     pub(crate) fn restore(problem: &'a Problem, state: InterpolationState, options: &Options) -> Result<Self, Error> {
         // Each thread may be solving a member.
         let mut own = Settings { memory: usable_memory() / rayon::current_num_threads() as f64, ..Settings::default() };
-        // The norm of the members' weights, by which their errors are magnified, grows about as the square of the ranges' number.
-        let margin = MARGIN * problem.ranges.len().pow(2) as f64;
+        let margin = margin(problem);
         let mut settings = Settings { tolerance: margin * own.tolerance, ..own };
         if let Some(tolerance) = options.tolerance_for(problem) {
             settings = Settings { tolerance, good_enough: tolerance, ..settings };
@@ -195,8 +194,11 @@ impl<'a> Interpolation<'a> {
 
     /// The tolerance, unless the members are too inexact for it.
     fn aim(&self) -> f64 {
-        let errors = self.state.remarks.iter().flat_map(|own| &own.errors);
-        errors.fold(self.settings.tolerance, |aim, error| aim.max(2.0 * error))
+        self.settings.tolerance.max(2.0 * self.error_of_members())
+    }
+
+    fn error_of_members(&self) -> f64 {
+        self.state.remarks.iter().flat_map(|own| &own.errors).copied().fold(0.0, f64::max)
     }
 
     /// Whether two rounds in a row have not halved the error of the fields (0) or of the outputs (1).
@@ -309,4 +311,10 @@ impl<'a> Interpolation<'a> {
         self.account(&fresh);
         Ok(true)
     }
+}
+
+/// The most by which interpolation is taken to magnify the members' errors. The norm of their weights grows about as
+/// the square of the number of ranges.
+fn margin(problem: &Problem) -> f64 {
+    MARGIN * problem.ranges.len().pow(2) as f64
 }

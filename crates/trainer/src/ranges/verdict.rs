@@ -4,21 +4,25 @@ use seamline_cells::TRUSTED;
 use seamline_model::{Check, Quantity, Stop};
 use seamline_pde_zoo::Range;
 
-use super::Interpolation;
+use super::{Interpolation, margin};
 use crate::error::Error;
 use crate::verdict::{Assessment, of_statement};
-
-/// A position in each range that is not special, as the middle and the ends may be: a source may vanish there.
-const ORDINARY: f64 = 0.381_966;
 
 impl Interpolation<'_> {
     /// The assessment of the [model](Self::model). `tolerance` is the error that the user asked for.
     pub(crate) fn assess(&self, stop: Stop, tolerance: Option<f64>) -> Result<Assessment, Error> {
         let problem = self.solver.problem;
         let ranges = &problem.ranges;
-        let mut verdict = of_statement(&problem.at(&Range::values(ranges, &vec![ORDINARY; ranges.len()]))?)?;
+        let mut verdict = of_statement(&problem.at(&Vec::from_iter(ranges.iter().map(Range::ordinary)))?)?;
         if verdict.doubts.is_empty() {
             verdict.doubts.clone_from(&self.state.doubts);
+        }
+        if problem.narrow_values().is_none() {
+            verdict.doubts.push(
+                "the formulas have too many jumps, kinks or narrow peaks along a range to check them all; narrow the \
+                 range, or give a table `interpolation: smooth`"
+                    .to_owned(),
+            );
         }
         verdict.notes.extend(self.state.notes.iter().cloned());
         let measured = self.measured();
@@ -42,6 +46,10 @@ impl Interpolation<'_> {
             ));
         }
         let shortfall = match verdict.checks.first() {
+            // Near a pole, an error that has stalled may be of any size between the checks.
+            Some(check) if check.passes() && self.is_rough(check.effect) => Some(format!(
+                "{check} where it was measured, but more solves do not lower it, so it may be larger elsewhere"
+            )),
             Some(check) if check.passes() => None,
             Some(check @ Check { limit, worst_at, .. }) => {
                 Some(format!("{check} at {worst_at}, which is over {limit:e}"))
@@ -52,6 +60,12 @@ impl Interpolation<'_> {
         let by_field = |(field, name): (usize, &String)| (name.clone(), measured.map(|round| round.errors[field]));
         let estimated_error = problem.fields.iter().enumerate().map(by_field).collect();
         Ok(Assessment { verdict, unknowns: Vec::new(), estimated_error, richer: None })
+    }
+
+    /// Whether the error has stalled, above both the aim and what the members' own errors explain.
+    fn is_rough(&self, error: f64) -> bool {
+        self.has_stalled(0)
+            && error > self.settings.tolerance.max(margin(self.solver.problem) * self.error_of_members())
     }
 
     fn advice(&self, stop: Stop) -> &'static str {
