@@ -57,25 +57,31 @@ impl Morph {
     /// Moves points, given as a column for each coordinate. Further columns, such as the time, stay as they are.
     pub fn apply(&self, columns: &[Vec<f64>]) -> Vec<Vec<f64>> {
         let mut moved = columns.to_vec();
-        for point in 0..columns.first().map_or(0, Vec::len) {
-            self.change(&mut moved, point, |x| self.steps.iter().fold(x, |x, step| plus(x, 1.0, step.at(x))));
+        if self.steps.is_empty() {
+            return moved;
+        }
+        let entered = Vec::from_iter((0..columns[0].len()).map(|point| self.enter_row(columns, point)));
+        let mut points = [0, 1, 2].map(|axis| Vec::from_iter(entered.iter().map(|x| x[axis])));
+        self.steps.iter().for_each(|step| step.displace(&mut points));
+        for ((column, [least, extent]), new) in moved.iter_mut().zip(&self.frames).zip(points) {
+            column.iter_mut().zip(new).for_each(|(x, new)| *x = least + extent * new);
         }
         moved
     }
 
     /// Moves one point of some columns back. It becomes NaN if no point maps to it.
     pub fn undo(&self, columns: &mut [Vec<f64>], point: usize) {
-        self.change(columns, point, |x| self.steps.iter().rev().fold(x, |x, step| step.undo(x)));
-    }
-
-    fn change(&self, columns: &mut [Vec<f64>], point: usize, map: impl Fn(Position) -> Position) {
         if self.steps.is_empty() {
             return;
         }
-        let before: Position = std::array::from_fn(|axis| columns.get(axis).map_or(0.0, |column| column[point]));
-        for ((column, [least, extent]), x) in columns.iter_mut().zip(&self.frames).zip(map(self.enter(&before))) {
+        let before = self.steps.iter().rev().fold(self.enter_row(columns, point), |x, step| step.undo(x));
+        for ((column, [least, extent]), x) in columns.iter_mut().zip(&self.frames).zip(before) {
             column[point] = least + extent * x;
         }
+    }
+
+    fn enter_row(&self, columns: &[Vec<f64>], point: usize) -> Position {
+        self.enter(&[0, 1, 2].map(|axis| columns.get(axis).map_or(0.0, |column| column[point])))
     }
 
     fn enter(&self, point: &[f64]) -> Position {
@@ -103,40 +109,62 @@ impl Spline {
         Self { is_linear, weights: (0..count).map(row).collect(), shift: row(count), gradient, centres }
     }
 
-    fn at(&self, x: Position) -> Position {
-        let affine = (0..3).fold(self.shift, |sum, axis| plus(sum, x[axis], self.gradient[axis]));
-        let terms = self.centres.iter().zip(&self.weights);
-        terms.fold(affine, |sum, (&centre, &weight)| plus(sum, kernel(self.is_linear, plus(x, -1.0, centre)).0, weight))
+    fn affine_part(&self, x: Position) -> Position {
+        (0..3).fold(self.shift, |sum, axis| plus(sum, x[axis], self.gradient[axis]))
     }
 
-    /// The derivative of `x + displacement` along each axis.
-    fn jacobian(&self, x: Position) -> [Position; 3] {
+    /// Moves points, given as three columns. They lie along the vector lanes.
+    fn displace(&self, points: &mut [Vec<f64>; 3]) {
+        let [x, y, z] = points.clone();
+        let [new_x, new_y, new_z] = points;
+        let count = x.len();
+        let [x, y, z] = [&x[..count], &y[..count], &z[..count]];
+        let [new_x, new_y, new_z] = [&mut new_x[..count], &mut new_y[..count], &mut new_z[..count]];
+        for i in 0..count {
+            let own = [x[i], y[i], z[i]];
+            [new_x[i], new_y[i], new_z[i]] = plus(own, 1.0, self.affine_part(own));
+        }
+        for (&centre, &weight) in self.centres.iter().zip(&self.weights) {
+            for i in 0..count {
+                let value = kernel(self.is_linear, plus([x[i], y[i], z[i]], -1.0, centre)).0;
+                [new_x[i], new_y[i], new_z[i]] = plus([new_x[i], new_y[i], new_z[i]], value, weight);
+            }
+        }
+    }
+
+    /// Where a point is moved to, and the derivative of that along each axis.
+    fn with_jacobian(&self, x: Position) -> (Position, [Position; 3]) {
+        let mut image = plus(x, 1.0, self.affine_part(x));
         let mut columns = self.gradient;
         for (&centre, &weight) in self.centres.iter().zip(&self.weights) {
             let offset = plus(x, -1.0, centre);
-            let slope = kernel(self.is_linear, offset).1;
+            let (value, slope) = kernel(self.is_linear, offset);
+            image = plus(image, value, weight);
             (0..3).for_each(|axis| columns[axis] = plus(columns[axis], slope * offset[axis], weight));
         }
         (0..3).for_each(|axis| columns[axis][axis] += 1.0);
-        columns
+        (image, columns)
     }
 
     /// The point that this step takes to `target`, by Newton's method with halved steps where it overshoots.
     fn undo(&self, target: Position) -> Position {
-        let misfit = |x: Position| plus(plus(x, 1.0, self.at(x)), -1.0, target);
-        let mut x = target;
-        let mut residual = misfit(x);
+        let trial = |x: Position| {
+            let (image, jacobian) = self.with_jacobian(x);
+            (x, plus(image, -1.0, target), jacobian)
+        };
+        let mut best = trial(target);
         for _ in 0..MOST_ITERATIONS {
-            if length(residual) <= 1e-13 {
-                break;
+            let (x, residual, jacobian) = best;
+            let step = solve(jacobian, residual);
+            // The error after a step is about the square of that step.
+            if length(step) <= 1e-7 {
+                return plus(x, -1.0, step);
             }
-            let step = solve(self.jacobian(x), residual);
-            let mut trials = (0..8).map(|halvings| plus(x, -(0.5_f64.powi(halvings)), step)).map(|x| (x, misfit(x)));
-            let Some(better) = trials.find(|(_, new)| length(*new) < length(residual)) else { break };
-            (x, residual) = better;
+            let mut trials = (0..8).map(|halvings| trial(plus(x, -(0.5_f64.powi(halvings)), step)));
+            let Some(better) = trials.find(|(_, new, _)| length(*new) < length(residual)) else { break };
+            best = better;
         }
-        // The spline's own rounding may keep the residual from falling all the way.
-        if length(residual) <= 1e-9 { x } else { [f64::NAN; 3] }
+        [f64::NAN; 3]
     }
 }
 

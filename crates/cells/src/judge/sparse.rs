@@ -15,7 +15,7 @@ use crate::sites::{self, Site, points_for};
 use crate::solver::{Error, Fields};
 
 /// About how many points a sample has, unless there are so many cells that it needs more.
-const POINTS: usize = 1500;
+const POINTS: usize = 600;
 
 /// The highest degree whose Gauss rule a cell of a sample gets.
 const MOST_DEGREE: usize = 16;

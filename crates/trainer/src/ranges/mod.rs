@@ -313,8 +313,8 @@ impl<'a> Interpolation<'a> {
     }
 }
 
-/// The most by which interpolation is taken to magnify the members' errors. The norm of their weights grows about as
-/// the square of the number of ranges.
+/// The most by which interpolation is taken to magnify the members' errors. The norm of their weights grows with
+/// the number of ranges.
 fn margin(problem: &Problem) -> f64 {
-    MARGIN * problem.ranges.len().pow(2) as f64
+    MARGIN * problem.ranges.len() as f64
 }
