@@ -9,7 +9,7 @@ use seamline_problem::{Contact, Integral, Problem, Selector, Subdomain};
 use seamline_sampling::Cloud;
 
 use crate::linear::RowWeights;
-use crate::misfits::{Misfits, at_points, fields_in, space_order};
+use crate::misfits::{Misfits, at_points, space_order};
 use crate::observations::{self, Observations};
 use crate::unknown_fields;
 
@@ -191,7 +191,7 @@ impl<'p> Part<'p> {
         let is_wall =
             |surface: &&Surface| problem.periodic.iter().all(|&axis| geometry.end_of(surface, axis).is_none());
         let evolution_order = |field: usize| {
-            let inputs = subdomain.equations.iter().map(|equation| fields_in(&equation.residual()));
+            let inputs = subdomain.equations.iter().map(|equation| Vec::from_iter(equation.residual().fields()));
             let evolves = |inputs: &Vec<Field>| inputs.iter().any(|f| f.index == field && f.partial.0[dimension] > 0);
             inputs.filter(evolves).flatten().map(|input| space_order(input.partial, dimension)).max().unwrap_or(0)
         };

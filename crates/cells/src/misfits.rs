@@ -76,7 +76,7 @@ impl Misfits {
         let mut data = Vec::new();
         let mut residuals = Vec::new();
         for (misfit, (name, formula)) in formulas.iter().enumerate() {
-            let inputs = fields_in(formula);
+            let inputs = Vec::from_iter(formula.fields());
             let space_order = inputs.iter().map(|input| space_order(input.partial, dimension)).max().unwrap_or(0);
             let time_order = inputs.iter().map(|input| input.partial.0[dimension].into()).max().unwrap_or(0);
             list.push(Misfit { name: name.clone(), space_order, time_order });
@@ -167,11 +167,6 @@ pub(crate) fn at_points(program: &Program, points: &Cloud) -> Vec<Vec<f64>> {
         Var::Normal(axis) => points.normals.get(axis).unwrap_or(&zeros),
         _ => &zeros,
     })
-}
-
-/// The fields and their derivatives that a formula reads.
-pub(crate) fn fields_in(formula: &Expr) -> Vec<Field> {
-    formula.vars().into_iter().filter_map(|var| if let Var::Field(field) = var { Some(field) } else { None }).collect()
 }
 
 /// The number of derivatives along the axes of space.

@@ -3,7 +3,7 @@
 use seamline_expr::{Equation, Expr, Field, Partial, Var};
 use seamline_problem::Problem;
 
-use crate::misfits::{fields_in, space_order};
+use crate::misfits::space_order;
 use crate::observations::measured;
 
 /// The unknown fields of a problem, ascending.
@@ -15,8 +15,9 @@ pub(crate) fn find(problem: &Problem) -> Vec<usize> {
     if !problem.has_data() {
         return Vec::new();
     }
-    let inputs =
-        |equations: &[Equation]| Vec::from_iter(equations.iter().map(|equation| fields_in(&equation.residual())));
+    let inputs = |equations: &[Equation]| {
+        Vec::from_iter(equations.iter().map(|equation| Vec::from_iter(equation.residual().fields())))
+    };
     let equations = Vec::from_iter(subdomains.iter().flat_map(|subdomain| inputs(&subdomain.equations)));
     let has_start = |field| inputs(&subdomains[0].initial).iter().flatten().any(|input| input.index == field);
     let is_constant = |field| {

@@ -59,10 +59,6 @@ impl DivergenceForm {
 
 impl Condition {
     pub(super) fn new(conditions: &[Equation], equation: &DivergenceForm) -> Result<Self, String> {
-        // Only the axis of a body of revolution has no condition, and nothing flows through a line.
-        if conditions.is_empty() {
-            return Ok(Self::Flux(0.0.into()));
-        }
         let residual = sole_condition(conditions)?;
         if let Some(value) = prescribed_value(&residual) {
             return Ok(Self::Value(value));

@@ -72,6 +72,10 @@ impl Elliptic {
         for subdomain in &problem.subdomains {
             let equation = DivergenceForm::new(&subdomain.equations[0], problem.coordinates.len(), orientation);
             let conditions = subdomain.boundary.iter().enumerate().map(|(index, rule)| {
+                // The rule that frees the axis of a body of revolution is not the file's. Nothing flows through a line.
+                if rule.item.is_none() && rule.conditions.is_empty() {
+                    return Ok(Condition::Flux(0.0.into()));
+                }
                 Condition::new(&rule.conditions, &equation).map_err(|cause| Site::Rule(index).unfit(problem, cause))
             });
             elliptic.conditions.push(conditions.collect::<Result<_, _>>()?);

@@ -62,7 +62,7 @@ pub(super) fn on_leader<T: Serialize + DeserializeOwned>(
 enum Message {
     Cells(Cells, Vec<f64>),
     Networks(Networks),
-    Family(Family),
+    Family(Box<Family>),
     Series(Series),
 }
 
@@ -80,7 +80,7 @@ pub(crate) fn solve_on_leader(
         let model = match model {
             Model::Cells { cells, unknowns } => Message::Cells(cells, unknowns),
             Model::Networks(networks) => Message::Networks(networks),
-            Model::Family { family, .. } => Message::Family(std::sync::Arc::unwrap_or_clone(family)),
+            Model::Family { family, .. } => Message::Family(std::sync::Arc::unwrap_or_clone(family).into()),
             Model::Series(series) => Message::Series(series),
         };
         Ok((model, summary, history.to_csv(problem), modes, has_halted))

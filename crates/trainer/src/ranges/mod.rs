@@ -43,6 +43,9 @@ const GROWTH: f64 = 1.6;
 /// The fewest and the most members in a batch. Between those, a batch is a quarter of the family.
 const BATCH: [usize; 2] = [4, 32];
 
+/// One member in so many is the one of the lowest degree, whatever its forecast.
+const EXPLORING: usize = 7;
+
 /// The most members.
 const MOST_MEMBERS: usize = 4000;
 
@@ -246,7 +249,7 @@ impl<'a> Interpolation<'a> {
         // The fields and the outputs take turns, so that an output with a kink cannot starve the fields.
         let pick = |turn: usize| {
             let frontier = &frontiers[usize::from(needs[1] && (turn % 2 == 1 || !needs[0]))];
-            let degrees = if turn % 7 == 0 { frontier.lowest() } else { frontier.largest() }?;
+            let degrees = if turn.is_multiple_of(EXPLORING) { frontier.lowest() } else { frontier.largest() }?;
             frontiers.iter_mut().for_each(|frontier| frontier.plan(&degrees));
             Some(degrees)
         };
