@@ -8,7 +8,10 @@ use crate::range::Range;
 use crate::specification::Part;
 
 /// The most such values of one range.
-const MOST_VALUES: usize = 64;
+const MOST_VALUES: usize = 128;
+
+/// The values across the box of a narrow peak. Six would see it, and this many come near its top.
+const IN_SPOT: u32 = 15;
 
 impl Problem {
     /// Values of the ranges that see each narrow peak of the formulas along a range, and each piece between two jumps
@@ -54,7 +57,7 @@ fn collect(tree: &Value, scope: &Scope, formulas: &mut Vec<Expr>) {
     }
 }
 
-/// A value in each narrow feature of some formulas of one coordinate.
+/// Values in each narrow feature of some formulas of one coordinate.
 fn witnesses(formulas: &[Expr], [least, greatest]: [f64; 2]) -> Option<Vec<f64>> {
     let features = find_features(formulas, &[[least, greatest]]);
     let mut values = Vec::new();
@@ -62,7 +65,11 @@ fn witnesses(formulas: &[Expr], [least, greatest]: [f64; 2]) -> Option<Vec<f64>>
     for feature in features.found {
         match feature {
             Feature::Break { at, .. } => breaks.push(at),
-            Feature::Spot { bounds } => values.push(bounds[0][0].midpoint(bounds[0][1])),
+            Feature::Spot { bounds } => {
+                let [from, to] = bounds[0];
+                values
+                    .extend((0..IN_SPOT).map(|step| from + (to - from) * (f64::from(step) + 0.5) / f64::from(IN_SPOT)));
+            }
         }
     }
     // An interpolant errs most at a kink, and beside a jump.

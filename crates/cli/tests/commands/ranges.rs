@@ -155,7 +155,7 @@ fn a_source_may_vanish_within_its_range() {
 fn what_happens_at_some_values_only_makes_the_run_untrusted() {
     let desk = desk_with(LOADED);
     for (change, phrase) in [
-        ("parameters.q=1+5*exp(-((p-0.37)/0.001)^2)", "p = 0.3"),
+        ("parameters.q=1+5*exp(-((p-0.37)/0.001)^2)", "which is over 1e-2"),
         ("parameters.q=1+(abs(p-0.61)<0.002)", "p = 0.6"),
         ("equations=[u_xx+(2+2*p)^2*u=1]", "over 1e-2"),
         ("equations=[u_xx+(2+2*p)^2*u=sin(2*pi*x)+1e-6]", "resonance"),
