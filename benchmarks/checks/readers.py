@@ -106,14 +106,14 @@ def check_weights(folder: Path) -> None:
             n * (cell["time_degree"] + 1) for n, cell in zip(modes, cells, strict=True)
         )
         tensor = tensors["coefficients"]
-        assert (tensor.dtype, tensor.shape) == (np.float64, (size,)) and np.isfinite(tensor).all()
+        assert tensor.dtype == np.float64 and tensor.shape == (size,) and np.isfinite(tensor).all()
         return
     for index, network in enumerate(manifest["networks"]):
         layers = [layer["affine"] for layer in network["layers"] if "affine" in layer]
         bodies = 1 if network["kind"] == "dense" else len(network["frames"])
         size = bodies * sum((layer["inputs"] + 1) * layer["outputs"] for layer in layers)
         tensor = tensors[f"network.{index}"]
-        assert (tensor.dtype, tensor.shape) == (np.float64, (size,)) and np.isfinite(tensor).all()
+        assert tensor.dtype == np.float64 and tensor.shape == (size,) and np.isfinite(tensor).all()
 
 
 def check(run: Run) -> None:

@@ -118,6 +118,7 @@ fn one_run_gives_fields_outputs_sensitivities_and_the_optimum() {
     for (command, phrase) in [
         ("eval run --at L=0.3,h=41", "expected `L` from 0.04 to 0.2, found 0.3"),
         ("eval run --at L=0.1 --integral T", "--at h=VALUE"),
+        ("eval run --at L=0.1,h=41 --on x==0", "--integral"),
         ("export run", "--at L=VALUE"),
         ("eval run --at k=1", "there is no range `k`"),
         ("eval run --at h=41 --points points.csv", "`--at` gives that too"),

@@ -42,10 +42,16 @@ pub(crate) struct Eval {
     #[arg(long = "integral", value_name = "FORMULA", allow_hyphen_values = true)]
     integrands: Vec<String>,
     /// Integrates over this subdomain alone
-    #[arg(long = "in", value_name = "SUBDOMAIN", conflicts_with = "points")]
+    #[arg(long = "in", value_name = "SUBDOMAIN", conflicts_with = "points", requires = "integrands")]
     subdomain: Option<String>,
     /// Integrates over faces: a shape's name, a test such as 'x == 0', or boundary for all
-    #[arg(long = "on", value_name = "FACE", allow_hyphen_values = true, conflicts_with = "points")]
+    #[arg(
+        long = "on",
+        value_name = "FACE",
+        allow_hyphen_values = true,
+        conflicts_with = "points",
+        requires = "integrands"
+    )]
     face: Option<String>,
     /// The times at which to integrate, with commas between them [default: the last]
     #[arg(
@@ -53,7 +59,8 @@ pub(crate) struct Eval {
         value_name = "TIMES",
         value_delimiter = ',',
         allow_hyphen_values = true,
-        conflicts_with = "points"
+        conflicts_with = "points",
+        requires = "integrands"
     )]
     times: Vec<f64>,
 }
