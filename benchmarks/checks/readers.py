@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 import meshio
@@ -27,9 +28,13 @@ FORMULA = "2/3 + (1 < 2)"
 class Run:
     def __init__(self, binary: str, folder: Path, scratch: Path) -> None:
         self.binary, self.folder, self.scratch = binary, folder, scratch
+        manifest = json.loads((folder / "run.json").read_text())
+        ranges = manifest["family"]["ranges"] if "family" in manifest else []
+        #: The options that fix each range, between the values that were solved for.
+        self.at = [f"--at={own['name']}={np.dot(own['span'], [0.6, 0.4])}" for own in ranges]
 
     def call(self, command: str, *options: str, table: str = "") -> str:
-        arguments = [self.binary, command, str(self.folder), *options]
+        arguments = [self.binary, command, str(self.folder), *self.at, *options]
         done = subprocess.run(arguments, input=table, capture_output=True, text=True, check=True)
         return done.stdout
 
@@ -43,7 +48,7 @@ class Run:
         np.savetxt(table, points, "%.17g", ",", header=",".join(variables), comments="")
         text = self.call("eval", "--points", "-", "--expr", FORMULA, table=table.getvalue())
         rows = np.genfromtxt(io.StringIO(text), delimiter=",", skip_header=1, ndmin=2)
-        return rows[:, len(variables) :]
+        return rows[:, len(variables) + len(self.at) :]
 
 
 def check_grid(run: Run) -> list[str]:
@@ -96,24 +101,34 @@ def check_mesh(run: Run, variables: list[str], path: Path, time: list[str]) -> N
     assert (reader >> contour).update().output.GetNumberOfCells() > 0
 
 
+def check_tensor(tensor: Any, size: int) -> None:
+    assert tensor.dtype == np.float64 and tensor.shape == (size,) and np.isfinite(tensor).all()
+
+
+def coefficients(model: Any) -> int:
+    """How many numbers a model of cells has."""
+    sizes = (
+        math.comb(cell["degree"] + len(cell["space"]), cell["degree"]) * (cell["time_degree"] + 1)
+        for cell in model["cells"]
+    )
+    return int(model["fields"] * sum(sizes))
+
+
 def check_weights(folder: Path) -> None:
     tensors = load_file(folder / "weights.safetensors")
     manifest = json.loads((folder / "run.json").read_text())
     if "cells" in manifest:
-        cells = manifest["cells"]["cells"]
-        modes = [math.comb(cell["degree"] + len(cell["space"]), cell["degree"]) for cell in cells]
-        size = manifest["cells"]["fields"] * sum(
-            n * (cell["time_degree"] + 1) for n, cell in zip(modes, cells, strict=True)
-        )
-        tensor = tensors["coefficients"]
-        assert tensor.dtype == np.float64 and tensor.shape == (size,) and np.isfinite(tensor).all()
+        check_tensor(tensors["coefficients"], coefficients(manifest["cells"]))
+        return
+    if "family" in manifest:
+        for index, member in enumerate(manifest["family"]["members"]):
+            check_tensor(tensors[f"member.{index}"], coefficients(member["cells"]))
         return
     for index, network in enumerate(manifest["networks"]):
         layers = [layer["affine"] for layer in network["layers"] if "affine" in layer]
         bodies = 1 if network["kind"] == "dense" else len(network["frames"])
         size = bodies * sum((layer["inputs"] + 1) * layer["outputs"] for layer in layers)
-        tensor = tensors[f"network.{index}"]
-        assert tensor.dtype == np.float64 and tensor.shape == (size,) and np.isfinite(tensor).all()
+        check_tensor(tensors[f"network.{index}"], size)
 
 
 def check(run: Run) -> None:
