@@ -87,9 +87,17 @@ impl Bench {
     pub fn run(&self, problem: &Problem, options: &Options) -> Result<Timing, Error> {
         check_ranks(problem, options, &self.ranks)?;
         if let Some(convex) = problem.convex.as_ref().filter(|_| self.phase.is_none()) {
-            return Ok(
-                Expansion::new(problem, convex, ExpansionState::default(), options).bench(self.steps.unwrap_or(3))
-            );
+            let steps = self.steps.unwrap_or(3).max(1);
+            let (ms_per_step, parameters) =
+                Expansion::new(problem, convex, ExpansionState::default(), options).bench(steps);
+            return Ok(Timing {
+                ms_per_step,
+                parameters,
+                steps,
+                gflop_per_step: None,
+                conjugate_gradients: None,
+                traffic: None,
+            });
         }
         let machine = Machine { linear_solver: self.linear_solver, ..Machine::new(options.backend, &self.ranks) };
         let unknowns = problem.unknowns.iter().map(Into::into).collect();

@@ -18,6 +18,7 @@ mod march;
 mod measure;
 mod method;
 mod optimizers;
+mod optimum;
 mod options;
 mod outcome;
 mod phases;
@@ -34,8 +35,8 @@ pub use driver::Solver;
 pub use error::Error;
 pub use folder::RunFolder;
 pub use machine::LinearSolver;
+pub use optimum::{Goal, Optimum, optimize};
 pub use options::{Observer, Options, Progress};
-pub use ranges::optimize::{Goal, Optimum, optimize};
 pub use seamline_communicator::Ranks;
 #[cfg(feature = "torch")]
 pub use seamline_engine::tch_module;

@@ -9,7 +9,6 @@ use seamline_pde_zoo::Problem;
 use seamline_series::{Answer, Doubt, Settings, Solver, State};
 use serde::{Deserialize, Serialize};
 
-use crate::bench::Timing;
 use crate::cells::{error_record, limits};
 use crate::error::Error;
 use crate::options::Options;
@@ -70,7 +69,8 @@ impl<'a> Expansion<'a> {
     }
 
     /// Times steps on one number of terms, whatever the dimension is. Each includes its walks.
-    pub(crate) fn bench(mut self, steps: usize) -> Timing {
+    /// It gives the median milliseconds of a step, and that number of terms.
+    pub(crate) fn bench(mut self, steps: usize) -> (f64, usize) {
         self.solver.step(f64::INFINITY, &|| false);
         let mut parameters = 0;
         let mut paces = Vec::from_iter((0..steps.max(1)).map(|_| {
@@ -79,15 +79,7 @@ impl<'a> Expansion<'a> {
             1e3 * began.elapsed().as_secs_f64()
         }));
         paces.sort_by(f64::total_cmp);
-        let ms_per_step = paces[paces.len() / 2];
-        Timing {
-            ms_per_step,
-            parameters,
-            steps: paces.len(),
-            gflop_per_step: None,
-            conjugate_gradients: None,
-            traffic: None,
-        }
+        (paces[paces.len() / 2], parameters)
     }
 
     pub(crate) fn halt(&mut self, reason: Stop) {

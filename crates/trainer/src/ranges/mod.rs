@@ -6,7 +6,6 @@
 
 mod checks;
 mod member;
-pub(crate) mod optimize;
 mod surpluses;
 mod verdict;
 
