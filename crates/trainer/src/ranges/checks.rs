@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Interpolation;
 use super::member::Solved;
-use super::surpluses::sizes_of_output;
+use super::surpluses::{largest_sizes, sizes_of_output};
 use crate::error::Error;
 use crate::step::IsHalted;
 
@@ -71,8 +71,8 @@ impl Interpolation<'_> {
             random.extend(problem.narrow_values().into_iter().flatten().map(positions));
         }
 
-        let largest = |field: usize| state.remarks.iter().map(|own| own.sizes[field]).fold(f64::MIN_POSITIVE, f64::max);
-        let largest = Vec::from_iter((0..self.solver.problem.fields.len()).map(largest));
+        // Errors are relative, so they are largest where a field is small. The logarithm of its size is interpolated.
+        let largest = largest_sizes(&state.remarks, self.solver.problem.fields.len());
         let mut sizes = Vec::new();
         for own in &state.remarks {
             let least = own.sizes.iter().zip(&largest).map(|(size, largest)| size / largest).fold(1.0, f64::min);
@@ -130,7 +130,7 @@ impl Interpolation<'_> {
             let values = Vec::from_iter(check.values.iter().map(|&value| vec![value; points.len()]));
             family.evaluate(subdomain, &wanted, &points.coordinates, &values)
         };
-        // A poor interpolant oscillates, so its rate alone would excuse it.
+        // A poor interpolant oscillates, and its steep slopes would hide its error. So the median size caps the rate.
         let least_size = |(field, rate): (usize, f64)| {
             let mut sizes = Vec::from_iter(self.state.remarks.iter().map(|own| own.sizes[field]));
             sizes.sort_by(f64::total_cmp);

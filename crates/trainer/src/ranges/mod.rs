@@ -203,7 +203,7 @@ impl<'a> Interpolation<'a> {
         self.state.remarks.iter().flat_map(|own| &own.errors).copied().fold(0.0, f64::max)
     }
 
-    /// Whether two rounds in a row have not halved the error of the fields (0) or of the outputs (1).
+    /// Whether the error of the fields (0) or of the outputs (1) has not halved while the family grew by `GROWTH` twice.
     fn has_stalled(&self, kind: usize) -> bool {
         let rounds = &self.state.rounds;
         let Some(last) = rounds.last() else { return false };

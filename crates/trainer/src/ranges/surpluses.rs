@@ -39,8 +39,7 @@ impl Surpluses {
 
     /// By node, the largest surplus of a field or of the outline, relative to the largest size that each has anywhere.
     pub(super) fn of_fields(&self, remarks: &[Remarks]) -> Vec<f64> {
-        let size = |field: usize| remarks.iter().map(|own| own.sizes[field]).fold(f64::MIN_POSITIVE, f64::max);
-        let sizes = Vec::from_iter((0..self.fields).map(size));
+        let sizes = largest_sizes(remarks, self.fields);
         let outline = |values: &[f64]| norm(&values[self.fields * self.points..values.len() - self.outputs]);
         let of_node = |values: &Vec<f64>| {
             let fields = values.chunks(self.points).zip(&sizes).map(|(own, size)| norm(own) / size);
@@ -88,6 +87,11 @@ impl Surpluses {
         values.extend(member.outputs.iter().map(|output| output.unwrap_or(f64::NAN)));
         values
     }
+}
+
+/// By field, the largest size that it has in any member.
+pub(super) fn largest_sizes(remarks: &[Remarks], fields: usize) -> Vec<f64> {
+    (0..fields).map(|field| remarks.iter().map(|own| own.sizes[field]).fold(f64::MIN_POSITIVE, f64::max)).collect()
 }
 
 /// The magnitudes that an output has at the nodes, ascending.
