@@ -87,6 +87,8 @@ pub enum Doubt {
         /// The place.
         place: String,
     },
+    /// The wall has too few conditions at this place and time.
+    MissingCondition(String),
     /// Errors grow so fast that they swamp the solution from this time on.
     Sensitive(String),
     /// The shorter a disturbance is, the faster it grows.
@@ -138,6 +140,11 @@ impl fmt::Display for Doubt {
                 formatter,
                 "the problem has many solutions, or is too sensitive to compute: {field} can change, most near {place}, \
                  with next to no change in any equation or condition; look for a missing condition or a resonance"
+            ),
+            Self::MissingCondition(place) => write!(
+                formatter,
+                "the problem has many solutions: something enters through the boundary near {place}, and no condition \
+                 says what; add one there"
             ),
             Self::Sensitive(time) => write!(
                 formatter,

@@ -63,8 +63,6 @@ pub(crate) struct Part<'p> {
     pub(crate) walls: Vec<Surface>,
     pub(crate) equations: Misfits,
     pub(crate) initial: Misfits,
-    /// For each [kinked table](Expr::table_pieces) in its equations, its value and then its slope along each axis.
-    pub(crate) table_pieces: Misfits,
     /// The conditions between two of its cells.
     pub(crate) cut: Misfits,
     /// Those of each point condition.
@@ -195,10 +193,6 @@ impl<'p> Part<'p> {
             let evolves = |inputs: &Vec<Field>| inputs.iter().any(|f| f.index == field && f.partial.0[dimension] > 0);
             inputs.filter(evolves).flatten().map(|input| space_order(input.partial, dimension)).max().unwrap_or(0)
         };
-        let pieces = subdomain.equations.iter().flat_map(|equation| equation.residual().table_pieces());
-        let pieces = pieces.flat_map(|[value, slope, argument]| {
-            std::iter::once(value).chain((0..dimension).map(move |axis| &slope * argument.diff(axis)))
-        });
         let at_point = |conditions: &[Equation]| compile(problem, named(conditions, |_| "a point condition".into()));
         let integrand = |Integral { text, integrands, .. }: &Integral| {
             Some(compile(problem, vec![(format!("the integrand `{text}`"), integrands[index].clone()?)]))
@@ -210,7 +204,6 @@ impl<'p> Part<'p> {
             walls: geometry.boundary(region).iter().filter(is_wall).cloned().collect(),
             equations: compile(problem, named(&subdomain.equations, |index| format!("equation {}", index + 1))),
             initial: compile(problem, named(&subdomain.initial, |index| format!("initial condition {}", index + 1))),
-            table_pieces: compile(problem, pieces.map(|formula| (String::new(), formula)).collect()),
             cut: interface_misfits(problem, [index; 2], Contact::Surface),
             points: subdomain.points.iter().map(|point| at_point(&point.conditions)).collect(),
             evolution_orders: (0..problem.fields.len()).map(evolution_order).collect(),

@@ -153,7 +153,8 @@ impl Leftover {
                 cells.clone().min_by(|&a, &b| space.shares[a].total_cmp(&space.shares[b])).expect("a site has a side");
             let weight = largest(cells.map(|own| weights[own])).min(weights[cell] * rows.weights.depth);
             for (misfit, (values, &size)) in residuals[number].chunks(site.len()).zip(&rows.weights.felt).enumerate() {
-                let mean_square = site.weight.powi(2) * site.mean(values, |residual| residual * residual);
+                let unseen = site.amendment.squares.get(misfit).copied().unwrap_or(0.0);
+                let mean_square = site.weight.powi(2) * site.mean(values, |residual| residual * residual).max(unseen);
                 // A misfit that no field can change is as wrong as can be, unless it is zero.
                 let square = if mean_square == 0.0 { 0.0 } else { (mean_square / (size * size)).min(1.0) };
                 leftover.squares[cell] += weight * square;
@@ -162,9 +163,6 @@ impl Leftover {
                 }
             }
             leftover.violations[cell] += rows.violation(&root.last.left[number]);
-        }
-        for (cell, square) in leftover.squares.iter_mut().enumerate() {
-            *square += crate::kinks::hidden_error(space, cell, &root.function, &loads.unknowns).powi(2);
         }
         Ok(leftover)
     }

@@ -2,8 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use seamline_expr::{Expr, Field, Partial, Program, Var};
+use seamline_expr::{Expr, Field, Partial, Program, Var, Watch, find_watches};
 use seamline_sampling::Cloud;
+
+use crate::missed::Divisors;
+
+/// The work of one operation of a formula at one point.
+pub(crate) const FORMULA_WORK: f64 = 20.0;
 
 /// Unknown constants are compiled as the fields of this side, so that formulas which have them are not taken for data.
 const UNKNOWNS: usize = 2;
@@ -40,6 +45,11 @@ pub(crate) struct Misfits {
     pub(crate) integrals: Vec<usize>,
     /// Whether they are linear in the fields and the integrals together.
     pub(crate) is_linear: bool,
+    /// What shows where they may jump, kink or peak as functions of the fields.
+    pub(crate) watches: Vec<Watch>,
+    pub(crate) divisors: Divisors,
+    /// The operand of each watch.
+    operands: Program,
     /// The parts that have no field, which are evaluated once for each site.
     data: Program,
     residuals: Program,
@@ -86,8 +96,12 @@ impl Misfits {
         }
         let slopes = Vec::from_iter(terms.iter().map(|term| residuals[term.misfit].derivative(Var::Field(term.input))));
         let by = |var| Program::new(&Vec::from_iter(residuals.iter().map(|residual| residual.derivative(var))));
+        let watches = find_watches(&residuals);
         Self {
             list,
+            operands: Program::new(&Vec::from_iter(watches.iter().map(|watch| watch.operand.clone()))),
+            watches,
+            divisors: Divisors::new(&data, &slopes),
             inputs: BTreeSet::from_iter(terms.iter().map(|term| term.input)).into_iter().collect(),
             terms,
             is_linear: formulas.iter().all(|(_, formula)| integrals_as_fields(formula).linear_form().is_some()),
@@ -115,6 +129,11 @@ impl Misfits {
         self.residuals.instructions().len()
     }
 
+    /// The work of finding the data and the residuals at so many points.
+    pub(crate) fn work_at(&self, points: usize) -> f64 {
+        FORMULA_WORK * (points * (self.data_size() + self.size())) as f64
+    }
+
     /// The columns of data at some points.
     pub(crate) fn data(&self, points: &Cloud) -> Vec<Vec<f64>> {
         at_points(&self.data, points)
@@ -123,6 +142,11 @@ impl Misfits {
     /// A column for each misfit.
     pub(crate) fn residuals(&self, values: &Values) -> Vec<Vec<f64>> {
         self.run(&self.residuals, values)
+    }
+
+    /// A column for the operand of each watch.
+    pub(crate) fn operands(&self, values: &Values) -> Vec<Vec<f64>> {
+        self.run(&self.operands, values)
     }
 
     /// A column for each term. Where a formula has no derivative, as `sqrt(u^2)` at zero, the slope is zero.

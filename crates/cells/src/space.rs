@@ -16,11 +16,11 @@ use crate::dense::{add_scaled, flat_product, starts, view, view_mut};
 use crate::formulation::Formulation;
 use crate::integrals::Integrals;
 use crate::mesh::Element;
+use crate::misfits::FORMULA_WORK;
 use crate::sites::{self, Kind, Site};
 use crate::thickness::thicknesses;
 
-/// The work of one operation of a formula at one point, and of setting up or visiting one site.
-const FORMULA_WORK: f64 = 20.0;
+/// The work of setting up or visiting one site.
 const SITE_WORK: f64 = 1e5;
 
 /// For each site, each misfit's values in turn.
@@ -205,7 +205,7 @@ impl<'f> Space<'f> {
                 return vec![0.0; site.len()];
             }
             let values = totals.given_to(site, self.values_at(site, function, &loads.unknowns));
-            let mut residuals = site.misfits.residuals(&values).concat();
+            let mut residuals = site.residuals(values).concat();
             if let Some(offsets) = loads.offsets.get(number) {
                 add_scaled(&mut residuals, -1.0, offsets);
             }

@@ -187,23 +187,6 @@ impl Expr {
         })
     }
 
-    /// For each call whose slope jumps where a field has some value: the call, its slope and its argument. The first two
-    /// are divided by the mean magnitude of the table's values. Only linear tables of one argument count.
-    pub fn table_pieces(&self) -> Vec<[Self; 3]> {
-        let piece = |expr: &&Expr| {
-            let Node::Lookup(slope, [argument, ..]) = expr.node() else { return None };
-            let table = &slope.table;
-            if !(slope.jumps() && table.highest_order == 1 && slope.arity() == 1 && argument.has_fields()) {
-                return None;
-            }
-            let value = Lookup { table: Arc::clone(table), query: Query::Derivative(Partial::VALUE) };
-            let total: f64 = table.knots.iter().map(|&knot| value.apply([knot; MAX_AXES]).abs()).sum();
-            let size = (total / table.knots.len() as f64).max(f64::MIN_POSITIVE);
-            Some([Self::look_up(&value, [argument]) / size, *expr / size, argument.clone()])
-        };
-        Graph::new([self]).exprs.iter().filter_map(piece).collect()
-    }
-
     /// A table of which it has a derivative that jumps, and whose arguments change along `axis`.
     pub(crate) fn table_that_jumps_along(&self, axis: usize) -> Option<Arc<Tabulated>> {
         Graph::new([self]).exprs.into_iter().find_map(|expr| match expr.node() {

@@ -150,6 +150,12 @@ impl Experiment {
         Ok(plan.problems()?)
     }
 
+    /// Makes the short budget this share of every row's steps.
+    #[cfg(test)]
+    pub(crate) fn shorten(&mut self, share: f64) {
+        self.row_notes.iter_mut().for_each(|notes| notes.short = Some(share));
+    }
+
     /// The plan with no reference, which can be costly, for uses that score nothing.
     pub(crate) fn unscored(&self) -> Plan {
         let mut plan = self.plan.clone();

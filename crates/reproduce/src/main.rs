@@ -170,3 +170,25 @@ fn write(path: &str, contents: &str) -> Result<()> {
     let written = fs::create_dir_all(file.with_file_name("")).and_then(|()| fs::write(&file, contents));
     written.with_context(|| format!("cannot write {path}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_a_few_steps_every_row_can_be_measured_drawn_and_reported() -> Result<()> {
+        let mut all = Experiment::load_all(Budget::Short)?;
+        all.retain(Experiment::is_default);
+        all.iter_mut().for_each(|experiment| experiment.shorten(1e-3));
+        let chosen = Vec::from_iter(&all);
+        let scratch = tempfile::tempdir()?;
+        let training = Training::new(Store::new(scratch.path()), &chosen, Backend::Native(GridFree::default()))?;
+        training.run(Shard::WHOLE)?;
+        let mut results = Results::default();
+        let drawn = gather(&training, &chosen, &mut results)?;
+        assert_eq!(drawn.len(), all.iter().map(|experiment| experiment.notes.figures.len()).sum::<usize>());
+        let page = Report::new(&all, &results, Budget::Short, |_| true)?.html(&drawn);
+        assert!(page.contains("Overlapping, values") && page.contains("<svg"));
+        Ok(())
+    }
+}

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use seamline_collocation::{Counts, Couplings, Role, Slab, Stream};
+use seamline_collocation::{Counts, Couplings, Slab, Stream};
+use seamline_pde_zoo::{Contact, Coupling};
 use seamline_plot::statistics::mean;
 use seamline_sampling::Grid;
 use seamline_trainer::{Oracle, Run, Solution, Stop, Term};
@@ -133,12 +134,13 @@ fn flux_jumps(Run { problem, solution }: &Run) -> Option<Vec<f64>> {
     let rng = &mut Stream::Verdict.rng(solution.summary.seed);
     let sites = seamline_collocation::draw(&slab, &counts, Couplings::Defining, rng).ok()?;
     let root_mean_square = |values: &Vec<f64>| mean(&Vec::from_iter(values.iter().map(|value| value * value))).sqrt();
-    let jump = |between: [usize; 2]| {
+    let jump = |between: [usize; 2], is_overlap: bool| {
         let site = sites.iter().find(|site| site.term == Term::Interface(between))?;
-        let jump = &site.misfits.iter().find(|misfit| misfit.role == Role::DerivativeJump)?.formula;
+        let contact = if is_overlap { Contact::Overlap } else { Contact::Surface };
+        let jump = problem.coupling_conditions(between, contact, &Coupling::Flux).into_iter().next()?.formula;
         let formulas = Vec::from_iter([jump.clone()].into_iter().chain(jump.addends()));
         let columns = solution.model.sampler(&between, &formulas).at(&site.points.cloud());
         Some(root_mean_square(&columns[0]) / columns[1..].iter().map(root_mean_square).sum::<f64>())
     };
-    problem.geometry.interfaces().iter().map(|interface| jump(interface.between)).collect()
+    problem.geometry.interfaces().iter().map(|interface| jump(interface.between, interface.overlap.is_some())).collect()
 }

@@ -131,7 +131,7 @@ impl Level {
         let space = space.with_background(subject, budget)?;
         match Self::unresolved(&space, &rich, &model, &tail, &sizes) {
             Some(level) => Ok(level),
-            None => Self::solve(&space, &rich.with_background(subject, budget)?, &model, &sizes, budget),
+            None => Self::solve(&space, &mut rich.with_background(subject, budget)?, &model, &sizes, budget),
         }
     }
 
@@ -154,7 +154,7 @@ impl Level {
     }
 
     /// Solves for the correction in both spaces. `model` is the model's projection on the richer one.
-    fn solve(space: &Space, rich: &Space, model: &[f64], sizes: &[f64], budget: &Budget) -> Result<Self, Failure> {
+    fn solve(space: &Space, rich: &mut Space, model: &[f64], sizes: &[f64], budget: &Budget) -> Result<Self, Failure> {
         let loads = Loads { unknowns: Vec::new(), offsets: Vec::new() };
         let newton = Newton {
             budget,
@@ -166,6 +166,8 @@ impl Level {
         };
         let Root { function, linearised, .. } = newton.solve(space, vec![0.0; space.len()], &loads)?;
         let start = rich.embed(space, &function);
+        rich.amend(&start, &[], budget)?;
+        let rich = &*rich;
         let corrected = rich.spreads(&moved(model, 1.0, &start));
         let scales = yardsticks(&corrected, &rich.norms(&start), &linearised.mean_scales());
         let coarse_weakness = linearised.weakest_mode(&linearised.mean_scales(), budget)?.singular_value;

@@ -85,7 +85,7 @@ impl<'s> Linearised<'s> {
 
         let totals = space.totals(about.function, about.unknowns);
         let slopes = |site: &Site| {
-            site.misfits.slopes(&match site.misfits.is_linear {
+            site.slopes(&match site.misfits.is_linear {
                 true => site.values_without_fields(about.unknowns),
                 false => totals.given_to(site, space.values_at(site, about.function, about.unknowns)),
             })

@@ -4,7 +4,9 @@
 //! past. So their difference holds the errors of all earlier slabs, with whatever growth the problem gives them. If it is
 //! too large at the end, the pass is repeated with a tighter tolerance for each slab.
 
+mod frozen;
 mod growth;
+mod inflow;
 mod initial;
 mod pass;
 mod slab;
@@ -66,6 +68,9 @@ impl March {
             return Ok(None);
         }
         let mut answer = self.pass.answer(formulation);
+        if obstacle.is_none() && answer.estimate.doubts.is_empty() {
+            answer.estimate.doubts.extend(inflow::missing_condition(formulation, &answer));
+        }
         answer.estimate.doubts.extend(obstacle);
         let error = answer.estimate.errors.as_deref().map_or(1.0, |errors| largest(errors.iter().copied()));
         let last_error = self.best.as_ref().map_or(f64::INFINITY, |best| best.estimate.worst());

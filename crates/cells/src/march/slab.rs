@@ -78,9 +78,11 @@ impl Task<'_> {
         drop(linearised);
 
         // From the model's own past, the richer space shows the error that this slab adds.
-        let rich = Space::new(formulation, mesh::enriched(self.mesh), budget)?;
+        let mut rich = Space::new(formulation, mesh::enriched(self.mesh), budget)?;
         let newton = in_richer_space(newton);
-        let first = FirstStep::new(&newton, &rich, rich.embed(&space, &function), &self.loads(&rich, 0))?;
+        let start = rich.embed(&space, &function);
+        rich.amend(&start, &[], budget)?;
+        let first = FirstStep::new(&newton, &rich, start, &self.loads(&rich, 0))?;
         let local = first.end();
         let balanced = first.linearised.mean_scales();
         let spreads = rich.spreads(&local);
@@ -116,16 +118,30 @@ impl Task<'_> {
         let [from, to] = self.mesh[0].interval(formulation.dimension);
         let newton = Newton { reduction: 1e-3, ..newton };
         let mut loads = self.loads(&rich, 1);
-        let correction = newton.correct(&first.linearised, &local, &loads)?;
-        let root = match newton.go_on(first.linearised, local, correction, &loads) {
+        let FirstStep { linearised, start, foci, .. } = { first };
+        // Tangents show what one slab adds. The richer solution may be too far from the model for them.
+        let root = if rich.has_tangents() {
+            drop(linearised);
+            rich.drop_tangents();
+            newton.solve(&rich, start.clone(), &loads)
+        } else {
+            let correction = newton.correct(&linearised, &local, &loads)?;
+            newton.go_on(linearised, local, correction, &loads)
+        };
+        let mut root = match root {
             Err(Failure::Diverged | Failure::NotFinite(_)) if totals.error() > TRUSTED => {
                 totals.lost_at.get_or_insert(from);
                 loads = self.loads(&rich, 0);
-                newton.solve(&rich, rich.embed(&space, &function), &loads)?
+                newton.solve(&rich, start, &loads)?
             }
             other => other?,
         };
-        slab.apportion(Shape::all(&rich, &root.function, |_| &scales, &first.foci));
+        // With a past of its own, it also meets a jump in a formula of the fields at a time of its own.
+        if rich.amend_loads(&mut loads, &root.function, budget)? {
+            root.function =
+                moved(&root.function, 1.0, &newton.correct(&root.linearised, &root.function, &loads)?.function);
+        }
+        slab.apportion(Shape::all(&rich, &root.function, |_| &scales, &foci));
         let leftover = Leftover::new(&root, &loads, budget)?;
         if let Some(weakness) = weakness {
             totals.doubts.extend(self.null_space(&newton, weakness.singular_value, &root, &balanced, MOST_LOOKS)?);

@@ -3,6 +3,7 @@
 //! A site's points are the product of a rule in space and some times. Values are laid out by time and then by point in
 //! space, and moments likewise by their degree in time and then in space.
 
+mod amendment;
 mod faces;
 mod inside;
 mod integrands;
@@ -14,10 +15,11 @@ mod walls;
 
 use std::sync::Arc;
 
+pub(crate) use amendment::{Amendment, Tangent};
 pub(crate) use faces::faces;
 pub(crate) use inside::{interior, others_inside};
 pub(crate) use integrands::{Integrand, integrands};
-pub(crate) use rule::Rule;
+pub(crate) use rule::{Rule, gauss_points, tensor};
 use seamline_expr::Partial;
 use seamline_geometry::{Bounds, gauss_legendre};
 use seamline_nets::Cell;
@@ -86,6 +88,7 @@ pub(crate) struct Site<'f> {
     pub(crate) observed: f64,
     /// By input of the misfits, what a model adds to it at the points. It is empty unless that model's error is sought.
     pub(crate) background: Vec<Vec<f64>>,
+    pub(crate) amendment: Amendment,
     /// The misfits' data at the points.
     data: Vec<Vec<f64>>,
 }
@@ -105,6 +108,7 @@ impl<'f> Site<'f> {
             weight: 1.0,
             observed: 0.0,
             background: Vec::new(),
+            amendment: Amendment::default(),
             data: Vec::new(),
         };
         if misfits.data_size() > 0 {
@@ -208,7 +212,7 @@ pub(crate) fn points_for(degree: usize, dimension: usize) -> usize {
 
 /// The times at which a misfit is taken over an interval.
 fn times_for(interval: Option<[f64; 2]>, time_degree: usize) -> Vec<f64> {
-    interval.map_or_else(|| vec![0.0], |interval| rule::gauss_points(interval, time_degree + 1))
+    interval.map_or_else(|| vec![0.0], |interval| gauss_points(interval, time_degree + 1))
 }
 
 pub(crate) fn to_bounds(intervals: &[[f64; 2]]) -> Bounds {

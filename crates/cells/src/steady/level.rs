@@ -120,6 +120,7 @@ impl Level {
         let newton = in_richer_space(Newton { scales: &no_scales, ..*newton });
         let mut rich_loads = loads_in(&rich, &loads.unknowns)?;
         let start = rich.embed(space, &function);
+        rich.amend(&start, &loads.unknowns, budget)?;
         let first = FirstStep::new(&newton, &rich, start.clone(), &rich_loads)?;
         let after_one_step = first.end();
         let balanced = first.linearised.mean_scales();

@@ -7,7 +7,7 @@ use crate::interval::{Region, Tape};
 use crate::{Binary, Expr, Unary, Var};
 
 /// A positive power up to this narrows its base by too little to hide it.
-const HARMLESS_POWER: f64 = 4.0;
+pub(super) const HARMLESS_POWER: f64 = 4.0;
 
 /// An exponent that passes both this and its negative makes a front, as in `1/(1 + exp(a))`.
 const FRONT_EXPONENT: f64 = 4.0;
