@@ -45,6 +45,9 @@ const CLEAR_LEAD: f64 = 2.0;
 /// The error of networks is seldom this many times less than their misfit. Those that cannot lead are not judged.
 const MOST_MISFIT_PER_ERROR: f64 = 20.0;
 
+/// The error of networks is taken to fall with their misfit, and they aim at this share of the tolerance.
+const AIM: f64 = 0.35;
+
 /// No networks with a larger misfit are judged.
 const MOST_MISFIT: f64 = 0.03;
 
@@ -75,6 +78,9 @@ struct Standing {
     training_work: f64,
     /// The networks with the least measured error.
     best: Option<Judged>,
+    /// The misfit at which networks that lead should meet the tolerance, and so end their turn.
+    #[serde(default)]
+    enough_misfit: f64,
 }
 
 /// What is done next.
@@ -239,7 +245,8 @@ impl<'a> Contest<'a> {
         };
         let event = networks.step(time)?;
         let stop = networks.stop();
-        if stop.is_some() || networks.all_work() >= until {
+        let is_enough = networks.last_misfit().is_some_and(|misfit| misfit < self.standing.enough_misfit);
+        if stop.is_some() || is_enough || networks.all_work() >= until {
             self.standing.training_work = networks.all_work();
             let most_misfit = (MOST_MISFIT_PER_ERROR * self.cells.error() / CLEAR_LEAD).min(MOST_MISFIT);
             if stop.is_some() || networks.last_misfit().is_some_and(|misfit| misfit <= most_misfit) {
@@ -274,6 +281,8 @@ impl<'a> Contest<'a> {
         let leads = CLEAR_LEAD * error <= error_before.min(self.cells.error());
         if leads && error > self.limits.tolerance && self.standing.networks_stop.is_none() {
             self.standing.turn = Turn::Networks(TURN_GROWTH * self.standing.training_work);
+            let misfit = self.networks.as_ref().and_then(March::last_misfit).unwrap_or(0.0);
+            self.standing.enough_misfit = misfit * AIM * self.limits.tolerance / error;
         } else {
             if has_led {
                 self.retire_networks(Stop::Stalled);
