@@ -61,7 +61,7 @@ impl Totals<'_> {
 impl Space<'_> {
     /// The integrals of a function.
     pub(crate) fn totals(&self, function: &[f64], unknowns: &[f64]) -> Totals<'_> {
-        self.integrate(|_, site| site.misfits.residuals(&self.values_at(site, function, unknowns)).remove(0))
+        self.integrate(|_, site| site.residuals(self.values_at(site, function, unknowns)).remove(0))
     }
 
     /// The integrals of any values, given those at the points of each part by its number.

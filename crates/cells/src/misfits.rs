@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use seamline_expr::{Expr, Field, Partial, Program, Var, Watch, find_watches};
+use seamline_expr::{Divisors, Expr, Field, Partial, Program, Var, Watch, find_watches};
 use seamline_sampling::Cloud;
-
-use crate::missed::Divisors;
 
 /// The work of one operation of a formula at one point.
 pub(crate) const FORMULA_WORK: f64 = 20.0;
@@ -47,7 +45,9 @@ pub(crate) struct Misfits {
     pub(crate) is_linear: bool,
     /// What shows where they may jump, kink or peak as functions of the fields.
     pub(crate) watches: Vec<Watch>,
+    /// What shows where they may be infinite, and where their slopes may.
     pub(crate) divisors: Divisors,
+    pub(crate) divisors_of_slopes: Divisors,
     /// The operand of each watch.
     operands: Program,
     /// The parts that have no field, which are evaluated once for each site.
@@ -97,11 +97,16 @@ impl Misfits {
         let slopes = Vec::from_iter(terms.iter().map(|term| residuals[term.misfit].derivative(Var::Field(term.input))));
         let by = |var| Program::new(&Vec::from_iter(residuals.iter().map(|residual| residual.derivative(var))));
         let watches = find_watches(&residuals);
+        let divisors = Divisors::new(formulas.iter().map(|(_, formula)| formula));
+        let as_data = |var| if let Var::Column(column) = var { Some(data[column].clone()) } else { None };
+        let whole_slopes = slopes.iter().filter(|_| !divisors.is_empty()).map(|slope| slope.substitute(as_data));
+        let divisors_of_slopes = Divisors::new(&Vec::from_iter(whole_slopes));
         Self {
             list,
             operands: Program::new(&Vec::from_iter(watches.iter().map(|watch| watch.operand.clone()))),
             watches,
-            divisors: Divisors::new(&data, &slopes),
+            divisors,
+            divisors_of_slopes,
             inputs: BTreeSet::from_iter(terms.iter().map(|term| term.input)).into_iter().collect(),
             terms,
             is_linear: formulas.iter().all(|(_, formula)| integrals_as_fields(formula).linear_form().is_some()),

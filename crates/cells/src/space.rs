@@ -52,6 +52,17 @@ pub(crate) struct Loads {
     pub(crate) offsets: AtSites,
 }
 
+impl Loads {
+    /// Adds to the residuals at each site.
+    pub(crate) fn add(&mut self, residuals: &AtSites) {
+        self.offsets.resize(residuals.len(), Vec::new());
+        for (offsets, residuals) in self.offsets.iter_mut().zip(residuals) {
+            offsets.resize(residuals.len(), 0.0);
+            add_scaled(offsets, -1.0, residuals);
+        }
+    }
+}
+
 impl<'f> Space<'f> {
     pub(crate) fn new(formulation: &'f Formulation, mesh: Vec<Element>, budget: &Budget) -> Result<Self, Failure> {
         let starts = starts(mesh.iter().map(|element| formulation.fields * element.cell.size()));

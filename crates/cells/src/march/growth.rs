@@ -3,7 +3,10 @@
 //! A long implicit step damps every fast mode, even one that should grow. Two such steps of different degree would agree,
 //! and both be wrong. So no slab may be much longer than the fastest growth takes.
 
+use std::collections::BTreeSet;
+
 use seamline_geometry::Point;
+use seamline_nets::Cell;
 
 use super::frozen::Frozen;
 use crate::TRUSTED;
@@ -20,7 +23,7 @@ pub(crate) struct Growth {
 }
 
 impl Growth {
-    /// That about a function. Coefficients are averaged over each subdomain, at each of the slab's times.
+    /// That about a function. Coefficients are averaged over each subdomain at each of the slab's times, and over each cell.
     pub(crate) fn new(space: &Space, function: &[f64], scales: &[f64]) -> Self {
         let formulation = space.formulation;
         let dimension = formulation.dimension;
@@ -32,6 +35,7 @@ impl Growth {
             let volume: f64 = sites.iter().map(|site| site.rule.measure).sum();
             let mut means = vec![vec![0.0; equations.terms.len()]; sites[0].times.len()];
             let mut in_cells = Vec::new();
+            let mut by_cell = Vec::new();
             for site in sites {
                 let slopes = equations.slopes(&totals.given_to(site, space.values_at(site, function, &[])));
                 for (term, slopes) in slopes.iter().enumerate() {
@@ -39,6 +43,7 @@ impl Growth {
                         means[term] += site.rule.measure / volume * dot(now, &site.rule.moments.weights);
                     }
                 }
+                by_cell.push(Vec::from_iter(slopes.iter().map(|slopes| site.mean(slopes, |slope| slope))));
                 in_cells.push(Vec::from_iter(slopes.iter().map(|slopes| slopes[slopes.len() / 2])));
             }
             for slopes in means {
@@ -47,6 +52,10 @@ impl Growth {
                     growth.rate = growth.rate.max(frozen.fastest(space));
                     known.push(slopes);
                 }
+            }
+            for cell in with_extreme_slopes(&by_cell) {
+                let frozen = Frozen { equations, slopes: &by_cell[cell], scales, dimension };
+                growth.rate = growth.rate.max(frozen.fastest_within(&sites[cell].sides[0].cell));
             }
             let is_unbounded = |slopes: &Vec<f64>| Frozen { equations, slopes, scales, dimension }.is_unbounded(space);
             growth.is_unbounded |= extremes(equations, in_cells, dimension).iter().any(is_unbounded);
@@ -80,7 +89,25 @@ fn extremes(equations: &Misfits, mut points: Vec<Vec<f64>>, dimension: usize) ->
     extremes
 }
 
+/// The cells in which the slope of some term is least or greatest, unless it is the same in all.
+fn with_extreme_slopes(by_cell: &[Vec<f64>]) -> BTreeSet<usize> {
+    let of_term = |term: usize| {
+        let by_slope = |&a: &usize, &b: &usize| by_cell[a][term].total_cmp(&by_cell[b][term]);
+        let [least, greatest] = [(0..by_cell.len()).min_by(by_slope)?, (0..by_cell.len()).max_by(by_slope)?];
+        let [low, high] = [by_cell[least][term], by_cell[greatest][term]];
+        (high - low > TRUSTED * low.abs().max(high.abs())).then_some([least, greatest])
+    };
+    (0..by_cell[0].len()).filter_map(of_term).flatten().collect()
+}
+
 impl Frozen<'_> {
+    /// The rate of a disturbance that stays within one cell, and so is half a wave across its narrowest side.
+    fn fastest_within(&self, cell: &Cell) -> f64 {
+        let width = |axis: usize| cell.space[axis][1] - cell.space[axis][0];
+        let narrowest = (0..self.dimension).min_by(|&a, &b| width(a).total_cmp(&width(b)));
+        narrowest.map_or(0.0, |axis| self.rate(Point::ith(axis, 1.0), std::f64::consts::PI / width(axis)))
+    }
+
     /// The largest rate of uniform disturbances, and of waves along each axis from the longest to the shortest resolved.
     fn fastest(&self, space: &Space) -> f64 {
         let whole = space.formulation.geometry.bounds();

@@ -137,7 +137,10 @@ impl Task<'_> {
             other => other?,
         };
         // With a past of its own, it also meets a jump in a formula of the fields at a time of its own.
-        if rich.amend_loads(&mut loads, &root.function, budget)? {
+        if rich.has_watches()
+            && let Some(missed) = rich.missed(&root.function, &[], budget)?
+        {
+            loads.add(&missed);
             root.function =
                 moved(&root.function, 1.0, &newton.correct(&root.linearised, &root.function, &loads)?.function);
         }

@@ -3,7 +3,7 @@
 //! An estimate cannot find an error whose cause no quadrature point sees. So the first mesh has cuts at every flat face,
 //! corner and jump in the data, and is graded towards small holes and narrow peaks.
 
-use seamline_expr::{Equation, Expr, Feature, find_features};
+use seamline_expr::{Divisors, Equation, Expr, Feature, find_features};
 use seamline_geometry::Surface;
 
 use super::corners::Corners;
@@ -106,6 +106,7 @@ impl Landmarks {
     }
 
     fn add_formulas(&mut self, subdomain: usize, formulas: &[Expr], domain: &[[f64; 2]]) {
+        self.add_poles(subdomain, formulas, domain);
         let features = find_features(formulas, domain);
         self.is_complete &= features.is_complete;
         self.list.extend(features.found.into_iter().flat_map(|feature| match feature {
@@ -133,6 +134,18 @@ impl Landmarks {
                 vec![Landmark { subdomain, bounds, kind: Kind::Spot { widths } }, skirts]
             }
         }));
+    }
+
+    /// Cells end at a pole, so that none has a point on it, and so that layers of them can close in on it.
+    fn add_poles(&mut self, subdomain: usize, formulas: &[Expr], domain: &[[f64; 2]]) {
+        for bounds in Divisors::new(formulas).locate(domain) {
+            for (axis, (&[at, end], &[first, last])) in bounds.iter().zip(domain).enumerate() {
+                let margin = 1e-8 * (last - first);
+                if at == end && first + margin < at && at < last - margin {
+                    self.list.push(Landmark { subdomain, bounds: bounds.clone(), kind: Kind::Plane { axis, at } });
+                }
+            }
+        }
     }
 
     fn add_surfaces(&mut self, subdomain: usize, surfaces: &[&Surface], span: Option<[f64; 2]>) {

@@ -7,8 +7,6 @@ use std::f64::consts::PI;
 
 use seamline_expr::{Onset, Watch};
 
-use crate::dense::largest;
-
 /// A panel is halved at most so often, which leaves about the rounding of a position.
 const MOST_HALVINGS: i32 = 40;
 
@@ -18,26 +16,11 @@ const HALVINGS_AT_A_SWITCH: i32 = 10;
 /// A line is not cut into more panels than this. Its misfit is then rough at the site's own points too.
 const MOST_PANELS: usize = 2000;
 
-/// A front is lost in rounding when its operand is this far from zero: `exp(-36)` is 2e-16.
-const REACH_OF_A_FRONT: f64 = 36.0;
-
 /// The end of a panel.
 pub(super) struct End {
     pub(super) angle: f64,
     /// The operand of each watch.
     pub(super) operands: Vec<f64>,
-}
-
-/// Whether an operand with these values at a site's points may do something between those points, or just beyond them.
-pub(super) fn may_reach(watch: &Watch, values: &[f64]) -> bool {
-    let finite = values.iter().filter(|value| value.is_finite());
-    let [least, greatest] = finite.fold([f64::MAX, f64::MIN], |[a, b], &value| [a.min(value), b.max(value)]);
-    let range = greatest - least;
-    let gap = distance(watch, least.midpoint(greatest)) - range / 2.0;
-    match watch.onset {
-        Onset::Front => range > 1.0 && gap < range.max(REACH_OF_A_FRONT),
-        Onset::Switch | Onset::Pole => gap < range,
-    }
 }
 
 /// The angles that cut a line into so many equal panels.
@@ -72,36 +55,15 @@ pub(super) fn graded(watches: &[Watch], mut ends: Vec<End>, ends_at: impl Fn(&[f
 fn halvings_wanted(watches: &[Watch], ends: &[End], panel: usize) -> i32 {
     let mut switches = 0;
     for (number, watch) in watches.iter().enumerate() {
-        let operand = |end: usize| ends[end].operands[number];
-        let piece = |end: usize| watch.levels.partition_point(|&level| level < operand(end));
-        let crossings =
-            if (operand(panel) - operand(panel + 1)).is_nan() { 0 } else { piece(panel).abs_diff(piece(panel + 1)) };
-        // An operand may reach a level and turn back between two ends. It is then nearest to it at one of them.
-        let may_turn_at = |end: usize| {
-            let own = distance(watch, operand(end));
-            let mut neighbours = end.saturating_sub(1)..ends.len().min(end + 2);
-            let change = largest(neighbours.clone().map(|other| (operand(other) - operand(end)).abs()));
-            let is_steep = match watch.onset {
-                Onset::Front => change > 1.0 && own < change.max(REACH_OF_A_FRONT),
-                Onset::Pole => own < change,
-                Onset::Switch => {
-                    0.0 < own && own < change && neighbours.clone().all(|other| piece(other) == piece(end))
-                }
-            };
-            is_steep && neighbours.all(|other| distance(watch, operand(other)) >= own)
-        };
+        let operand = |end: usize| ends.get(end).map_or(f64::NAN, |end| end.operands[number]);
+        let may_turn_at = |end: usize| watch.may_turn(operand(end), &[operand(end.wrapping_sub(1)), operand(end + 1)]);
         if may_turn_at(panel) || may_turn_at(panel + 1) {
             return MOST_HALVINGS;
         }
-        switches += if watch.onset == Onset::Switch { crossings } else { 0 };
+        if watch.onset == Onset::Switch {
+            switches += watch.crossings(operand(panel), operand(panel + 1));
+        }
     }
     // Two switches in one panel may have a narrow piece between them.
     [0, HALVINGS_AT_A_SWITCH, MOST_HALVINGS][switches.min(2)]
-}
-
-/// How far a value of its operand is from a watch's nearest level.
-fn distance(watch: &Watch, value: f64) -> f64 {
-    let next = watch.levels.partition_point(|&level| level < value);
-    let nearest = &watch.levels[next.saturating_sub(1)..watch.levels.len().min(next + 1)];
-    nearest.iter().map(|level| (value - level).abs()).fold(f64::INFINITY, f64::min)
 }

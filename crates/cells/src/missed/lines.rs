@@ -9,11 +9,11 @@ use faer::Mat;
 use seamline_geometry::gauss_legendre;
 use seamline_sampling::Cloud;
 
-use super::crossings::{End, equal_angles, graded, may_reach};
+use super::crossings::{End, equal_angles, graded};
 use crate::budget::{Budget, Failure};
 use crate::dense::{flat_product, largest, view};
 use crate::misfits::Values;
-use crate::sites::{Amendment, Kind, Rule, Side, Site, Tangent, points_for};
+use crate::sites::{Amendment, Rule, Side, Site, Tangent, points_for};
 use crate::space::Space;
 
 /// The Gauss points in each panel of a line, and the fewest panels.
@@ -106,9 +106,9 @@ pub(super) fn of_site(site: &Site, values: &Values, budget: &Budget) -> Result<A
 
 /// The points of a cut cell lie in no rows. This is a site on its whole box, if they may miss something.
 pub(super) fn over_box<'f>(space: &Space, site: &Site<'f>, values: &Values) -> Option<Site<'f>> {
-    let is_cut = site.kind == Kind::Equation && site.rule.grid.is_none() && site.background.is_empty();
+    let is_cut = site.rule.grid.is_none() && site.rule.points.normals.is_empty() && site.background.is_empty();
     let operands = is_cut.then(|| site.misfits.operands(values))?;
-    site.misfits.watches.iter().zip(&operands).find(|(watch, values)| may_reach(watch, values))?;
+    site.misfits.watches.iter().zip(&operands).find(|(watch, values)| watch.may_reach(values))?;
     let Side { index, cell } = &site.sides[0];
     let rule = Rule::on_box(cell.space.clone(), None, 0, points_for(cell.degree, space.formulation.dimension));
     let sides = vec![Side { index: *index, cell: cell.clone() }];
@@ -199,7 +199,7 @@ impl<'a> Lines<'a> {
         let directions = Direction::all(site);
         let mut votes = vec![0.0; directions.len()];
         for (watch, operand) in site.misfits.watches.iter().zip(site.misfits.operands(values)) {
-            if may_reach(watch, &operand) {
+            if watch.may_reach(&operand) {
                 let variations = Vec::from_iter(directions.iter().map(|direction| direction.variation(&operand)));
                 let most = largest(variations.iter().copied()).max(f64::MIN_POSITIVE);
                 votes.iter_mut().zip(variations).for_each(|(vote, variation)| *vote += variation / most);

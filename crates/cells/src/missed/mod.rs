@@ -8,20 +8,32 @@ mod crossings;
 mod lines;
 mod poles;
 
-pub(crate) use poles::Divisors;
+use poles::Patch;
 use rayon::prelude::*;
 
 use crate::budget::{Budget, Failure};
 use crate::dense::add_scaled;
-use crate::sites::{Amendment, Kind, Site};
-use crate::space::{Loads, Space};
+use crate::integrals::Totals;
+use crate::misfits::Values;
+use crate::sites::{Amendment, Integrand, Kind, Site};
+use crate::space::{AtSites, Space};
 
 impl Space<'_> {
     /// Amends each site by what its points miss of a function's misfits.
     pub(crate) fn amend(&mut self, function: &[f64], unknowns: &[f64], budget: &Budget) -> Result<(), Failure> {
+        let of_part = |part: &Integrand| self.amendment(&part.site, function, unknowns, None, budget);
+        let amendments: Vec<_> = self.integrals.parts.par_iter().map(of_part).collect::<Result<_, _>>()?;
+        for (part, amendment) in self.integrals.parts.iter_mut().zip(amendments) {
+            part.site.amendment = amendment;
+        }
         let amendments = self.amendments(function, unknowns, budget)?;
         self.sites.iter_mut().zip(amendments).for_each(|(site, amendment)| site.amendment = amendment);
         Ok(())
+    }
+
+    /// Whether any misfit may jump, kink or peak as a function of the fields.
+    pub(crate) fn has_watches(&self) -> bool {
+        self.sites.iter().any(|site| !site.misfits.watches.is_empty())
     }
 
     /// Whether the misfits are linearised at any point.
@@ -31,49 +43,71 @@ impl Space<'_> {
 
     /// Makes the misfits nonlinear again at all points.
     pub(crate) fn drop_tangents(&mut self) {
-        self.sites.iter_mut().for_each(|site| site.amendment.tangents.clear());
+        let parts = self.integrals.parts.iter_mut().map(|part| &mut part.site);
+        self.sites.iter_mut().chain(parts).for_each(|site| site.amendment.tangents.clear());
     }
 
-    /// Changes some loads so that the amendments are in effect those of another function. Says whether they differ.
-    pub(crate) fn amend_loads(&self, loads: &mut Loads, function: &[f64], budget: &Budget) -> Result<bool, Failure> {
-        if self.sites.iter().all(|site| site.misfits.watches.is_empty()) {
-            return Ok(false);
-        }
-        let amendments = self.amendments(function, &loads.unknowns, budget)?;
-        let mut differ = false;
-        loads.offsets.resize(self.sites.len(), Vec::new());
-        for ((site, new), offsets) in self.sites.iter().zip(amendments).zip(&mut loads.offsets) {
-            if new.shifts != site.amendment.shifts {
-                differ = true;
-                offsets.resize(site.misfits.list.len() * site.len(), 0.0);
-                add_scaled(offsets, 1.0, &site.amendment.shifts.concat());
-                add_scaled(offsets, -1.0, &new.shifts.concat());
-            }
-        }
-        Ok(differ)
+    /// What the points miss of a function's misfits, beyond any amendments that the sites have. `None` if nothing.
+    pub(crate) fn missed(
+        &self,
+        function: &[f64],
+        unknowns: &[f64],
+        budget: &Budget,
+    ) -> Result<Option<AtSites>, Failure> {
+        let amendments = self.amendments(function, unknowns, budget)?;
+        let pairs = || self.sites.iter().zip(&amendments);
+        let difference = |(site, new): (&Site, &Amendment)| {
+            let mut difference = vec![0.0; site.misfits.list.len() * site.len()];
+            add_scaled(&mut difference, 1.0, &new.shifts.concat());
+            add_scaled(&mut difference, -1.0, &site.amendment.shifts.concat());
+            difference
+        };
+        Ok(pairs().any(|(site, new)| new.shifts != site.amendment.shifts).then(|| pairs().map(difference).collect()))
     }
 
     fn amendments(&self, function: &[f64], unknowns: &[f64], budget: &Budget) -> Result<Vec<Amendment>, Failure> {
         let totals = self.totals(function, unknowns);
-        let of_site = |site: &Site| {
-            let is_stated = matches!(site.kind, Kind::Equation | Kind::Wall | Kind::Point);
-            let beside_pole = poles::Patch::beside_a_pole(site).filter(|_| is_stated);
-            if beside_pole.is_none() && (!is_stated || site.misfits.watches.is_empty()) {
-                return Ok(Amendment::default());
+        self.sites.par_iter().map(|site| self.amendment(site, function, unknowns, Some(&totals), budget)).collect()
+    }
+
+    /// `totals` are for a site whose misfits may read integrals.
+    fn amendment(
+        &self,
+        site: &Site,
+        function: &[f64],
+        unknowns: &[f64],
+        totals: Option<&Totals>,
+        budget: &Budget,
+    ) -> Result<Amendment, Failure> {
+        if !matches!(site.kind, Kind::Equation | Kind::Initial | Kind::Wall | Kind::Point) {
+            return Ok(Amendment::default());
+        }
+        let patch = Patch::beside_a_pole(self, site);
+        if patch.is_none() && site.misfits.watches.is_empty() {
+            return Ok(Amendment::default());
+        }
+        let values = self.values_with(site, function, unknowns, totals);
+        let mut amendment = match lines::over_box(self, site, &values) {
+            Some(whole) => {
+                lines::of_cut_cell(self, site, &whole, &self.values_with(&whole, function, unknowns, totals), budget)?
             }
-            let values = totals.given_to(site, self.values_at(site, function, unknowns));
-            let mut amendment = match lines::over_box(self, site, &values) {
-                Some(whole) => {
-                    let values = totals.given_to(&whole, self.values_at(&whole, function, unknowns));
-                    lines::of_cut_cell(self, site, &whole, &values, budget)?
-                }
-                None => lines::of_site(site, &values, budget)?,
-            };
-            if let Some(patch) = beside_pole {
-                amendment.shift_by(&patch.missed_means(self, &values, budget)?, site.len());
-            }
-            Ok(amendment)
+            None => lines::of_site(site, &values, budget)?,
         };
-        self.sites.par_iter().map(of_site).collect()
+        if let Some(patch) = patch {
+            amendment.shift_by(&patch.missed_means((function, &values), budget)?, site.len());
+        }
+        Ok(amendment)
+    }
+
+    fn values_with<'a>(
+        &self,
+        site: &'a Site,
+        function: &[f64],
+        unknowns: &'a [f64],
+        totals: Option<&Totals>,
+    ) -> Values<'a> {
+        totals
+            .into_iter()
+            .fold(self.values_at(site, function, unknowns), |values, totals| totals.given_to(site, values))
     }
 }

@@ -1,182 +1,158 @@
-//! What a site's points miss of a source that is infinite in it, or just beside it.
+//! What a site's points miss of a source or a coefficient that is infinite in it, or just beside it.
 //!
 //! Of `x^-0.9`, an eighth lies within 1e-9 of the pole, and a few more Gauss points find next to none of that. The box
 //! is halved towards the pole until its integral settles. Only the mean is kept, since the cells there end up tiny.
 
-use seamline_expr::{Expr, Var, find_divisors};
-use seamline_geometry::gauss_legendre;
-use seamline_sampling::Cloud;
+use seamline_expr::{Expr, MOST_BOXES_AT_POLES, Var};
 
 use crate::budget::{Budget, Failure};
-use crate::dense::{add_scaled, largest};
+use crate::dense::add_scaled;
 use crate::misfits::Values;
-use crate::sites::{Kind, Site, gauss_points, points_for, tensor, to_bounds};
+use crate::sites::{Kind, Rule, Side, Site, gauss_points, points_for, to_bounds};
 use crate::space::Space;
 
 /// A pole within this share of a box's width from it spoils its quadrature.
 const NEAR: f64 = 0.125;
 
-/// Halving ends when it changes the integral by this share of its change so far.
+/// Halving ends when it changes the integral by this share of its change so far, or after so many rounds.
 const SETTLED: f64 = 1e-3;
-
-/// It also ends after so many rounds, or with so many boxes left, as along a curve of poles.
 const MOST_ROUNDS: usize = 48;
-const MOST_BOXES: usize = 64;
 
-/// An interval for each axis of space and time. Some may be flat.
-type Intervals = Vec<[f64; 2]>;
+/// Towards a pole that has an integral, each round changes it by less than this share of what the round before did.
+const SHRINKING: f64 = 0.99;
 
-/// The formulas of the coordinates at whose zeros some misfits may be infinite.
-#[derive(Debug)]
-pub(crate) struct Divisors {
-    of_sources: Vec<Expr>,
-    of_coefficients: Vec<Expr>,
-}
-
-impl Divisors {
-    /// Given the misfits' columns of data, and their derivatives by the fields.
-    pub(crate) fn new(data: &[Expr], slopes: &[Expr]) -> Self {
-        let mut is_coefficient = vec![false; data.len()];
-        for var in slopes.iter().flat_map(Expr::vars) {
-            if let Var::Column(column) = var {
-                is_coefficient[column] = true;
-            }
-        }
-        let of_kind = |wanted: bool| {
-            let mut divisors =
-                find_divisors((0..data.len()).filter(|&at| is_coefficient[at] == wanted).map(|at| &data[at]));
-            divisors.retain(|divisor| divisor.vars().iter().all(|var| matches!(var, Var::Coordinate(_))));
-            divisors
-        };
-        let mut of_coefficients = of_kind(true);
-        // A field that is divided by a coordinate has the divisor itself for its column.
-        let as_data = |var| if let Var::Column(column) = var { Some(data[column].clone()) } else { None };
-        let divisors = find_divisors(slopes).into_iter().filter(|divisor| !divisor.has_fields());
-        of_coefficients.extend(divisors.map(|divisor| divisor.substitute(as_data)));
-        Self { of_sources: of_kind(false), of_coefficients }
-    }
-}
-
-/// The box that a site stands for, with a source that may be infinite in it or beside it.
+/// The box that a site stands for, with a pole in it or beside it.
 pub(super) struct Patch<'a> {
+    space: &'a Space<'a>,
     site: &'a Site<'a>,
-    whole: Intervals,
+    /// An interval for each axis of space and time. Some may be flat.
+    whole: Vec<[f64; 2]>,
+}
+
+/// The function whose misfits are integrated, and its values at the site's own points.
+pub(super) type Solution<'a> = (&'a [f64], &'a Values<'a>);
+
+/// What halving a box has found.
+struct Found {
+    /// By misfit, the change of its mean.
+    means: Vec<f64>,
+    /// Whether the changes stopped shrinking. The integral is then infinite, or the formula is lost in rounding.
+    has_diverged: bool,
 }
 
 impl<'a> Patch<'a> {
-    /// `None` unless the site has such a source, and is a cell or a flat wall.
-    ///
-    /// Where a coefficient is infinite too, the two may cancel, as they do in `u_r/r = 1/r`. Such a site does not count.
-    pub(super) fn beside_a_pole(site: &'a Site) -> Option<Self> {
-        let Divisors { of_sources, of_coefficients } = &site.misfits.divisors;
-        of_sources.first()?;
+    /// `None` unless the site has a pole, and is a cell or a flat wall.
+    pub(super) fn beside_a_pole(space: &'a Space, site: &'a Site) -> Option<Self> {
+        let divisors = Some(&site.misfits.divisors).filter(|divisors| !divisors.is_empty())?;
         let cell = &site.sides[0].cell;
         let mut whole = site.rule.grid.as_ref().map_or(&cell.space, |grid| &grid.bounds).clone();
-        if site.rule.grid.is_none() && site.kind != Kind::Equation {
+        if site.rule.grid.is_none() && !site.rule.points.normals.is_empty() {
             let axis = site.normal_axis()?;
             whole[axis] = [site.rule.points.coordinates[axis][0]; 2];
         }
         whole.extend(cell.time.map(|span| if site.times.len() > 1 { span } else { [site.times[0]; 2] }));
-        let near = widened(&whole);
-        (may_vanish(of_sources, &near) && !may_vanish(of_coefficients, &near)).then_some(Self { site, whole })
+        divisors.vanishing_in(&widened(&whole)).map(|_| Self { space, site, whole })
     }
 
-    /// By misfit, its true mean over the box less that at its Gauss points. The fields are held at their means.
-    pub(super) fn missed_means(&self, space: &Space, values: &Values, budget: &Budget) -> Result<Vec<f64>, Failure> {
-        let divisors = &self.site.misfits.divisors.of_sources;
-        let first = self.share_of_means(&self.whole, values, budget)?;
-        let rounding = 1e3 * f64::EPSILON * largest(first.iter().map(|mean| mean.abs()));
-        let mut missed = vec![0.0; first.len()];
+    /// By misfit, its true mean over the box less that at its Gauss points.
+    pub(super) fn missed_means(&self, solution: Solution, budget: &Budget) -> Result<Vec<f64>, Failure> {
+        let plain = self.halve(solution, None, budget)?;
+        let divisor = self.site.misfits.divisors_of_slopes.vanishing_in(&widened(&self.whole));
+        if !plain.has_diverged || divisor.is_none() {
+            return Ok(plain.means);
+        }
+        // A term such as `u_r/r` has no integral. It stands for a volume that shrinks with its divisor.
+        let weighted = self.halve(solution, divisor, budget)?;
+        Ok(if weighted.has_diverged { Vec::new() } else { weighted.means })
+    }
+
+    /// Halves the box towards its poles. The means are weighted by the magnitude of `weight`, if there is one.
+    fn halve(&self, solution: Solution, weight: Option<&Expr>, budget: &Budget) -> Result<Found, Failure> {
+        let divisors = &self.site.misfits.divisors;
+        let (first, whole_weight) = self.integrals(&self.whole, solution, weight, budget)?;
+        let mut found = Found { means: vec![0.0; first.len()], has_diverged: false };
+        // By misfit, its last change, until it has settled.
+        let mut last = vec![Some(f64::INFINITY); first.len()];
         let mut pending = vec![(self.whole.clone(), first)];
         for _ in 0..MOST_ROUNDS {
-            let mut change = vec![0.0; missed.len()];
+            let mut changes = vec![0.0; last.len()];
             let mut parts = Vec::new();
-            for (parent, means) in &pending {
-                let Some(halves) = halved(divisors, parent) else { continue };
-                add_scaled(&mut change, -1.0, means);
+            for (parent, integrals) in &pending {
+                let Some(halves) = divisors.halve(parent) else { continue };
+                add_scaled(&mut changes, -1.0 / whole_weight, integrals);
                 for part in halves {
-                    let means = self.share_of_means(&part, values, budget)?;
-                    add_scaled(&mut change, 1.0, &means);
-                    parts.extend(may_vanish(divisors, &widened(&part)).then_some((part, means)));
+                    let (integrals, _) = self.integrals(&part, solution, weight, budget)?;
+                    add_scaled(&mut changes, 1.0 / whole_weight, &integrals);
+                    parts.extend(divisors.vanishing_in(&widened(&part)).map(|_| (part, integrals)));
                 }
             }
-            add_scaled(&mut missed, 1.0, &change);
-            let has_settled =
-                change.iter().zip(&missed).all(|(new, all)| new.abs() <= rounding.max(SETTLED * all.abs()));
-            if has_settled || parts.is_empty() || parts.len() > MOST_BOXES {
+            for ((mean, last), change) in found.means.iter_mut().zip(&mut last).zip(changes) {
+                let Some(before) = last.take() else { continue };
+                if change.abs() < SHRINKING * before {
+                    *mean += change;
+                    *last = Some(change.abs()).filter(|&change| change > SETTLED * mean.abs());
+                } else {
+                    found.has_diverged = true;
+                }
+            }
+            if last.iter().all(Option::is_none) || parts.is_empty() || parts.len() > MOST_BOXES_AT_POLES {
                 break;
             }
             pending = parts;
         }
-        // A cut cell's box may have a pole that the subdomain lacks, as in the middle of a hole.
-        let is_cut = self.site.kind == Kind::Equation && self.site.rule.grid.is_none();
-        let region = &space.formulation.parts[&self.site.sides[0].cell.subdomain].region;
-        let is_inside =
-            |(part, _): &(Intervals, _)| region.clip(&to_bounds(&part[..space.formulation.dimension])).is_some();
-        Ok(if is_cut && !pending.iter().any(is_inside) { vec![0.0; missed.len()] } else { missed })
+        if !pending.iter().any(|(part, _)| self.is_in_subdomain(part)) {
+            found.means.clear();
+        }
+        Ok(found)
     }
 
-    /// What a part of the box adds to the mean of each misfit.
-    fn share_of_means(&self, part: &[[f64; 2]], values: &Values, budget: &Budget) -> Result<Vec<f64>, Failure> {
-        let Self { site, whole } = self;
-        let cell = &site.sides[0].cell;
-        let along = |axis: usize| {
-            let is_time = axis == cell.space.len();
-            let count = if is_time { site.times.len() } else { points_for(cell.degree, cell.space.len()) };
-            let points = gauss_points(part[axis], count);
-            let [own, all] = [part, whole].map(|intervals| intervals[axis][1] - intervals[axis][0]);
-            let share = if all > 0.0 { own / all } else { 1.0 };
-            let weights = Vec::from_iter(gauss_legendre(points.len()).1.iter().map(|weight| share * weight / 2.0));
-            (points, weights)
+    /// A cut cell's box may have a pole that the subdomain lacks, as in the middle of a hole.
+    fn is_in_subdomain(&self, part: &[[f64; 2]]) -> bool {
+        let formulation = self.space.formulation;
+        let region = &formulation.parts[&self.site.sides[0].cell.subdomain].region;
+        let is_cut = self.site.rule.grid.is_none() && self.site.rule.points.normals.is_empty();
+        let near = to_bounds(&part[..formulation.dimension]).grown(8.0 * formulation.geometry.tolerance());
+        !is_cut || region.clip(&near).is_some()
+    }
+
+    /// The integral over a part of the box of each misfit times the weight, and that of the weight.
+    fn integrals(
+        &self,
+        part: &[[f64; 2]],
+        (function, values): Solution,
+        weight: Option<&Expr>,
+        budget: &Budget,
+    ) -> Result<(Vec<f64>, f64), Failure> {
+        let Side { index, cell } = &self.site.sides[0];
+        let (in_space, in_time) = part.split_at(cell.space.len());
+        let normal = (!self.site.rule.points.normals.is_empty()).then(|| self.site.rule.points.normal(0));
+        let rule = Rule::on_box(in_space.to_vec(), normal, 0, points_for(cell.degree, in_space.len()));
+        let times = in_time.first().map_or(vec![0.0], |&span| gauss_points(span, self.site.times.len()));
+        let sides = vec![Side { index: *index, cell: cell.clone() }];
+        let mut site = Site::new(Kind::Equation, self.site.misfits, sides, rule, times);
+        budget.spend(site.misfits.work_at(2 * site.len()))?;
+
+        // What is known at the first site's points alone is held at its mean.
+        let count = site.len();
+        let held =
+            |columns: &[Vec<f64>]| columns.iter().map(|column| vec![self.site.mean(column, |x| x); count]).collect();
+        site.background = held(&self.site.background);
+        let own =
+            Values { integrals: held(&values.integrals), ..self.space.values_at(&site, function, values.unknowns) };
+        let points = site.points();
+        let at_point = |weight: &Expr, point: usize| {
+            weight.eval(|var| if let Var::Coordinate(axis) = var { points.coordinates[axis][point] } else { 0.0 }).abs()
         };
-        let (coordinates, weights): (Vec<_>, Vec<_>) = (0..part.len()).map(along).unzip();
-        let factors = tensor(&weights);
-        let count = factors[0].len();
-        budget.spend(site.misfits.work_at(count))?;
-        let normals = site.rule.points.normals.iter().map(|column| vec![column[0]; count]).collect();
-        let held = |columns: &[Vec<f64>]| columns.iter().map(|column| vec![site.mean(column, |x| x); count]).collect();
-        let residuals = site.misfits.residuals(&Values {
-            points: count,
-            inputs: held(&values.inputs),
-            integrals: held(&values.integrals),
-            data: &site.misfits.data(&Cloud { coordinates: tensor(&coordinates), normals }),
-            unknowns: values.unknowns,
-        });
-        let weighted = |(point, value): (usize, &f64)| value * factors.iter().map(|axis| axis[point]).product::<f64>();
-        let mean = |column: &Vec<f64>| column.iter().enumerate().map(weighted).filter(|term| term.is_finite()).sum();
-        Ok(residuals.iter().map(mean).collect())
+        let weights = Vec::from_iter((0..count).map(|point| weight.map_or(1.0, |weight| at_point(weight, point))));
+        let measure: f64 = part.iter().map(|[lower, upper]| upper - lower).filter(|&width| width > 0.0).product();
+        let integral = |column: &Vec<f64>| {
+            let weighted = Vec::from_iter(column.iter().zip(&weights).map(|(value, weight)| value * weight));
+            measure * site.mean(&weighted, |value| if value.is_finite() { value } else { 0.0 })
+        };
+        Ok((site.misfits.residuals(&own).iter().map(integral).collect(), integral(&vec![1.0; count])))
     }
 }
 
-fn widened(intervals: &[[f64; 2]]) -> Intervals {
+fn widened(intervals: &[[f64; 2]]) -> Vec<[f64; 2]> {
     intervals.iter().map(|&[lower, upper]| [lower - NEAR * (upper - lower), upper + NEAR * (upper - lower)]).collect()
-}
-
-fn may_vanish(divisors: &[Expr], intervals: &[[f64; 2]]) -> bool {
-    divisors.iter().any(|divisor| divisor.bounds(intervals).is_some_and(|[least, most]| least <= 0.0 && most >= 0.0))
-}
-
-/// A box halved along the axes that tell the poles' place, or else along all. `None` if rounding leaves no room.
-fn halved(divisors: &[Expr], intervals: &[[f64; 2]]) -> Option<Vec<Intervals>> {
-    let is_open = |&axis: &usize| {
-        let [lower, upper] = intervals[axis];
-        upper - lower > 1e3 * f64::EPSILON * lower.abs().max(upper.abs())
-    };
-    let has_a_clear_end = |&axis: &usize| {
-        intervals[axis].iter().any(|&end| {
-            let mut side = widened(intervals);
-            side[axis] = [end; 2];
-            !may_vanish(divisors, &side)
-        })
-    };
-    let mut axes = Vec::from_iter((0..intervals.len()).filter(is_open));
-    if axes.iter().any(has_a_clear_end) {
-        axes.retain(has_a_clear_end);
-    }
-    let halve = |parts: Vec<Intervals>, &axis: &usize| {
-        let [lower, upper] = intervals[axis];
-        let halves = [[lower, lower.midpoint(upper)], [lower.midpoint(upper), upper]];
-        parts.iter().flat_map(|part| halves.map(|half| [&part[..axis], &[half], &part[axis + 1..]].concat())).collect()
-    };
-    (!axes.is_empty()).then(|| axes.iter().fold(vec![intervals.to_vec()], halve))
 }

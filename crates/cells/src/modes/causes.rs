@@ -59,7 +59,12 @@ impl<'s> Causes<'s> {
             }
             let size = linearised.norm(&sum);
             sum.iter_mut().chain(&mut source).for_each(|coefficient| *coefficient /= size);
-            let loads = Loads { unknowns: vec![shift], offsets: mass.times(&source) };
+            let mut loads = Loads { unknowns: vec![shift], offsets: mass.times(&source) };
+            // Both spaces' eigenvalues lack what their points miss of an infinite coefficient.
+            if let Some(missed) = rich.missed(&sum, &loads.unknowns, budget)? {
+                floor = floor.max(linearised.norm(&linearised.solve(&missed, 1e-2, budget)?.function));
+                loads.add(&missed);
+            }
             let step = FirstStep::with(linearised, sum, &loads, 1e-6, budget)?;
             let function = step.end();
             let mut own = step.sources(&step.linearised.mean_scales(), budget)?;

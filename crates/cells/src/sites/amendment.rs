@@ -28,7 +28,7 @@ pub(crate) struct Tangent {
 impl Amendment {
     /// Adds a constant to each misfit of a site with so many points.
     pub(crate) fn shift_by(&mut self, means: &[f64], points: usize) {
-        self.shifts.resize(means.len(), vec![0.0; points]);
+        self.shifts.resize(means.len().max(self.shifts.len()), vec![0.0; points]);
         for (shifts, mean) in self.shifts.iter_mut().zip(means) {
             shifts.iter_mut().for_each(|shift| *shift += mean);
         }

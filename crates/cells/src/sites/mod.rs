@@ -19,7 +19,7 @@ pub(crate) use amendment::{Amendment, Tangent};
 pub(crate) use faces::faces;
 pub(crate) use inside::{interior, others_inside};
 pub(crate) use integrands::{Integrand, integrands};
-pub(crate) use rule::{Rule, gauss_points, tensor};
+pub(crate) use rule::{Rule, gauss_points};
 use seamline_expr::Partial;
 use seamline_geometry::{Bounds, gauss_legendre};
 use seamline_nets::Cell;

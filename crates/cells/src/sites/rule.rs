@@ -115,8 +115,7 @@ fn grid_points(bounds: &[[f64; 2]], count: usize) -> Vec<Vec<f64>> {
     tensor(&Vec::from_iter(bounds.iter().map(|&interval| gauss_points(interval, count))))
 }
 
-/// Every choice of one value from each axis, as a column for each axis. The first axis varies fastest.
-pub(crate) fn tensor(axes: &[Vec<f64>]) -> Vec<Vec<f64>> {
+fn tensor(axes: &[Vec<f64>]) -> Vec<Vec<f64>> {
     let len: usize = axes.iter().map(Vec::len).product();
     let mut stride = 1;
     let column = |values: &Vec<f64>| {

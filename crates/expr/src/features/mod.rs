@@ -3,10 +3,13 @@
 //! Only a few operations can make something narrow out of operands that are not, and `suspects` lists them. `breaks`
 //! finds the planes where those of one coordinate switch, and `spots` searches the others by branch and bound.
 //! `influence` then drops what has no effect on the formulas, such as a peak in the branch that an `if` does not take.
-//! `tables` adds the features that functions from tables have of their own. `watches` is for formulas of the fields.
+//! `tables` adds the features that functions from tables have of their own.
+//!
+//! `poles` finds where formulas are infinite, and `watches` is for formulas of the fields.
 
 mod breaks;
 mod influence;
+mod poles;
 mod spots;
 mod suspects;
 mod tables;
@@ -19,9 +22,10 @@ use crate::graph::{Graph, Node};
 use crate::interval::{Interval, Region, Tape};
 use crate::{Expr, MAX_AXES};
 use influence::Influence;
+pub use poles::{Divisors, MOST_BOXES_AT_POLES};
 use suspects::Suspects;
 use tables::TableFeatures;
-pub use watches::{Onset, Watch, find_divisors, find_watches};
+pub use watches::{Onset, Watch, find_watches};
 
 /// The most breaks that [`find_features`] returns.
 pub const MAX_BREAKS: usize = 8192;

@@ -3,8 +3,14 @@
 //! Where that happens depends on the solution, so it cannot be searched for beforehand. But the operands of the
 //! operations in question are smooth where the fields are. So a solver can follow them between its points.
 
+use rustc_hash::FxHashSet;
+
+use super::poles::divisor_of;
 use crate::graph::{Graph, Node};
 use crate::{Binary, Expr, Unary};
+
+/// A front is lost in rounding when its operand is this far from zero: `exp(-36)` is 2e-16.
+const REACH_OF_A_FRONT: f64 = 36.0;
 
 /// A formula of the fields, near certain values of which some operation changes quickly.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +24,7 @@ pub struct Watch {
 }
 
 /// What an operation does as its operand nears a level.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Onset {
     /// It jumps or kinks, as a test, `max` or a table does.
     Switch,
@@ -28,17 +34,59 @@ pub enum Onset {
     Pole,
 }
 
-/// The distinct watches of some formulas.
-pub fn find_watches(formulas: &[Expr]) -> Vec<Watch> {
-    let mut watches = Vec::new();
-    for expr in Graph::new(formulas).exprs.into_iter().filter(|expr| expr.has_fields()) {
-        for watch in watches_of(expr) {
-            if watch.operand.has_fields() && !watch.levels.is_empty() && !watches.contains(&watch) {
-                watches.push(watch);
-            }
+impl Watch {
+    /// Whether an operand with these values in a cell may do something between them, or just beyond them.
+    pub fn may_reach(&self, values: &[f64]) -> bool {
+        let finite = values.iter().filter(|value| value.is_finite());
+        let [least, greatest] = finite.fold([f64::MAX, f64::MIN], |[a, b], &value| [a.min(value), b.max(value)]);
+        let range = greatest - least;
+        let gap = self.distance(least.midpoint(greatest)) - range / 2.0;
+        match self.onset {
+            Onset::Front => range > 1.0 && gap < range.max(REACH_OF_A_FRONT),
+            Onset::Switch | Onset::Pole => gap < range,
         }
     }
-    watches
+
+    /// How many levels lie between two values of the operand.
+    pub fn crossings(&self, from: f64, to: f64) -> usize {
+        let piece = |value: f64| self.levels.partition_point(|&level| level < value);
+        if (to - from).is_nan() { 0 } else { piece(from).abs_diff(piece(to)) }
+    }
+
+    /// Whether something may hide beside a sample, given the samples next to it on a line. Those that are NaN do not count.
+    ///
+    /// An operand that passes a front, or reaches a level and turns back, is nearest to it at the sample beside that place.
+    pub fn may_turn(&self, own: f64, neighbours: &[f64]) -> bool {
+        let distance = self.distance(own);
+        let change = neighbours.iter().map(|other| (other - own).abs()).fold(0.0, f64::max);
+        let is_steep = match self.onset {
+            Onset::Front => change > 1.0 && distance < change.max(REACH_OF_A_FRONT),
+            Onset::Pole => distance < change,
+            Onset::Switch => {
+                let is_seen = distance == 0.0 || neighbours.iter().any(|&other| self.crossings(own, other) > 0);
+                distance < change && !is_seen
+            }
+        };
+        is_steep && !neighbours.iter().any(|&other| self.distance(other) < distance)
+    }
+
+    /// How far a value of the operand is from the nearest level.
+    fn distance(&self, value: f64) -> f64 {
+        let next = self.levels.partition_point(|&level| level < value);
+        let nearest = &self.levels[next.saturating_sub(1)..self.levels.len().min(next + 1)];
+        nearest.iter().map(|level| (value - level).abs()).fold(f64::INFINITY, f64::min)
+    }
+}
+
+/// The distinct watches of some formulas.
+pub fn find_watches(formulas: &[Expr]) -> Vec<Watch> {
+    let mut seen = FxHashSet::default();
+    let mut is_new = |watch: &Watch| {
+        let levels = Vec::from_iter(watch.levels.iter().map(|level| level.to_bits()));
+        seen.insert((watch.operand.clone(), levels, watch.onset))
+    };
+    let all = Graph::new(formulas).exprs.into_iter().filter(|expr| expr.has_fields()).flat_map(watches_of);
+    all.filter(|watch| watch.operand.has_fields() && !watch.levels.is_empty() && is_new(watch)).collect()
 }
 
 fn watches_of(expr: &Expr) -> Vec<Watch> {
@@ -51,7 +99,7 @@ fn watches_of(expr: &Expr) -> Vec<Watch> {
         Node::Binary(Binary::Less | Binary::LessEqual | Binary::Min | Binary::Max, a, b) => {
             at_zero(a - b, Onset::Switch)
         }
-        Node::Unary(Unary::Abs | Unary::Sign | Unary::Sqrt, a) => at_zero(a.clone(), Onset::Switch),
+        Node::Unary(Unary::Abs | Unary::Sign, a) => at_zero(a.clone(), Onset::Switch),
         Node::Unary(Unary::Floor, a) => at_zero((a * std::f64::consts::PI).apply(Unary::Sin), Onset::Switch),
         Node::Unary(Unary::Exp | Unary::Tanh | Unary::Erf | Unary::Erfc | Unary::Atan | Unary::Cosh, a) => {
             at_zero(a.clone(), Onset::Front)
@@ -74,21 +122,4 @@ fn watches_of(expr: &Expr) -> Vec<Watch> {
         }
         _ => Vec::new(),
     }
-}
-
-/// The formula at whose zeros an operation is infinite.
-fn divisor_of(expr: &Expr) -> Option<Expr> {
-    match expr.node() {
-        Node::Binary(Binary::Div, _, divisor) | Node::Unary(Unary::Log, divisor) => Some(divisor.clone()),
-        Node::Binary(Binary::Pow, base, exponent) if exponent.as_constant()? < 0.0 => Some(base.clone()),
-        Node::Unary(Unary::Tan, a) => Some(a.apply(Unary::Cos)),
-        _ => None,
-    }
-}
-
-/// The distinct subformulas at whose zeros some formulas may be infinite. Constants are left out.
-pub fn find_divisors<'a>(formulas: impl IntoIterator<Item = &'a Expr>) -> Vec<Expr> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    let divisors = Graph::new(formulas).exprs.into_iter().filter_map(divisor_of);
-    divisors.filter(|divisor| divisor.as_constant().is_none() && seen.insert(divisor.clone())).collect()
 }

@@ -68,7 +68,7 @@ impl Integral {
             Vec::from_iter(Body::all(problem, over.subdomain)?.iter().flat_map(|body| body.select(&over)));
         supports.retain(|support| formulas[support.subdomain].is_some());
         let pieces = Piece::cover(&supports, model, instant(problem, extent.time));
-        let (pieces, is_complete) = cut_at_features(pieces, &formulas);
+        let (pieces, is_complete) = cut_at_features(pieces, model, &formulas);
 
         let formula = Formula::new(model, &formulas);
         let columns = |subdomain, points: &Cloud| vec![formula.at(subdomain, points)];

@@ -51,6 +51,7 @@ pub fn outputs(problem: &Problem, model: &Model, richer: Option<&Model>) -> Vec<
             problem,
             output,
             bodies: &bodies,
+            model,
             // Only a model of cells has seams that the pieces must follow.
             mesh: richer.filter(|_| model.as_networks().is_some()).unwrap_or(model),
             formula: Formula::new(model, &formulas),
@@ -76,6 +77,7 @@ struct Comparison<'a> {
     output: &'a Output,
     /// The whole domain.
     bodies: &'a [Body],
+    model: &'a Model,
     /// The model whose cells divide the domain.
     mesh: &'a Model,
     formula: Formula<'a>,
@@ -183,7 +185,7 @@ impl Comparison<'_> {
     /// The integral, and the measure of what it is over.
     fn integral(&self, over: &Over) -> Option<(Measured, f64)> {
         let supports = self.supports(over, false)?;
-        let (pieces, is_complete) = cut_at_features(self.pieces(&supports), &self.output.formulas);
+        let (pieces, is_complete) = cut_at_features(self.pieces(&supports), self.model, &self.output.formulas);
         let columns = |subdomain, points: &Cloud| self.columns(subdomain, points).to_vec();
         let integrand = Integrand { columns: &columns, count: 3, may_jump: may_jump(&self.output.formulas) };
         let model_error =
@@ -200,7 +202,7 @@ impl Comparison<'_> {
     /// The largest value if `sign` is 1, and the smallest if it is -1.
     fn extremum(&self, over: &Over, sign: f64) -> Option<Measured> {
         let supports = self.supports(over, true)?;
-        let (pieces, is_complete) = cut_at_features(self.pieces(&supports), &self.output.formulas);
+        let (pieces, is_complete) = cut_at_features(self.pieces(&supports), self.model, &self.output.formulas);
         let [own, rich] = [&self.formula, &self.richer].map(|formula| {
             let heights = |subdomain, points: &Cloud| formula.at(subdomain, points).iter().map(|x| sign * x).collect();
             extremum::highest(&pieces, &heights)

@@ -2,8 +2,10 @@
 
 use seamline_expr::{Expr, Feature, find_features};
 use seamline_geometry::Bounds;
+use seamline_model::Model;
 
 use super::Piece;
+use super::crossings::cut_at_crossings;
 
 /// The most pieces that cutting may add.
 const MOST_ADDED: usize = 100_000;
@@ -16,10 +18,14 @@ enum Mark {
     Spot(Bounds),
 }
 
-/// Cuts pieces at one instant, so that Gauss points see all of each subdomain's formula and of each face's test.
+/// Cuts pieces at one instant, so that Gauss points see all of each subdomain's formula of a model, and of each face's test.
 ///
 /// Also says whether all features were found and resolved.
-pub(crate) fn cut_at_features<'a>(mut pieces: Vec<Piece<'a>>, formulas: &[Option<Expr>]) -> (Vec<Piece<'a>>, bool) {
+pub(crate) fn cut_at_features<'a>(
+    mut pieces: Vec<Piece<'a>>,
+    model: &Model,
+    formulas: &[Option<Expr>],
+) -> (Vec<Piece<'a>>, bool) {
     let limit = pieces.len() + MOST_ADDED;
     let mut is_complete = true;
     let mut done = Vec::new();
@@ -43,7 +49,8 @@ pub(crate) fn cut_at_features<'a>(mut pieces: Vec<Piece<'a>>, formulas: &[Option
             }
         }
     }
-    (done, is_complete)
+    let (done, is_resolved) = cut_at_crossings(done, model, formulas);
+    (done, is_complete && is_resolved)
 }
 
 /// The marks on all of a piece's support, and whether there are no others.

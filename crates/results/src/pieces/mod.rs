@@ -1,5 +1,6 @@
 //! Boxes that divide a volume or a face, such that a formula of a model is smooth in each.
 
+mod crossings;
 mod features;
 mod support;
 
