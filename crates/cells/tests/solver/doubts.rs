@@ -79,3 +79,29 @@ initial: [u = x^2]"
     ));
     assert!(matches!(found[..], [Doubt::NotUnique { .. }]), "{found:?}");
 }
+
+#[test]
+fn a_wall_needs_a_condition_for_all_that_enters_through_it() {
+    let with = |equation: &str, [left, right]: [&str; 2]| {
+        doubts(&format!(
+            "{ROD}time: [0, 0.05]\nequations: ['{equation}']\ninitial: [u = x^2]
+boundary: [{{where: x == 0, condition: {left}}}, {{condition: {right}}}]"
+        ))
+    };
+    for (equation, conditions) in [
+        ("u_t + u_x = 0", ["[]", "[]"]),
+        ("u_t = 0.1*u_xx", ["dn(u) = 0", "[]"]),
+        ("u_t + cos(60*t)*u_x = 0", ["u = (sin(60*t)/60)^2", "[]"]),
+    ] {
+        let found = with(equation, conditions);
+        assert!(matches!(found[..], [Doubt::MissingCondition(_) | Doubt::NotUnique { .. }]), "{equation}: {found:?}");
+    }
+    // An outflow, an axis and an end at which the equation degenerates need none.
+    for (equation, conditions) in [
+        ("u_t + u_x = 100*(u - (x - t)^2)", ["u = t^2", "[]"]),
+        ("u_t = u_xx + 2*u_x/x", ["[]", "u = 1 + 6*t"]),
+        ("u_t = x^2*u_xx", ["[]", "u = exp(2*t)"]),
+    ] {
+        assert_eq!(with(equation, conditions), [], "{equation}");
+    }
+}

@@ -3,6 +3,7 @@
 mod doubts;
 mod integrals;
 mod inverse;
+mod missed;
 mod modes;
 mod state;
 mod steady;

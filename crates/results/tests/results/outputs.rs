@@ -208,3 +208,18 @@ fn there_is_no_error_without_a_richer_model() {
     assert!((found.value - 0.5).abs() < 1e-6 && found.error.is_none(), "{found:?}");
     assert_covered(&outputs(&problem, &model, Some(&richer)), &[0.5], 1e-5);
 }
+
+#[test]
+fn a_narrow_window_or_a_small_island_of_a_field_is_found() {
+    let text = "
+coordinates: [x, y]
+domain: {box: {x: [0, 1], y: [0, 1]}}
+equations: [lap(u) = 4]
+boundary: [{condition: u = (x - 0.43)^2 + (y - 0.56)^2}]
+outputs:
+  island: {integral: 'if(u < 1e-4, 1, 0)'}
+  ring: {integral: 'if(u > 0.1 and u < 0.104, 1, 0)'}
+  crest: {max: 'exp(-((u - 0.1)/1e-3)^2)'}
+";
+    assert_covered(&outputs_of(text, 1e-6), &[1e-4 * PI, 4e-3 * PI, 1.0], 0.1);
+}
