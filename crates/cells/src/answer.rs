@@ -87,8 +87,21 @@ pub enum Doubt {
         /// The place.
         place: String,
     },
+    /// The solution is unstable, and there is another.
+    Unstable {
+        /// The field's name.
+        field: String,
+        /// The constant from which this solution was found.
+        own: f64,
+        /// One from which the other was.
+        other: f64,
+    },
+    /// The problem's guess has led to fields of zero.
+    OnlyZero,
     /// The wall has too few conditions at this place and time.
     MissingCondition(String),
+    /// A jump stands still at this place and time, though waves would run away from it on both sides.
+    StandingJump(String),
     /// Errors grow so fast that they swamp the solution from this time on.
     Sensitive(String),
     /// The shorter a disturbance is, the faster it grows.
@@ -141,10 +154,24 @@ impl fmt::Display for Doubt {
                 "the problem has many solutions, or is too sensitive to compute: {field} can change, most near {place}, \
                  with next to no change in any equation or condition; look for a missing condition or a resonance"
             ),
+            Self::Unstable { field, own, other } => write!(
+                formatter,
+                "the problem has several solutions, and this one is unstable: it would not last in time; \
+                 `guess: {{{field}: {other:.2e}}}` leads to another, and `guess: {{{field}: {own:.2e}}}` keeps this one"
+            ),
+            Self::OnlyZero => write!(
+                formatter,
+                "the `guess` has led to the solution zero; there may be no other, or it may need a closer guess"
+            ),
             Self::MissingCondition(place) => write!(
                 formatter,
                 "the problem has many solutions: something enters through the boundary near {place}, and no condition \
                  says what; add one there"
+            ),
+            Self::StandingJump(place) => write!(
+                formatter,
+                "the problem has many solutions: a jump stands still near {place}, but any diffusion would spread it \
+                 into a fan; add a little diffusion, or round the jump off"
             ),
             Self::Sensitive(time) => write!(
                 formatter,

@@ -1,16 +1,21 @@
-//! A first guess for a nonlinear problem: a constant for each field, taken from the problem's own conditions.
+//! A first guess for a nonlinear problem: the problem's `guess`, or else a constant that is taken from its conditions.
 
-use seamline_expr::Partial;
+use seamline_expr::{Partial, Program};
 use seamline_sampling::Cloud;
 use serde::{Deserialize, Serialize};
 
 use crate::budget::{Budget, Failure};
-use crate::misfits::space_order;
+use crate::misfits::{at_points, space_order};
 use crate::sites::{Kind, Site};
-use crate::space::{Loads, Space};
+use crate::space::{Loads, Space, fields_of};
+use crate::steady::orientation;
 
 /// The most sites that are asked for each field.
 const MOST_SITES: usize = 64;
+
+/// Stable constants are looked for at so many sizes in each power of ten, up to this power and down to its inverse.
+const SIZES_A_DECADE: i32 = 8;
+const DECADES: i32 = 18;
 
 /// Fields from which Newton's method can start.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -52,13 +57,81 @@ impl Start {
             .expect("some starts were tried")
     }
 
-    /// Another start, if there are that many: zero, and then half of these constants.
-    pub(crate) fn alternative(&self, number: usize) -> Option<Self> {
-        let factor = [0.0, 0.5].get(number).filter(|_| self.constants.iter().any(|&constant| constant != 0.0))?;
-        Some(Self { constants: self.constants.iter().map(|constant| factor * constant).collect(), ..*self })
+    /// Other starts, for when the path from this one has ended short of the problem: the stable constants, zero, and
+    /// half of these constants. If it `is_stuck` at its very start, as with `T^4` at zero, any zero is also raised.
+    pub(crate) fn alternatives(&self, space: &Space, is_stuck: bool) -> Vec<Self> {
+        if space.formulation.problem.has_guess() {
+            return Vec::new();
+        }
+        let mapped = |map: &dyn Fn(f64) -> f64| Vec::from_iter(self.constants.iter().map(|&constant| map(constant)));
+        let stable = self.stable_constants(space).into_iter().map(|constant| vec![constant]);
+        let lowered = [0.0, 0.5].map(|factor| mapped(&|constant| factor * constant));
+        let raised = [1.0, 1e3].map(|size| mapped(&|constant| if constant == 0.0 { size } else { constant }));
+        let all = stable.chain(lowered).chain(raised.into_iter().filter(|_| is_stuck));
+        all.filter(|constants| *constants != self.constants).map(|constants| Self { constants, ..*self }).collect()
+    }
+
+    /// The constants to which the sources of one equation of second order would return its field, on average. They are the
+    /// nearest above this start and the nearest below it, and the nearer of those comes first.
+    pub(crate) fn stable_constants(&self, space: &Space) -> Vec<f64> {
+        if !crate::steady::has_maximum_principle(space.formulation) {
+            return Vec::new();
+        }
+        let cells = (0..space.mesh.len()).step_by(space.mesh.len().div_ceil(MOST_SITES));
+        let drive = |constant: f64| {
+            let in_cell = |cell: usize| {
+                let site = &space.sites[cell];
+                let mut values = site.values_without_fields(&[]);
+                let value = site.misfits.inputs.iter().position(|input| input.partial == Partial::VALUE);
+                value.into_iter().for_each(|value| values.inputs[value].fill(constant));
+                let sources = site.misfits.residuals(&values).concat().into_iter().zip(orientation(site, &values));
+                space.shares[cell] * site.mean(&Vec::from_iter(sources.map(|(source, sign)| source * sign)), |x| x)
+            };
+            cells.clone().map(in_cell).sum::<f64>()
+        };
+        let most = DECADES * SIZES_A_DECADE;
+        // The half step keeps the sizes off round numbers, at which a source often vanishes.
+        let sizes = (-most..most).map(|step| 10f64.powf((f64::from(step) + 0.5) / f64::from(SIZES_A_DECADE)));
+        let tried = Vec::from_iter(sizes.clone().rev().map(|size| -size).chain(sizes).map(|own| (own, drive(own))));
+        let root = |pair: &[(f64, f64)]| {
+            let mut bracket = [pair[0].0, pair[1].0];
+            for _ in 0..12 {
+                let middle = bracket[0].midpoint(bracket[1]);
+                bracket[usize::from(drive(middle) < 0.0)] = middle;
+            }
+            // At a pole the sign changes too.
+            (drive(bracket[0]) <= pair[0].1).then_some(bracket[0])
+        };
+        let own = self.constants[0];
+        let is_restoring = |pair: &&[(f64, f64)]| pair[0].1 > 0.0 && pair[1].1 < 0.0;
+        let (below, above): (Vec<_>, Vec<_>) = tried.windows(2).filter(is_restoring).partition(|pair| pair[1].0 < own);
+        let nearest = [above.into_iter().find_map(root), below.into_iter().rev().find_map(root)];
+        let mut nearest = Vec::from_iter(nearest.into_iter().flatten());
+        nearest.sort_by(|one, other| (one - own).abs().total_cmp(&(other - own).abs()));
+        nearest
     }
 
     pub(crate) fn function(&self, space: &Space) -> Vec<f64> {
+        let is_guessed = space.formulation.problem.has_guess() && !space.is_linear();
+        if is_guessed { self.with_guess(space) } else { self.without_guess(space) }
+    }
+
+    /// The problem's guess, and this start for the fields that have none.
+    pub(crate) fn with_guess(&self, space: &Space) -> Vec<f64> {
+        let own = space.model(self.without_guess(space));
+        let own = fields_of(&own);
+        let subdomains = &space.formulation.problem.subdomains;
+        let compiled = |guess: &Option<_>| guess.as_ref().map(|formula| Program::new(std::slice::from_ref(formula)));
+        let programs = Vec::from_iter(subdomains.iter().map(|own| Vec::from_iter(own.guess.iter().map(compiled))));
+        space.project(&|subdomain, points: &Cloud| {
+            let column = |(own, guess): (Vec<f64>, &Option<Program>)| {
+                guess.as_ref().map_or(own, |guess| at_points(guess, points).concat())
+            };
+            own(subdomain, points).into_iter().zip(&programs[subdomain]).map(column).collect()
+        })
+    }
+
+    fn without_guess(&self, space: &Space) -> Vec<f64> {
         if !self.is_tilted {
             return space.constant(&self.constants);
         }

@@ -120,7 +120,8 @@ impl<'p> Solver<'p> {
 
     /// One whose first guesses are the fields of some model, and values for the unknown constants.
     ///
-    /// Of the several solutions of a nonlinear problem, it finds the one near those fields. A march needs no guess.
+    /// Of the several solutions of a nonlinear problem, it finds the one near those fields, unless the problem has a
+    /// guess of its own. A march needs no guess.
     pub fn starting(
         problem: &'p Problem,
         settings: Settings,
@@ -138,7 +139,7 @@ impl<'p> Solver<'p> {
                 .iter()
                 .enumerate()
                 .map(|(index, own)| unknowns.get(index).copied().unwrap_or(own.start));
-            let start = fields.and_then(|fields| {
+            let start = fields.filter(|_| !problem.has_guess()).and_then(|fields| {
                 let mesh = mesh::enriched(&mesh::enriched(&Steady::first_mesh(&context, settings.tolerance)));
                 let space = Space::new(
                     &context.formulation,

@@ -252,6 +252,11 @@ impl Problem {
         let repeats = self.periodic.contains(&self.coordinates.len());
         self.time.is_some() && self.unknowns.is_empty() && !(self.has_data() || has_instant || repeats)
     }
+
+    /// Whether some field has a first guess.
+    pub fn has_guess(&self) -> bool {
+        self.subdomains.iter().flat_map(|subdomain| &subdomain.guess).any(Option::is_some)
+    }
 }
 
 /// The first region that holds a point of space and time. Rounding may take the time slightly out of its span.

@@ -63,6 +63,8 @@ pub struct SubdomainParts {
     pub points: Vec<PointCondition>,
     /// The top-level `sampling`, with the subdomain's keys laid over it.
     pub sampling: SamplingSettings,
+    /// The first guess for a nonlinear problem, by field.
+    pub guess: Vec<Option<Expr>>,
     /// The exact solution, by field.
     pub exact: Vec<Option<Expr>>,
 }

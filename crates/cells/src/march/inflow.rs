@@ -3,7 +3,7 @@
 //! Without one the solution is not unique. But polynomials carry the inside on to the outside, and so they pick one
 //! smooth solution, on which both spaces agree. So the conditions are counted, against the equations frozen at the wall.
 
-use seamline_geometry::Surface;
+use seamline_geometry::{Point, Surface};
 use seamline_nets::Cells;
 use seamline_sampling::Cloud;
 
@@ -57,7 +57,7 @@ fn open_points(formulation: &Formulation, part: &Part) -> Option<(Cloud, Vec<usi
     let mut open = Cloud::default();
     let mut counts = Vec::new();
     for wall in &part.walls {
-        let points = points_on(formulation, wall);
+        let points = at_all_times(formulation, &points_on(formulation.dimension, wall));
         let rules = part.rules_at(wall, &points);
         // The axis of a body of revolution is no wall.
         let tolerance = formulation.geometry.tolerance();
@@ -76,12 +76,16 @@ fn open_points(formulation: &Formulation, part: &Part) -> Option<(Cloud, Vec<usi
     (!kept.is_empty()).then(|| (open.select(&kept), kept.iter().map(|&point| counts[point]).collect()))
 }
 
-fn points_on(formulation: &Formulation, wall: &Surface) -> Cloud {
-    let dimension = formulation.dimension;
+/// Some positions on a surface, each with its normal.
+pub(super) fn points_on(dimension: usize, surface: &Surface) -> Vec<(Point, Point)> {
     let along = |is_used: bool| gauss_points([0.0, 1.0], if is_used { POINTS } else { 1 });
     let fractions =
         along(dimension > 1).into_iter().flat_map(|a| along(dimension > 2).into_iter().map(move |b| [a, b]));
-    let places = Vec::from_iter(fractions.filter_map(|fractions| wall.at(fractions)));
+    fractions.filter_map(|fractions| surface.at(fractions)).collect()
+}
+
+fn at_all_times(formulation: &Formulation, places: &[(Point, Point)]) -> Cloud {
+    let dimension = formulation.dimension;
     let each_time = || places.iter().flat_map(|place| [place; TIMES]);
     let mut points = Cloud::from_points(dimension, each_time().map(|place| place.0));
     points.normals = Cloud::from_points(dimension, each_time().map(|place| place.1)).coordinates;

@@ -4,6 +4,7 @@
 //! past. So their difference holds the errors of all earlier slabs, with whatever growth the problem gives them. If it is
 //! too large at the end, the pass is repeated with a tighter tolerance for each slab.
 
+mod fans;
 mod frozen;
 mod growth;
 mod inflow;
@@ -25,6 +26,10 @@ use crate::solver::{Context, Stop};
 /// The error that the first pass aims at. It is cheap, and shows what a tighter one will cost.
 const FIRST_GOAL: f64 = 1e-3;
 
+/// Passes have stalled when their tolerance has fallen by this factor without a gain. A slab across a jump errs by chance,
+/// so less shows nothing.
+const STALL_FACTOR: f64 = 10.0;
+
 /// The tolerance of a slab below which rounding errors take over.
 const TIGHTEST: f64 = 1e-13;
 
@@ -33,11 +38,14 @@ const TIGHTEST: f64 = 1e-13;
 pub(crate) struct March {
     pass: Pass,
     pub(crate) best: Option<Answer>,
+    /// The tolerance of the last pass that lowered the error.
+    #[serde(default)]
+    last_gain_at: Option<f64>,
 }
 
 impl March {
     pub(crate) fn new(context: &Context, tolerance: f64) -> Self {
-        Self { pass: Pass::new(context, tolerance.max(FIRST_GOAL) / 2.0), best: None }
+        Self { pass: Pass::new(context, tolerance.max(FIRST_GOAL) / 2.0), best: None, last_gain_at: None }
     }
 
     /// The share of the time that the pass in hand has covered.
@@ -69,12 +77,21 @@ impl March {
         }
         let mut answer = self.pass.answer(formulation);
         if obstacle.is_none() && answer.estimate.doubts.is_empty() {
-            answer.estimate.doubts.extend(inflow::missing_condition(formulation, &answer));
+            let missing = inflow::missing_condition(formulation, &answer);
+            answer
+                .estimate
+                .doubts
+                .extend(missing.or_else(|| fans::standing_jump(formulation, &context.stops, &answer)));
         }
         answer.estimate.doubts.extend(obstacle);
         let error = answer.estimate.errors.as_deref().map_or(1.0, |errors| largest(errors.iter().copied()));
         let last_error = self.best.as_ref().map_or(f64::INFINITY, |best| best.estimate.worst());
-        let has_stalled = !answer.estimate.doubts.is_empty() || (last_error < TRUSTED && error > last_error / 1.5);
+        let has_gained = last_error >= TRUSTED || error <= last_error / 1.5;
+        if has_gained {
+            self.last_gain_at = Some(self.pass.tolerance);
+        }
+        let is_far_tighter = self.last_gain_at.is_none_or(|earlier| STALL_FACTOR * self.pass.tolerance <= earlier);
+        let has_stalled = !answer.estimate.doubts.is_empty() || (!has_gained && is_far_tighter);
         // The work grows with a root of the accuracy, and the faster the more axes there are.
         let exponent = 0.15 + 0.125 * formulation.dimension as f64;
         let affordable = (work_left(error.min(last_error)) / (1.3 * self.pass.work)).max(0.0).powf(1.0 / exponent);

@@ -106,7 +106,7 @@ pub(super) fn of_site(site: &Site, values: &Values, budget: &Budget) -> Result<A
 
 /// The points of a cut cell lie in no rows. This is a site on its whole box, if they may miss something.
 pub(super) fn over_box<'f>(space: &Space, site: &Site<'f>, values: &Values) -> Option<Site<'f>> {
-    let is_cut = site.rule.grid.is_none() && site.rule.points.normals.is_empty() && site.background.is_empty();
+    let is_cut = site.is_in_cut_cell() && site.background.is_empty();
     let operands = is_cut.then(|| site.misfits.operands(values))?;
     site.misfits.watches.iter().zip(&operands).find(|(watch, values)| watch.may_reach(values))?;
     let Side { index, cell } = &site.sides[0];

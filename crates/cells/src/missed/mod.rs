@@ -79,10 +79,12 @@ impl Space<'_> {
         totals: Option<&Totals>,
         budget: &Budget,
     ) -> Result<Amendment, Failure> {
-        if !matches!(site.kind, Kind::Equation | Kind::Initial | Kind::Wall | Kind::Point) {
+        let is_stated = matches!(site.kind, Kind::Equation | Kind::Initial | Kind::Wall | Kind::Point);
+        let is_interface = site.sides.iter().any(|side| side.cell.subdomain != site.sides[0].cell.subdomain);
+        if !is_stated && !is_interface {
             return Ok(Amendment::default());
         }
-        let patch = Patch::beside_a_pole(self, site);
+        let patch = is_stated.then(|| Patch::beside_a_pole(self, site)).flatten();
         if patch.is_none() && site.misfits.watches.is_empty() {
             return Ok(Amendment::default());
         }

@@ -46,7 +46,7 @@ impl<'a> Patch<'a> {
         let divisors = Some(&site.misfits.divisors).filter(|divisors| !divisors.is_empty())?;
         let cell = &site.sides[0].cell;
         let mut whole = site.rule.grid.as_ref().map_or(&cell.space, |grid| &grid.bounds).clone();
-        if site.rule.grid.is_none() && !site.rule.points.normals.is_empty() {
+        if site.rule.grid.is_none() && !site.is_in_cut_cell() {
             let axis = site.normal_axis()?;
             whole[axis] = [site.rule.points.coordinates[axis][0]; 2];
         }
@@ -110,9 +110,8 @@ impl<'a> Patch<'a> {
     fn is_in_subdomain(&self, part: &[[f64; 2]]) -> bool {
         let formulation = self.space.formulation;
         let region = &formulation.parts[&self.site.sides[0].cell.subdomain].region;
-        let is_cut = self.site.rule.grid.is_none() && self.site.rule.points.normals.is_empty();
         let near = to_bounds(&part[..formulation.dimension]).grown(8.0 * formulation.geometry.tolerance());
-        !is_cut || region.clip(&near).is_some()
+        !self.site.is_in_cut_cell() || region.clip(&near).is_some()
     }
 
     /// The integral over a part of the box of each misfit times the weight, and that of the weight.

@@ -132,6 +132,11 @@ impl<'f> Site<'f> {
         self.rule.points.normals.iter().position(|column| column.iter().all(|component| component.abs() > 1.0 - 1e-12))
     }
 
+    /// Whether its points fill a cell that the subdomain's boundary cuts.
+    pub(crate) fn is_in_cut_cell(&self) -> bool {
+        self.rule.grid.is_none() && self.rule.points.normals.is_empty()
+    }
+
     /// All its points, with their times if the problem has time.
     pub(crate) fn points(&self) -> Cloud {
         at_times(&self.rule, self.sides[0].cell.time.map(|_| &self.times[..]))

@@ -7,6 +7,7 @@
 use seamline_nets::Cells;
 use serde::{Deserialize, Serialize};
 
+use super::branch::is_beyond_a_pole;
 use crate::answer::Doubt;
 use crate::budget::{Budget, Failure};
 use crate::guess::Start;
@@ -41,6 +42,9 @@ pub(crate) struct Continuation {
     first_end: Option<Box<(Doubt, Option<Cells>, Start)>>,
     /// Where the path starts. It has no constants until it has been chosen.
     start: Start,
+    /// The start of another path, if this one only looks for a second solution.
+    #[serde(default)]
+    origin: Option<Start>,
 }
 
 /// One try to solve at some share of the path.
@@ -66,7 +70,18 @@ impl Continuation {
             paths: 0,
             first_end: None,
             start: Start::default(),
+            origin: None,
         }
+    }
+
+    /// One path and no other. It keeps to the same side of any pole as the path from `origin`.
+    pub(crate) fn only_from(start: Start, origin: Start) -> Self {
+        Self { start, origin: Some(origin), ..Self::new(None) }
+    }
+
+    /// The start of the first path.
+    pub(crate) fn first_start(&self) -> &Start {
+        self.origin.as_ref().or(self.first_end.as_ref().map(|end| &end.2)).unwrap_or(&self.start)
     }
 
     fn share(&self) -> f64 {
@@ -110,12 +125,18 @@ impl Continuation {
         };
         let mut attempt = Attempt { share: self.share(), loads, root: None, fault: None };
         match newton.solve(space, guess, &attempt.loads) {
+            Ok(root) if self.has_leapt(&root, unknowns) => {}
             Ok(root) => attempt.root = Some(root),
             Err(Failure::Diverged) if !space.is_linear() => {}
             Err(Failure::NotFinite(what)) if !space.is_linear() => attempt.fault = Some(what),
             Err(failure) => return Err(failure),
         }
         Ok(attempt)
+    }
+
+    fn has_leapt(&self, root: &Root, unknowns: &[f64]) -> bool {
+        let space = root.linearised.space;
+        !space.is_linear() && is_beyond_a_pole(space, &self.first_start().function(space), &root.function, unknowns)
     }
 
     pub(crate) fn start(&self) -> &Start {
@@ -151,7 +172,7 @@ impl Continuation {
     }
 
     /// Takes in a failure at a share. Gives the doubt if there is no way on.
-    pub(crate) fn retreat(&mut self, share: f64, fault: Option<String>) -> Option<Doubt> {
+    pub(crate) fn retreat(&mut self, space: &Space, share: f64, fault: Option<String>) -> Option<Doubt> {
         let reached = self.reached;
         self.stride = (share - reached) / 3.0;
         if share == reached && self.restarts < MOST_RESTARTS {
@@ -161,7 +182,7 @@ impl Continuation {
             self.stride = 0.5;
         } else if self.stride < SHORTEST_STRIDE * reached.max(SHORTEST_STRIDE) {
             if self.is_careful || reached == 0.0 || share == reached {
-                return self.try_another_path(fault.map_or(Doubt::NoRoot(reached), Doubt::NotFinite));
+                return self.try_another_path(space, fault.map_or(Doubt::NoRoot(reached), Doubt::NotFinite));
             }
             self.is_careful = true;
             self.stride = 0.0;
@@ -171,11 +192,13 @@ impl Continuation {
 
     /// Starts again from other constants, since one path may turn back where another does not.
     /// When none are left, gives the doubt at the end of the first path, and goes back there.
-    fn try_another_path(&mut self, doubt: Doubt) -> Option<Doubt> {
+    fn try_another_path(&mut self, space: &Space, doubt: Doubt) -> Option<Doubt> {
         let first_end =
             self.first_end.take().unwrap_or_else(|| (doubt, self.furthest.take(), self.start.clone()).into());
         let (doubt, furthest, first_start) = *first_end.clone();
-        let Some(start) = first_start.alternative(self.paths) else {
+        let others =
+            if self.origin.is_some() { Vec::new() } else { first_start.alternatives(space, furthest.is_none()) };
+        let Some(start) = others.into_iter().nth(self.paths) else {
             (self.furthest, self.start) = (furthest, first_start);
             return Some(doubt);
         };

@@ -2,11 +2,13 @@
 //!
 //! Each level solves on a mesh, measures the error in a richer space, and refines the cells that cause it.
 
+mod branch;
 mod continuation;
 pub(crate) mod fit;
 mod level;
 mod readings;
 
+pub(crate) use branch::{has_maximum_principle, orientation};
 use continuation::Continuation;
 pub(crate) use level::unseen_rule;
 use level::{Known, Level};
@@ -44,6 +46,11 @@ pub(crate) struct Steady {
     history: Vec<[f64; 2]>,
     /// How many levels in a row have kept the mesh.
     repeats: usize,
+    /// Whether it has been asked if there is a better solution than this one, and the doubt if there is.
+    #[serde(default)]
+    is_branch_checked: bool,
+    #[serde(default)]
+    rival: Option<Doubt>,
     pub(crate) best: Option<Answer>,
 }
 
@@ -55,6 +62,8 @@ impl Steady {
             known: Known::new(&context.formulation, unknowns),
             history: Vec::new(),
             repeats: 0,
+            is_branch_checked: context.formulation.problem.has_guess() || !has_maximum_principle(&context.formulation),
+            rival: None,
             best: None,
         }
     }
@@ -99,12 +108,25 @@ impl Steady {
         };
         let attempt = self.continuation.attempt(&newton, &space, &known.unknowns)?;
         let Some(root) = attempt.root else {
-            let doubt = self.continuation.retreat(attempt.share, attempt.fault);
+            let doubt = self.continuation.retreat(&space, attempt.share, attempt.fault);
             return Ok(doubt.map(|doubt| self.give_up(&space, doubt)));
         };
         let is_whole = attempt.share == 1.0;
         let loads_in = |space: &Space, unknowns: &[f64]| self.continuation.loads(space, unknowns, budget);
-        let level = Level::measure(&known, &newton, root, attempt.loads, &loads_in, is_whole)?;
+        let is_branch_open = is_whole && !self.is_branch_checked && !space.is_linear();
+        let is_unstable = is_branch_open && !branch::is_stable(&root, budget)?;
+        let mut level = Level::measure(&known, &newton, root, attempt.loads, &loads_in, is_whole)?;
+        if is_branch_open && level.answer.estimate.worst() <= tolerance.max(TRUSTED) {
+            if is_unstable {
+                self.rival = branch::rival(context, &space, self.continuation.first_start(), &level.answer, budget)?;
+            }
+            self.is_branch_checked = true;
+        }
+        level
+            .answer
+            .estimate
+            .doubts
+            .extend(self.rival.clone().or_else(|| branch::vanished(&space, &level.answer.model)));
         match space.is_linear() {
             true => self.continuation.start_from(&space.spreads(&level.answer.model.coefficients)),
             false => self.continuation.advance(attempt.share, &level.answer.richer, level.balanced_error),

@@ -75,11 +75,17 @@ impl File<'_> {
         if let Some(list) = self.equations(section) {
             self.check_equations(list, &subdomain.equations, points);
         }
+        self.check_by_field(self.root.get("guess"), &subdomain.guess, points);
+        self.check_by_field(self.exact(), &subdomain.exact, points);
+    }
+
+    /// Checks the formulas that have been read from a map of fields.
+    fn check_by_field(&self, map: Option<&Node>, formulas: &[Option<Expr>], points: &Cloud) {
         for field in self.declared.fields() {
             for index in field.components.clone() {
-                let node = self.exact().and_then(|map| map.get(&field.name).or(map.get(&self.fields[index])));
-                if let Some((node, exact)) = node.zip(subdomain.exact[index].as_ref()) {
-                    self.check_finite(node, exact, points);
+                let node = map.and_then(|map| map.get(&field.name).or(map.get(&self.fields[index])));
+                if let Some((node, formula)) = node.zip(formulas[index].as_ref()) {
+                    self.check_finite(node, formula, points);
                 }
             }
         }

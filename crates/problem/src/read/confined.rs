@@ -164,5 +164,8 @@ pub(super) fn add_placeholders(subdomain: &mut Subdomain) {
     let absent = Vec::from_iter((0..subdomain.lives.len()).filter(|&field| !subdomain.lives[field]));
     let placeholder = |field| Equation { item: usize::MAX, ..Equation::new(Expr::field(field), 0.0.into()) };
     subdomain.parts.equations.extend(absent.iter().copied().map(placeholder));
-    absent.into_iter().for_each(|field| subdomain.parts.exact[field] = None);
+    for field in absent {
+        subdomain.parts.guess[field] = None;
+        subdomain.parts.exact[field] = None;
+    }
 }

@@ -20,7 +20,7 @@ use crate::subdomain::Subdomain;
 use crate::yaml::{Node, Place};
 
 /// The keys of a file that need at most three coordinates.
-const UNSUPPORTED: [&str; 13] = [
+const UNSUPPORTED: [&str; 14] = [
     "ranges",
     "subdomains",
     "split",
@@ -28,6 +28,7 @@ const UNSUPPORTED: [&str; 13] = [
     "functions",
     "unknowns",
     "eigenvalue",
+    "guess",
     "points",
     "constraints",
     "data",

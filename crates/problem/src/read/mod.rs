@@ -22,6 +22,7 @@ mod fields;
 mod files;
 mod formulas;
 mod functions;
+mod guess;
 mod initial;
 mod integrals;
 mod interfaces;
@@ -270,6 +271,7 @@ impl<'a> File<'a> {
         self.check_orders(problem);
         self.check_slabs(problem);
         self.check_initial(problem);
+        self.check_guess(problem);
         if !self.is_saved {
             self.check_jumps(problem);
             self.check_interfaces(problem, layout);
@@ -340,6 +342,7 @@ impl Reader<'_> {
             self.report.list(node, "rules", 0..=limits::RULES, |rule| self.rule(rule, items.next(), layout))
         });
         let initial = file.root.get("initial").map_or(Some(Vec::new()), |node| self.living_conditions(node));
+        let guess = self.guess();
         let exact = self.exact();
         let net = SubdomainNet { module: None, settings: self.net(file.layers(section, "net")) };
         let sampling = self.sampling(file.layers(section, "sampling"));
@@ -359,6 +362,7 @@ impl Reader<'_> {
             data: Vec::new(),
             points: Vec::new(),
             sampling,
+            guess: guess?,
             exact: exact?,
         };
         Some(Subdomain { net, parts })

@@ -91,6 +91,8 @@ record! {
         pub periodic: Vec<String>,
         /// Equations that hold at the first time.
         pub initial: Vec<Condition>,
+        /// By field, a formula near the wanted solution of a nonlinear problem: `{u: sin(pi*x)}`.
+        pub guess: IndexMap<String, Formula>,
         /// Conditions at single points.
         pub points: Vec<PointCondition>,
         /// Equations between integrals: `[integral(p) = 1]`.

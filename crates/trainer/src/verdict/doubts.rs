@@ -39,12 +39,13 @@ pub(crate) fn of_statement(problem: &Problem) -> Result<Verdict, Error> {
     let doubts = problem.missing_conditions();
     let notes = problem.warnings.iter().filter(|warning| !doubts.contains(warning)).cloned().collect();
     let mut verdict = Verdict { doubts, notes, checks: Vec::new() };
-    // Modes are the solutions other than zero, and a constraint rules zero out.
-    if problem.eigenvalue.is_none() && problem.constraints.is_empty() && is_solved_by_zero(problem)? {
+    // Modes are the solutions other than zero, and a constraint rules zero out. The cells see if a guess leads there.
+    let may_be_zero = problem.eigenvalue.is_none() && problem.constraints.is_empty() && !problem.has_guess();
+    if may_be_zero && is_solved_by_zero(problem)? {
         let zero = Vec::from_iter(problem.fields.iter().map(|name| format!("{name} = 0"))).join(", ");
         verdict.doubts.push(format!(
             "{zero} satisfies every condition and equation, so any other solution is not unique; \
-             to find one, give its value at a point with `points`"
+             to find one, give its value at a point with `points`, or a `guess` if the problem is steady and nonlinear"
         ));
     }
     Ok(verdict)
