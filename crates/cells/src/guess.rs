@@ -8,7 +8,7 @@ use crate::budget::{Budget, Failure};
 use crate::misfits::{at_points, space_order};
 use crate::sites::{Kind, Site};
 use crate::space::{Loads, Space, fields_of};
-use crate::steady::orientation;
+use crate::steady::drives;
 
 /// The most sites that are asked for each field.
 const MOST_SITES: usize = 64;
@@ -82,10 +82,9 @@ impl Start {
             let in_cell = |cell: usize| {
                 let site = &space.sites[cell];
                 let mut values = site.values_without_fields(&[]);
-                let value = site.misfits.inputs.iter().position(|input| input.partial == Partial::VALUE);
-                value.into_iter().for_each(|value| values.inputs[value].fill(constant));
-                let sources = site.misfits.residuals(&values).concat().into_iter().zip(orientation(site, &values));
-                space.shares[cell] * site.mean(&Vec::from_iter(sources.map(|(source, sign)| source * sign)), |x| x)
+                site.hold(&mut values, 0, constant);
+                let rates = Vec::from_iter(drives(site, &values, 0).iter().map(|drive| drive.rate()));
+                space.shares[cell] * site.mean(&rates, |rate| rate)
             };
             cells.clone().map(in_cell).sum::<f64>()
         };

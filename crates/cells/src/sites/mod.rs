@@ -172,6 +172,18 @@ impl<'f> Site<'f> {
         Values { points: self.len(), inputs, integrals: Vec::new(), data: &self.data, unknowns }
     }
 
+    /// The values of a field at the points, given the coefficients of the first side's cell.
+    pub(crate) fn field(&self, coefficients: &[f64], field: usize) -> Vec<f64> {
+        let size = self.sides[0].cell.size();
+        Evaluator::new(self, &self.sides[0]).field(&coefficients[field * size..][..size], Partial::VALUE)
+    }
+
+    /// Makes one field a constant in some values.
+    pub(crate) fn hold(&self, values: &mut Values, field: usize, constant: f64) {
+        let own = self.misfits.inputs.iter().zip(&mut values.inputs).filter(|(input, _)| input.index == field);
+        own.for_each(|(input, column)| column.fill(if input.partial == Partial::VALUE { constant } else { 0.0 }));
+    }
+
     /// Values for misfits whose slopes do not depend on the fields.
     pub(crate) fn values_without_fields<'a>(&'a self, unknowns: &'a [f64]) -> Values<'a> {
         Values {

@@ -7,7 +7,6 @@
 use seamline_nets::Cells;
 use serde::{Deserialize, Serialize};
 
-use super::branch::is_beyond_a_pole;
 use crate::answer::Doubt;
 use crate::budget::{Budget, Failure};
 use crate::guess::Start;
@@ -119,13 +118,8 @@ impl Continuation {
             }
             other => other?,
         };
-        let guess = match self.furthest.as_ref().filter(|_| !space.is_linear()) {
-            Some(furthest) => space.project(&fields_of(furthest)),
-            None => self.start.function(space),
-        };
         let mut attempt = Attempt { share: self.share(), loads, root: None, fault: None };
-        match newton.solve(space, guess, &attempt.loads) {
-            Ok(root) if self.has_leapt(&root, unknowns) => {}
+        match newton.solve(space, self.guess(space), &attempt.loads) {
             Ok(root) => attempt.root = Some(root),
             Err(Failure::Diverged) if !space.is_linear() => {}
             Err(Failure::NotFinite(what)) if !space.is_linear() => attempt.fault = Some(what),
@@ -134,9 +128,12 @@ impl Continuation {
         Ok(attempt)
     }
 
-    fn has_leapt(&self, root: &Root, unknowns: &[f64]) -> bool {
-        let space = root.linearised.space;
-        !space.is_linear() && is_beyond_a_pole(space, &self.first_start().function(space), &root.function, unknowns)
+    /// Where Newton's method starts.
+    pub(crate) fn guess(&self, space: &Space) -> Vec<f64> {
+        match self.furthest.as_ref().filter(|_| !space.is_linear()) {
+            Some(furthest) => space.project(&fields_of(furthest)),
+            None => self.start.function(space),
+        }
     }
 
     pub(crate) fn start(&self) -> &Start {
@@ -177,9 +174,7 @@ impl Continuation {
         self.stride = (share - reached) / 3.0;
         if share == reached && self.restarts < MOST_RESTARTS {
             self.restarts += 1;
-            self.furthest = None;
-            self.reached = 0.0;
-            self.stride = 0.5;
+            self.start_again();
         } else if self.stride < SHORTEST_STRIDE * reached.max(SHORTEST_STRIDE) {
             if self.is_careful || reached == 0.0 || share == reached {
                 return self.try_another_path(space, fault.map_or(Doubt::NoRoot(reached), Doubt::NotFinite));
@@ -188,6 +183,11 @@ impl Continuation {
             self.stride = 0.0;
         }
         None
+    }
+
+    /// Forgets the way so far.
+    pub(crate) fn start_again(&mut self) {
+        (self.furthest, self.reached, self.stride) = (None, 0.0, 0.5);
     }
 
     /// Starts again from other constants, since one path may turn back where another does not.

@@ -8,7 +8,8 @@ pub(crate) mod fit;
 mod level;
 mod readings;
 
-pub(crate) use branch::{has_maximum_principle, orientation};
+use branch::{Branch, Signs};
+pub(crate) use branch::{drives, has_maximum_principle};
 use continuation::Continuation;
 pub(crate) use level::unseen_rule;
 use level::{Known, Level};
@@ -46,11 +47,8 @@ pub(crate) struct Steady {
     history: Vec<[f64; 2]>,
     /// How many levels in a row have kept the mesh.
     repeats: usize,
-    /// Whether it has been asked if there is a better solution than this one, and the doubt if there is.
     #[serde(default)]
-    is_branch_checked: bool,
-    #[serde(default)]
-    rival: Option<Doubt>,
+    branch: Branch,
     pub(crate) best: Option<Answer>,
 }
 
@@ -62,8 +60,7 @@ impl Steady {
             known: Known::new(&context.formulation, unknowns),
             history: Vec::new(),
             repeats: 0,
-            is_branch_checked: context.formulation.problem.has_guess() || !has_maximum_principle(&context.formulation),
-            rival: None,
+            branch: Branch::default(),
             best: None,
         }
     }
@@ -94,6 +91,7 @@ impl Steady {
         let mut space = Space::new(&context.formulation, self.mesh.clone(), budget)?;
         let mut known = self.known.clone();
         self.continuation.choose_start(&space, &known.unknowns, budget)?;
+        self.branch.set_out(&space, &self.continuation);
         known.choose_penalties(&space, self.continuation.start());
         space.penalise_roughness(&known.penalties);
         let last_error = self.history.last().map_or(1.0, |[_, error]| *error);
@@ -107,26 +105,24 @@ impl Steady {
             enrichment: 0,
         };
         let attempt = self.continuation.attempt(&newton, &space, &known.unknowns)?;
-        let Some(root) = attempt.root else {
+        let start = self.continuation.first_start().clone();
+        let Some(root) = attempt.root.filter(|root| self.branch.admits(root, &start, &known.unknowns)) else {
             let doubt = self.continuation.retreat(&space, attempt.share, attempt.fault);
             return Ok(doubt.map(|doubt| self.give_up(&space, doubt)));
         };
         let is_whole = attempt.share == 1.0;
         let loads_in = |space: &Space, unknowns: &[f64]| self.continuation.loads(space, unknowns, budget);
-        let is_branch_open = is_whole && !self.is_branch_checked && !space.is_linear();
-        let is_unstable = is_branch_open && !branch::is_stable(&root, budget)?;
+        let signs = if is_whole { self.branch.examine(&root, budget)? } else { Signs::default() };
         let mut level = Level::measure(&known, &newton, root, attempt.loads, &loads_in, is_whole)?;
-        if is_branch_open && level.answer.estimate.worst() <= tolerance.max(TRUSTED) {
-            if is_unstable {
-                self.rival = branch::rival(context, &space, self.continuation.first_start(), &level.answer, budget)?;
-            }
-            self.is_branch_checked = true;
+        if self.branch.rejects(&signs, &level.answer) {
+            self.continuation.start_again();
+            (self.best, self.history) = (None, Vec::new());
+            return Ok(None);
         }
-        level
-            .answer
-            .estimate
-            .doubts
-            .extend(self.rival.clone().or_else(|| branch::vanished(&space, &level.answer.model)));
+        if is_whole && level.answer.estimate.worst() <= tolerance.max(TRUSTED) {
+            self.branch.decide(context, (&space, &start), (&signs, &level.answer), budget)?;
+        }
+        level.answer.estimate.doubts.extend(self.branch.doubt(&space, &level.answer.model));
         match space.is_linear() {
             true => self.continuation.start_from(&space.spreads(&level.answer.model.coefficients)),
             false => self.continuation.advance(attempt.share, &level.answer.richer, level.balanced_error),

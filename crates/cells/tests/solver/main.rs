@@ -1,5 +1,6 @@
 //! The cells against known answers. Every test also holds the estimate against the true error.
 
+mod branches;
 mod doubts;
 mod integrals;
 mod inverse;

@@ -20,7 +20,7 @@ const APPROACH: [f64; 2] = [1e-8, 1e-11];
 /// Whether some misfit becomes infinite, at some point, on the straight way from `start` to `root`.
 ///
 /// A divisor that has both signs at the start is meant to pass through zero, as at a sonic point. Then nothing counts.
-pub(crate) fn is_beyond_a_pole(space: &Space, start: &[f64], root: &[f64], unknowns: &[f64]) -> bool {
+pub(super) fn is_beyond_a_pole(space: &Space, start: &[f64], root: &[f64], unknowns: &[f64]) -> bool {
     let totals = [start, root].map(|function| space.totals(function, unknowns));
     let at_site = |site: &Site| {
         let watches = &site.misfits.watches;
