@@ -14,6 +14,7 @@ mod slab;
 mod totals;
 
 use pass::Pass;
+use seamline_expr::Onset;
 use serde::{Deserialize, Serialize};
 
 use crate::TRUSTED;
@@ -21,7 +22,9 @@ use crate::answer::{Answer, Doubt};
 use crate::budget::{Budget, Failure};
 use crate::dense::largest;
 use crate::formulation::Formulation;
+use crate::judge::Distance;
 use crate::solver::{Context, Stop};
+use crate::space::fields_of;
 
 /// The error that the first pass aims at. It is cheap, and shows what a tighter one will cost.
 const FIRST_GOAL: f64 = 1e-3;
@@ -29,6 +32,9 @@ const FIRST_GOAL: f64 = 1e-3;
 /// Passes have stalled when their tolerance has fallen by this factor without a gain. A slab across a jump errs by chance,
 /// so less shows nothing.
 const STALL_FACTOR: f64 = 10.0;
+
+/// Two passes disagree if their distance is this many times the sum of their errors.
+const DISAGREEMENT: f64 = 3.0;
 
 /// The tolerance of a slab below which rounding errors take over.
 const TIGHTEST: f64 = 1e-13;
@@ -78,12 +84,13 @@ impl March {
         let mut answer = self.pass.answer(formulation);
         if obstacle.is_none() && answer.estimate.doubts.is_empty() {
             let missing = inflow::missing_condition(formulation, &answer);
-            answer
-                .estimate
-                .doubts
-                .extend(missing.or_else(|| fans::standing_jump(formulation, &context.stops, &answer)));
+            let doubt = missing.or_else(|| fans::standing_jump(formulation, &context.stops, &answer));
+            answer.estimate.doubts.extend(doubt);
         }
         answer.estimate.doubts.extend(obstacle);
+        if let Some(best) = self.best.as_mut().filter(|_| has_switches(formulation)) {
+            hold_together(formulation, [best, &mut answer]);
+        }
         let error = answer.estimate.errors.as_deref().map_or(1.0, |errors| largest(errors.iter().copied()));
         let last_error = self.best.as_ref().map_or(f64::INFINITY, |best| best.estimate.worst());
         let has_gained = last_error >= TRUSTED || error <= last_error / 1.5;
@@ -135,4 +142,22 @@ fn span(formulation: &Formulation) -> [f64; 2] {
 /// A time with its name, such as `t = 0.5`.
 fn when(formulation: &Formulation, time: f64) -> String {
     seamline_problem::describe(&formulation.problem.variables()[formulation.dimension..], &[time])
+}
+
+/// Whether some equation jumps or kinks as a function of the fields.
+fn has_switches(formulation: &Formulation) -> bool {
+    formulation.parts.values().flat_map(|part| &part.equations.watches).any(|watch| watch.onset == Onset::Switch)
+}
+
+/// Raises the errors of two passes to their distance, where they disagree.
+///
+/// Across a jump, the two solutions of one pass may err alike by chance. It is not known in which pass they did.
+fn hold_together(formulation: &Formulation, [earlier, later]: [&mut Answer; 2]) {
+    let distances = Distance::from_answer(formulation, &fields_of(&earlier.model), later).by_field;
+    let (Some(earlier), Some(later)) = (&mut earlier.estimate.errors, &mut later.estimate.errors) else { return };
+    for ((earlier, later), distance) in earlier.iter_mut().zip(later).zip(distances) {
+        if distance > DISAGREEMENT * (*earlier + *later) {
+            (*earlier, *later) = (distance, distance);
+        }
+    }
 }
