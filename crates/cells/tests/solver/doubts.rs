@@ -109,15 +109,15 @@ boundary: [{{where: x == 0, condition: {left}}}, {{condition: {right}}}]"
 #[test]
 fn a_queue_must_not_stand_at_a_green_light() {
     // Traffic of a density u. A full road and an empty one have the same flux.
-    let with = |[behind, ahead]: [u8; 2]| {
+    let with = |[behind, ahead]: [u8; 2], condition: &str| {
         doubts(&format!(
             "{ROD}time: [0, 0.2]\nequations: ['u_t + diff(u*(1 - u), x) = 0']
 initial: ['u = if(x < 0.5, {behind}, {ahead})']
-boundary: [{{condition: 'u = if(x < 0.5, {behind}, {ahead})'}}]"
+boundary: [{{condition: {condition}}}]"
         ))
     };
-    let found = with([1, 0]);
+    let found = with([1, 0], "[]");
     assert!(matches!(found[..], [Doubt::StandingJump(_)]), "{found:?}");
     // The back of a queue is a shock, which does stand still.
-    assert_eq!(with([0, 1]), []);
+    assert_eq!(with([0, 1], "u = x"), []);
 }
