@@ -11,6 +11,7 @@ use seamline_sampling::Cloud;
 use crate::linear::RowWeights;
 use crate::misfits::{Misfits, at_points, space_order};
 use crate::observations::{self, Observations};
+use crate::sites::to_intervals;
 use crate::unknown_fields;
 
 /// Everything about a problem that does not depend on the cells.
@@ -245,7 +246,8 @@ fn named(equations: &[Equation], name: impl Fn(usize) -> String) -> Vec<(String,
 }
 
 fn compile(problem: &Problem, formulas: Vec<(String, Expr)>) -> Misfits {
-    Misfits::new(formulas, problem.coordinates.len(), problem.unknowns.len())
+    let domain = Vec::from_iter(to_intervals(&problem.geometry.bounds()).into_iter().chain(problem.span()));
+    Misfits::new(formulas, &domain, problem.coordinates.len(), problem.unknowns.len())
 }
 
 fn interface_misfits(problem: &Problem, between: [usize; 2], contact: Contact) -> Misfits {

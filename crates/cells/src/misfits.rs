@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use seamline_expr::{Divisors, Expr, Field, Partial, Program, Var, Watch, find_watches};
+use seamline_expr::{Divisors, Expr, Field, Partial, Peaks, Program, Var, Watch, find_watches};
 use seamline_sampling::Cloud;
 
 /// The work of one operation of a formula at one point.
@@ -48,6 +48,8 @@ pub(crate) struct Misfits {
     /// What shows where they may be infinite, and where their slopes may.
     pub(crate) divisors: Divisors,
     pub(crate) divisors_of_slopes: Divisors,
+    /// What shows where they peak as functions of the coordinates.
+    pub(crate) peaks: Peaks,
     /// The operand of each watch.
     operands: Program,
     /// The parts that have no field, which are evaluated once for each site.
@@ -74,7 +76,8 @@ pub(crate) struct Values<'a> {
 
 impl Misfits {
     /// Compiles named formulas of a problem with `dimension` axes of space and some unknown constants.
-    pub(crate) fn new(formulas: Vec<(String, Expr)>, dimension: usize, unknowns: usize) -> Self {
+    /// `domain` is the box around its space and time.
+    pub(crate) fn new(formulas: Vec<(String, Expr)>, domain: &[[f64; 2]], dimension: usize, unknowns: usize) -> Self {
         let unknown = |index| Var::Field(Field { side: UNKNOWNS, index, partial: Partial::VALUE });
         let integral = |index| Var::Field(Field { side: INTEGRALS, index, partial: Partial::VALUE });
         let integrals_as_fields = |formula: &Expr| {
@@ -107,6 +110,7 @@ impl Misfits {
             watches,
             divisors,
             divisors_of_slopes,
+            peaks: Peaks::new(formulas.iter().map(|(_, formula)| formula), domain),
             inputs: BTreeSet::from_iter(terms.iter().map(|term| term.input)).into_iter().collect(),
             terms,
             is_linear: formulas.iter().all(|(_, formula)| integrals_as_fields(formula).linear_form().is_some()),

@@ -1,14 +1,16 @@
 //! What the quadrature points miss of a solution's misfits.
 //!
 //! A richer space has more points, but they may miss the same: the latent heat of a narrow melting range, or most of a
-//! source that is infinite somewhere. So such places are integrated again with graded rules. The difference is a load on
-//! the richer solve, which finds its effect everywhere and at all later times, and the cells to blame for it.
+//! source that is infinite somewhere. Two rules may also err alike by chance on a peak that neither resolves.
+//! So such places are integrated again with graded rules. The difference is a load on the richer solve, which finds its
+//! effect everywhere and at all later times, and the cells to blame for it.
 
 mod crossings;
 mod lines;
+mod patch;
 mod poles;
 
-use poles::Patch;
+use patch::Patch;
 use rayon::prelude::*;
 
 use crate::budget::{Budget, Failure};
@@ -84,8 +86,11 @@ impl Space<'_> {
         if !is_stated && !is_interface {
             return Ok(Amendment::default());
         }
-        let patch = is_stated.then(|| Patch::beside_a_pole(self, site)).flatten();
-        if patch.is_none() && site.misfits.watches.is_empty() {
+        let may_be_narrow = !site.misfits.divisors.is_empty() || !site.misfits.peaks.is_empty();
+        let patch = (is_stated && may_be_narrow).then(|| Patch::new(self, site)).flatten();
+        let at_pole = patch.as_ref().filter(|patch| patch.is_beside_a_pole());
+        let at_peaks = patch.as_ref().and_then(|patch| Some((patch, patch.parts_at_peaks()?)));
+        if at_pole.is_none() && at_peaks.is_none() && site.misfits.watches.is_empty() {
             return Ok(Amendment::default());
         }
         let values = self.values_with(site, function, unknowns, totals);
@@ -95,8 +100,10 @@ impl Space<'_> {
             }
             None => lines::of_site(site, &values, budget)?,
         };
-        if let Some(patch) = patch {
-            amendment.shift_by(&patch.missed_means((function, &values), budget)?, site.len());
+        if let Some(patch) = at_pole {
+            amendment.shift_by(&patch.missed_at_poles((function, &values), budget)?, site.len());
+        } else if let Some((patch, parts)) = at_peaks {
+            amendment.shift_by(&patch.missed_in(&parts, (function, &values), budget)?, site.len());
         }
         Ok(amendment)
     }

@@ -3,13 +3,12 @@
 //! Of `x^-0.9`, an eighth lies within 1e-9 of the pole, and a few more Gauss points find next to none of that. The box
 //! is halved towards the pole until its integral settles. Only the mean is kept, since the cells there end up tiny.
 
-use seamline_expr::{Expr, MOST_BOXES_AT_POLES, Var};
+use seamline_expr::{Expr, MOST_BOXES_AT_POLES};
 
+use super::patch::{Patch, Solution};
 use crate::budget::{Budget, Failure};
 use crate::dense::add_scaled;
-use crate::misfits::Values;
-use crate::sites::{Kind, Rule, Side, Site, gauss_points, points_for, to_bounds};
-use crate::space::Space;
+use crate::sites::to_bounds;
 
 /// A pole within this share of a box's width from it spoils its quadrature.
 const NEAR: f64 = 0.125;
@@ -21,17 +20,6 @@ const MOST_ROUNDS: usize = 48;
 /// Towards a pole that has an integral, each round changes it by less than this share of what the round before did.
 const SHRINKING: f64 = 0.99;
 
-/// The box that a site stands for, with a pole in it or beside it.
-pub(super) struct Patch<'a> {
-    space: &'a Space<'a>,
-    site: &'a Site<'a>,
-    /// An interval for each axis of space and time. Some may be flat.
-    whole: Vec<[f64; 2]>,
-}
-
-/// The function whose misfits are integrated, and its values at the site's own points.
-pub(super) type Solution<'a> = (&'a [f64], &'a Values<'a>);
-
 /// What halving a box has found.
 struct Found {
     /// By misfit, the change of its mean.
@@ -40,22 +28,14 @@ struct Found {
     has_diverged: bool,
 }
 
-impl<'a> Patch<'a> {
-    /// `None` unless the site has a pole, and is a cell or a flat wall.
-    pub(super) fn beside_a_pole(space: &'a Space, site: &'a Site) -> Option<Self> {
-        let divisors = Some(&site.misfits.divisors).filter(|divisors| !divisors.is_empty())?;
-        let cell = &site.sides[0].cell;
-        let mut whole = site.rule.grid.as_ref().map_or(&cell.space, |grid| &grid.bounds).clone();
-        if site.rule.grid.is_none() && !site.is_in_cut_cell() {
-            let axis = site.normal_axis()?;
-            whole[axis] = [site.rule.points.coordinates[axis][0]; 2];
-        }
-        whole.extend(cell.time.map(|span| if site.times.len() > 1 { span } else { [site.times[0]; 2] }));
-        divisors.vanishing_in(&widened(&whole)).map(|_| Self { space, site, whole })
+impl Patch<'_> {
+    /// Whether a pole is in the box or beside it.
+    pub(super) fn is_beside_a_pole(&self) -> bool {
+        self.site.misfits.divisors.vanishing_in(&widened(&self.whole)).is_some()
     }
 
     /// By misfit, its true mean over the box less that at its Gauss points.
-    pub(super) fn missed_means(&self, solution: Solution, budget: &Budget) -> Result<Vec<f64>, Failure> {
+    pub(super) fn missed_at_poles(&self, solution: Solution, budget: &Budget) -> Result<Vec<f64>, Failure> {
         let plain = self.halve(solution, None, budget)?;
         let divisor = self.site.misfits.divisors_of_slopes.vanishing_in(&widened(&self.whole));
         if !plain.has_diverged || divisor.is_none() {
@@ -112,43 +92,6 @@ impl<'a> Patch<'a> {
         let region = &formulation.parts[&self.site.sides[0].cell.subdomain].region;
         let near = to_bounds(&part[..formulation.dimension]).grown(8.0 * formulation.geometry.tolerance());
         !self.site.is_in_cut_cell() || region.clip(&near).is_some()
-    }
-
-    /// The integral over a part of the box of each misfit times the weight, and that of the weight.
-    fn integrals(
-        &self,
-        part: &[[f64; 2]],
-        (function, values): Solution,
-        weight: Option<&Expr>,
-        budget: &Budget,
-    ) -> Result<(Vec<f64>, f64), Failure> {
-        let Side { index, cell } = &self.site.sides[0];
-        let (in_space, in_time) = part.split_at(cell.space.len());
-        let normal = (!self.site.rule.points.normals.is_empty()).then(|| self.site.rule.points.normal(0));
-        let rule = Rule::on_box(in_space.to_vec(), normal, 0, points_for(cell.degree, in_space.len()));
-        let times = in_time.first().map_or(vec![0.0], |&span| gauss_points(span, self.site.times.len()));
-        let sides = vec![Side { index: *index, cell: cell.clone() }];
-        let mut site = Site::new(Kind::Equation, self.site.misfits, sides, rule, times);
-        budget.spend(site.misfits.work_at(2 * site.len()))?;
-
-        // What is known at the first site's points alone is held at its mean.
-        let count = site.len();
-        let held =
-            |columns: &[Vec<f64>]| columns.iter().map(|column| vec![self.site.mean(column, |x| x); count]).collect();
-        site.background = held(&self.site.background);
-        let own =
-            Values { integrals: held(&values.integrals), ..self.space.values_at(&site, function, values.unknowns) };
-        let points = site.points();
-        let at_point = |weight: &Expr, point: usize| {
-            weight.eval(|var| if let Var::Coordinate(axis) = var { points.coordinates[axis][point] } else { 0.0 }).abs()
-        };
-        let weights = Vec::from_iter((0..count).map(|point| weight.map_or(1.0, |weight| at_point(weight, point))));
-        let measure: f64 = part.iter().map(|[lower, upper]| upper - lower).filter(|&width| width > 0.0).product();
-        let integral = |column: &Vec<f64>| {
-            let weighted = Vec::from_iter(column.iter().zip(&weights).map(|(value, weight)| value * weight));
-            measure * site.mean(&weighted, |value| if value.is_finite() { value } else { 0.0 })
-        };
-        Ok((site.misfits.residuals(&own).iter().map(integral).collect(), integral(&vec![1.0; count])))
     }
 }
 

@@ -25,6 +25,9 @@ const RESOLVED_FOR_FIT: f64 = 0.1;
 /// The most by which the true error is taken to exceed the distance from the richer solution, where the floor covers the rest.
 const MOST_SATURATION: f64 = 4.0;
 
+/// The most that the decay of coefficients may foretell of that. A peak's decay slowly too, but only at first.
+const MOST_FORETOLD: f64 = 2.0;
+
 /// What each level hands on to the next.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Known {
@@ -192,7 +195,11 @@ impl Level {
             // If even its floor did not cover that error, this level's estimate may fall as far short.
             (error / measured).min(MOST_SATURATION).max(error / measured.hypot(known.floor))
         });
-        let factor = SAFETY * if saturation.is_finite() { saturation.max(1.0) } else { 1.0 };
+        // Until a level has been resolved, only the decay of the coefficients tells that part.
+        let is_first_resolved =
+            distance < TRUSTED && known.previous.as_ref().is_none_or(|(_, measured)| *measured >= TRUSTED);
+        let foretold = if is_first_resolved { level.foretold_saturation() } else { 1.0 };
+        let factor = SAFETY * if saturation.is_finite() { saturation.max(foretold) } else { foretold };
         let shift = level.shift_of_constants(space.formulation);
         let refinable = |distance: f64| (factor * distance).hypot(leftover.floor()).max(shift);
         let errors = distances
@@ -214,6 +221,17 @@ impl Level {
         }
         level.answer.richer.coefficients = root.function;
         Ok(level)
+    }
+
+    /// The error over the distance from the richer solution, if the coefficients go on falling as they do in the tail.
+    /// That is a geometric series in each cell, and the cells count by the error that they cause.
+    fn foretold_saturation(&self) -> f64 {
+        let in_cell = |shape: &Shape| {
+            let left = shape.decay[0].powi(mesh::ENRICHMENT as i32);
+            if left.is_nan() { 1.0 } else { 1.0 / (1.0 - left).max(1.0 / MOST_FORETOLD) }
+        };
+        let weighted: f64 = self.shapes.iter().zip(&self.sources).map(|(shape, source)| in_cell(shape) * source).sum();
+        (weighted / self.sources.iter().sum::<f64>()).max(1.0)
     }
 
     fn take_fit(&mut self, fit: &Fit) {

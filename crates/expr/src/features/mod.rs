@@ -5,10 +5,12 @@
 //! `influence` then drops what has no effect on the formulas, such as a peak in the branch that an `if` does not take.
 //! `tables` adds the features that functions from tables have of their own.
 //!
-//! `poles` finds where formulas are infinite, and `watches` is for formulas of the fields.
+//! `poles` finds where formulas are infinite, and `peaks` which boxes are too wide to integrate them.
+//! `watches` is for formulas of the fields.
 
 mod breaks;
 mod influence;
+mod peaks;
 mod poles;
 mod spots;
 mod suspects;
@@ -22,6 +24,7 @@ use crate::graph::{Graph, Node};
 use crate::interval::{Interval, Region, Tape};
 use crate::{Expr, MAX_AXES};
 use influence::Influence;
+pub use peaks::Peaks;
 pub use poles::{Divisors, MOST_BOXES_AT_POLES};
 use suspects::Suspects;
 use tables::TableFeatures;
