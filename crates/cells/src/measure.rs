@@ -9,7 +9,7 @@ use seamline_geometry::gauss_legendre;
 use crate::answer::{Doubt, Source};
 use crate::budget::{Budget, Failure};
 use crate::dense::{dot, largest, moved, norm};
-use crate::linear::{Correction, Linearised, WeakestMode};
+use crate::linear::{Correction, Linearised, WeakestMode, reach_of_mean};
 use crate::mesh::{ENRICHMENT, Focus};
 use crate::newton::{Newton, Root};
 use crate::norms::Spread;
@@ -161,6 +161,11 @@ impl Leftover {
                 if square > leftover.worst[cell].0 {
                     leftover.worst[cell] = (square, number, misfit);
                 }
+            }
+            let missed = space.still_missed_at_peaks(site, &root.function, &loads.unknowns, budget)?;
+            for ((mean, misfit), &size) in missed.iter().zip(&site.misfits.list).zip(&rows.weights.sizes) {
+                let effect = mean / size * reach_of_mean(space.formulation, site, misfit);
+                leftover.squares[cell] += if effect.is_finite() { effect.powi(2).min(1.0) } else { 0.0 };
             }
             leftover.violations[cell] += rows.violation(&root.last.left[number]);
         }

@@ -50,6 +50,8 @@ pub(crate) struct Misfits {
     pub(crate) divisors_of_slopes: Divisors,
     /// What shows where they peak as functions of the coordinates.
     pub(crate) peaks: Peaks,
+    /// Whether any slope varies with the coordinates themselves, as a coefficient makes it.
+    pub(crate) has_data_in_slopes: bool,
     /// The operand of each watch.
     operands: Program,
     /// The parts that have no field, which are evaluated once for each site.
@@ -110,6 +112,7 @@ impl Misfits {
             watches,
             divisors,
             divisors_of_slopes,
+            has_data_in_slopes: slopes.iter().flat_map(Expr::vars).any(|var| matches!(var, Var::Column(_))),
             peaks: Peaks::new(formulas.iter().map(|(_, formula)| formula), domain),
             inputs: BTreeSet::from_iter(terms.iter().map(|term| term.input)).into_iter().collect(),
             terms,

@@ -22,7 +22,8 @@ pub use axis::circumference;
 pub use closure::Closure;
 pub use expr::Expr;
 pub use features::{
-    Divisors, Feature, Features, MAX_BREAKS, MAX_SPOTS, MOST_BOXES_AT_POLES, Onset, Peaks, Watch, find_features, find_watches,
+    Divisors, Feature, Features, MAX_BREAKS, MAX_SPOTS, MOST_BOXES_AT_POLES, Onset, Peaks, Watch, find_features,
+    find_watches,
 };
 pub use language::{
     DeclaredField, Derivative, Equation, Error, MAX_DEPTH, MAX_LENGTH, MAX_NESTING, MAX_ORDER, MAX_SIZE, MAX_SUM_TERMS,

@@ -25,7 +25,7 @@ use local::Local;
 use qr::Reflections;
 use rayon::prelude::*;
 pub(crate) use solve::{Correction, WeakestMode};
-pub(crate) use weights::{Role, RowWeights, Weights};
+pub(crate) use weights::{Role, RowWeights, Weights, reach_of_mean};
 
 use crate::budget::{Budget, Failure};
 use crate::dense::{columns_mut, product, starts};

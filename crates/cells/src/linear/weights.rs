@@ -9,7 +9,7 @@ use seamline_nets::cells::total_degree;
 
 use super::balance::balance;
 use crate::formulation::Formulation;
-use crate::mesh::time_enrichment;
+use crate::mesh::{ENRICHMENT, time_enrichment};
 use crate::misfits::Misfit;
 use crate::sites::{Kind, Side, Site};
 use crate::space::Space;
@@ -209,6 +209,18 @@ fn reach(formulation: &Formulation, site: &Site, misfit: &Misfit, wavenumbers: &
     let order = if formulation.problem.time.is_some() { misfit.space_order.min(1) } else { misfit.space_order };
     let area = if wavenumber > 0.0 { site.rule.measure * length } else { site.rule.measure };
     area / formulation.volume * (wavenumber * length).max(1.0).powi(order as i32)
+}
+
+/// The same as [`reach`] for a site of a richer space, which may be a cell's inside. What is lost there is a source.
+pub(crate) fn reach_of_mean(formulation: &Formulation, site: &Site, misfit: &Misfit) -> f64 {
+    let own = wavenumbers(&site.sides[0].cell, ENRICHMENT);
+    if site.kind == Kind::Wall || formulation.dimension == 0 {
+        return reach(formulation, site, misfit, &[own]);
+    }
+    let wavenumber = own[..formulation.dimension].iter().copied().fold(0.0, f64::max);
+    let order = if formulation.problem.time.is_some() { misfit.space_order.min(2) } else { misfit.space_order };
+    let length = formulation.geometry.bounds().diagonal();
+    site.rule.measure / formulation.volume * (wavenumber * length).max(1.0).powi(order as i32)
 }
 
 /// The share of a side of its smaller cell that a face or a wall takes up.

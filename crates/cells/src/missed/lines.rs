@@ -66,6 +66,7 @@ pub(super) fn of_site(site: &Site, values: &Values, budget: &Budget) -> Result<A
     let seen = site.misfits.residuals(values);
     let slopes = site.misfits.slopes(values);
     let mut amendment = Amendment {
+        at_peaks: Vec::new(),
         shifts: vec![vec![0.0; site.len()]; seen.len()],
         squares: vec![0.0; seen.len()],
         tangents: Vec::new(),

@@ -67,6 +67,26 @@ impl Space<'_> {
         Ok(pairs().any(|(site, new)| new.shifts != site.amendment.shifts).then(|| pairs().map(difference).collect()))
     }
 
+    /// By misfit, the mean that a site's points miss of a function at peaks, beyond the site's amendment.
+    ///
+    /// That is nothing for a peak in a source. One in a coefficient makes the richer solve itself lose flux, so that it
+    /// may swallow its load with next to no change.
+    pub(crate) fn still_missed_at_peaks(
+        &self,
+        site: &Site,
+        function: &[f64],
+        unknowns: &[f64],
+        budget: &Budget,
+    ) -> Result<Vec<f64>, Failure> {
+        let may_differ = !site.amendment.at_peaks.is_empty() && site.misfits.has_data_in_slopes;
+        let Some(patch) = may_differ.then(|| Patch::new(self, site)).flatten() else { return Ok(Vec::new()) };
+        let totals = (!site.misfits.integrals.is_empty()).then(|| self.totals(function, unknowns));
+        let values = self.values_with(site, function, unknowns, totals.as_ref());
+        let mut means = patch.missed_in(&patch.parts_at_peaks().unwrap_or_default(), (function, &values), budget)?;
+        add_scaled(&mut means, -1.0, &site.amendment.at_peaks);
+        Ok(means)
+    }
+
     fn amendments(&self, function: &[f64], unknowns: &[f64], budget: &Budget) -> Result<Vec<Amendment>, Failure> {
         let totals = self.totals(function, unknowns);
         self.sites.par_iter().map(|site| self.amendment(site, function, unknowns, Some(&totals), budget)).collect()
@@ -103,7 +123,9 @@ impl Space<'_> {
         if let Some(patch) = at_pole {
             amendment.shift_by(&patch.missed_at_poles((function, &values), budget)?, site.len());
         } else if let Some((patch, parts)) = at_peaks {
-            amendment.shift_by(&patch.missed_in(&parts, (function, &values), budget)?, site.len());
+            let means = patch.missed_in(&parts, (function, &values), budget)?;
+            amendment.shift_by(&means, site.len());
+            amendment.at_peaks = means;
         }
         Ok(amendment)
     }

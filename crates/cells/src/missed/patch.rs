@@ -5,7 +5,7 @@ use seamline_expr::{Expr, Var};
 use crate::budget::{Budget, Failure};
 use crate::dense::add_scaled;
 use crate::misfits::Values;
-use crate::sites::{Kind, Rule, Side, Site, gauss_points, points_for};
+use crate::sites::{Kind, Rule, Side, Site, cut_cell_quadrature, gauss_points, points_for};
 use crate::space::Space;
 
 /// The box that a site stands for.
@@ -32,41 +32,64 @@ impl<'a> Patch<'a> {
         Some(Self { space, site, whole })
     }
 
-    /// Parts of the box that resolve the peaks of its formulas. `None` if the box does so itself.
-    ///
-    /// Only a site that fills its box has any. What the box's points miss says nothing of the points of another.
+    /// Parts of the box that resolve the peaks of its formulas. `None` if the box does so itself, or is a trimmed wall.
     pub(super) fn parts_at_peaks(&self) -> Option<Vec<Vec<[f64; 2]>>> {
-        self.site.rule.grid.as_ref()?;
-        Some(self.site.misfits.peaks.resolving_parts(&self.whole)).filter(|parts| parts.len() > 1)
+        let is_divisible = self.site.rule.grid.is_some() || self.site.is_in_cut_cell();
+        is_divisible.then(|| self.site.misfits.peaks.resolving_parts(&self.whole)).filter(|parts| parts.len() > 1)
     }
 
-    /// By misfit, its mean over parts that make up the box, less that at the box's own Gauss points.
+    /// By misfit, its mean over parts that make up the box, less that by one rule for all of it.
     pub(super) fn missed_in(
         &self,
         parts: &[Vec<[f64; 2]>],
         solution: Solution,
         budget: &Budget,
     ) -> Result<Vec<f64>, Failure> {
-        let (plain, measure) = self.integrals(&self.whole, solution, None, budget)?;
+        let over = |part: &[[f64; 2]]| {
+            self.rule_in_subdomain(part).map(|rule| self.integrals(part, rule, solution, None, budget)).transpose()
+        };
+        let Some((plain, measure)) = over(&self.whole)? else { return Ok(Vec::new()) };
         let mut means = Vec::from_iter(plain.iter().map(|integral| -integral / measure));
         for part in parts {
-            add_scaled(&mut means, 1.0 / measure, &self.integrals(part, solution, None, budget)?.0);
+            if let Some((integrals, _)) = over(part)? {
+                add_scaled(&mut means, 1.0 / measure, &integrals);
+            }
         }
         Ok(means)
     }
 
+    /// Gauss points on a part of the box.
+    pub(super) fn rule_on(&self, part: &[[f64; 2]]) -> Rule {
+        let cell = &self.site.sides[0].cell;
+        let normal = (!self.site.rule.points.normals.is_empty()).then(|| self.site.rule.points.normal(0));
+        Rule::on_box(part[..cell.space.len()].to_vec(), normal, 0, points_for(cell.degree, cell.space.len()))
+    }
+
+    /// Points on what the subdomain has of a part of the box, if it has anything.
+    fn rule_in_subdomain(&self, part: &[[f64; 2]]) -> Option<Rule> {
+        let cell = &self.site.sides[0].cell;
+        if !self.site.is_in_cut_cell() || cell.space.is_empty() {
+            return Some(self.rule_on(part));
+        }
+        let region = &self.space.formulation.parts[&cell.subdomain].region;
+        let quadrature = cut_cell_quadrature(region, &part[..cell.space.len()], cell.degree);
+        (!quadrature.points.is_empty()).then(|| Rule::on_surface(&quadrature, cell.space.len(), 0))
+    }
+
     /// The integral over a part of the box of each misfit times the weight, and that of the weight.
+    /// The rule is for the part's axes of space.
     pub(super) fn integrals(
         &self,
         part: &[[f64; 2]],
+        rule: Rule,
         (function, values): Solution,
         weight: Option<&Expr>,
         budget: &Budget,
     ) -> Result<(Vec<f64>, f64), Failure> {
         let Side { index, cell } = &self.site.sides[0];
-        let (in_space, in_time) = part.split_at(cell.space.len());
-        let normal = (!self.site.rule.points.normals.is_empty()).then(|| self.site.rule.points.normal(0));
-        let rule = Rule::on_box(in_space.to_vec(), normal, 0, points_for(cell.degree, in_space.len()));
+        let in_time = &part[cell.space.len()..];
+        let duration: f64 = in_time.iter().map(|[first, last]| last - first).filter(|&length| length > 0.0).product();
+        let measure = rule.measure * duration;
         let times = in_time.first().map_or(vec![0.0], |&span| gauss_points(span, self.site.times.len()));
         let sides = vec![Side { index: *index, cell: cell.clone() }];
         let mut site = Site::new(Kind::Equation, self.site.misfits, sides, rule, times);
@@ -84,7 +107,6 @@ impl<'a> Patch<'a> {
             weight.eval(|var| if let Var::Coordinate(axis) = var { points.coordinates[axis][point] } else { 0.0 }).abs()
         };
         let weights = Vec::from_iter((0..count).map(|point| weight.map_or(1.0, |weight| at_point(weight, point))));
-        let measure: f64 = part.iter().map(|[lower, upper]| upper - lower).filter(|&width| width > 0.0).product();
         let integral = |column: &Vec<f64>| {
             let weighted = Vec::from_iter(column.iter().zip(&weights).map(|(value, weight)| value * weight));
             measure * site.mean(&weighted, |value| if value.is_finite() { value } else { 0.0 })

@@ -49,7 +49,8 @@ impl Patch<'_> {
     /// Halves the box towards its poles. The means are weighted by the magnitude of `weight`, if there is one.
     fn halve(&self, solution: Solution, weight: Option<&Expr>, budget: &Budget) -> Result<Found, Failure> {
         let divisors = &self.site.misfits.divisors;
-        let (first, whole_weight) = self.integrals(&self.whole, solution, weight, budget)?;
+        let over = |part: &[[f64; 2]]| self.integrals(part, self.rule_on(part), solution, weight, budget);
+        let (first, whole_weight) = over(&self.whole)?;
         let mut found = Found { means: vec![0.0; first.len()], has_diverged: false };
         // By misfit, its last change, until it has settled.
         let mut last = vec![Some(f64::INFINITY); first.len()];
@@ -61,7 +62,7 @@ impl Patch<'_> {
                 let Some(halves) = divisors.halve(parent) else { continue };
                 add_scaled(&mut changes, -1.0 / whole_weight, integrals);
                 for part in halves {
-                    let (integrals, _) = self.integrals(&part, solution, weight, budget)?;
+                    let (integrals, _) = over(&part)?;
                     add_scaled(&mut changes, 1.0 / whole_weight, &integrals);
                     parts.extend(divisors.vanishing_in(&widened(&part)).map(|_| (part, integrals)));
                 }

@@ -11,6 +11,8 @@ pub(crate) struct Amendment {
     pub(crate) shifts: Vec<Vec<f64>>,
     /// By misfit, the mean square of what is too narrow for any moment to show.
     pub(crate) squares: Vec<f64>,
+    /// By misfit, the part of its shift that is for peaks in formulas of the coordinates.
+    pub(crate) at_peaks: Vec<f64>,
     pub(crate) tangents: Vec<Tangent>,
 }
 

@@ -1,7 +1,7 @@
 //! The sites inside cells: equations, initial states, point conditions and observations.
 
 use faer::Mat;
-use seamline_geometry::Point;
+use seamline_geometry::{Point, Quadrature, Region};
 use seamline_nets::cells::BoxTree;
 
 use super::integrands::constraints_and_pins;
@@ -19,7 +19,7 @@ pub(crate) fn interior<'f>(
     let part = &formulation.parts[&cell.subdomain];
     let count = points_for(cell.degree, formulation.dimension);
     let whole_box = || Rule::on_box(cell.space.clone(), None, cell.degree, count);
-    let (rule, triangle) = match (!element.is_full).then(|| part.region.quadrature(&to_bounds(&cell.space), count + 1))
+    let (rule, triangle) = match (!element.is_full).then(|| cut_cell_quadrature(&part.region, &cell.space, cell.degree))
     {
         None => (whole_box(), None),
         // A sliver that is too thin for any point counts for nothing.
@@ -31,6 +31,11 @@ pub(crate) fn interior<'f>(
     };
     let sides = vec![Side { index, cell: cell.clone() }];
     (Site::new(Kind::Equation, &part.equations, sides, rule, times_for(cell.time, cell.time_degree)), triangle)
+}
+
+/// Points for polynomials of some degree, in the part of a box that lies in a region.
+pub(crate) fn cut_cell_quadrature(region: &Region, intervals: &[[f64; 2]], degree: usize) -> Quadrature {
+    region.quadrature(&to_bounds(intervals), points_for(degree, intervals.len()) + 1)
 }
 
 /// The other sites inside the cells, given that of each cell's equations.

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub(crate) use amendment::{Amendment, Tangent};
 pub(crate) use faces::faces;
-pub(crate) use inside::{interior, others_inside};
+pub(crate) use inside::{cut_cell_quadrature, interior, others_inside};
 pub(crate) use integrands::{Integrand, integrands};
 pub(crate) use rule::{Rule, gauss_points};
 use seamline_expr::Partial;
