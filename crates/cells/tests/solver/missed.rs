@@ -73,6 +73,24 @@ boundary: [{{condition: u = x}}]"
 }
 
 #[test]
+fn a_loose_tolerance_holds_for_a_narrow_source_or_film_of_any_width() {
+    let disc = "coordinates: [x, y]\ndomain: {ball: {center: [0.5, 0], radius: 0.5}}\n";
+    let source = ("-lap(u) = 2*peak", "1 - s*erf(s/w) - w^2*peak");
+    let film = ("diff(u_x/(1 + peak/3), x) = 0", "x + (1 + erf(s/w))/6");
+    for (domain, (equation, exact)) in [(ROD, source), (ROD, film), (disc, source)] {
+        for width in [1.8e-3, 4e-3, 9e-3, 2e-2] {
+            let text = format!(
+                "{domain}parameters: {{w: {width}, s: x - 0.6711, peak: exp(-(s/w)^2)/(w*sqrt(pi)), exact: {exact}}}
+equations: ['{equation}']
+boundary: [{{condition: u = exact}}]
+reference: {{exact: {{u: exact}}}}"
+            );
+            assert_solved(&text, 1e-2);
+        }
+    }
+}
+
+#[test]
 fn an_integrand_is_followed_through_a_narrow_peak() {
     let text = format!(
         "{ROD}equations: ['u_xx = integral(exp(-((u - 0.31)/1e-3)^2))/(1e-3*sqrt(pi))']\nboundary: [{{condition: u = x}}]"

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use seamline_expr::{Feature, Features, MAX_BREAKS, MAX_SPOTS, find_features};
+use seamline_expr::{Feature, Features, MAX_BREAKS, MAX_SPOTS, Peaks, find_features};
 
 use crate::{at, parse, scope};
 
@@ -213,6 +213,19 @@ fn a_small_region_between_wide_ones_is_found() {
     let spots = spots(layer, &[UNIT; 2]);
     let along = spot_at(&spots, &[0.45, 0.5], layer)[0];
     assert!(along[1] - along[0] > 0.1, "{spots:?}");
+}
+
+#[test]
+fn a_box_is_divided_only_across_a_peak_that_it_is_too_wide_for() {
+    let peaks = Peaks::new([&parse("y*exp(-((x - 0.37)/0.01)^2)")], &[UNIT; 2]);
+    let parts = peaks.resolving_parts(&[UNIT; 2]);
+    assert!(parts.iter().all(|part| part[1] == UNIT), "{parts:?}");
+    assert_eq!(parts.iter().map(|part| part[0][1] - part[0][0]).sum::<f64>(), 1.0);
+    let on_peak = spot_at(&parts, &[0.37, 0.5], "the peak")[0];
+    assert!(on_peak[1] - on_peak[0] < 0.04, "{parts:?}");
+    for side in [[0.36, 0.38], [0.6, 1.0]] {
+        assert_eq!(peaks.resolving_parts(&[side, UNIT]), [[side, UNIT]]);
+    }
 }
 
 #[test]
