@@ -81,7 +81,13 @@ async function repaintingError() {
 function layout() {
   const width = document.documentElement.clientWidth;
   const size = (text) => text.getAttribute("font-size") * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b);
+  const lines = (cell) => {
+    const range = document.createRange();
+    range.selectNodeContents(cell);
+    return range.getClientRects().length;
+  };
   return {
+    brokenNumbers: all("td").filter((cell) => isFinite(cell.textContent) && lines(cell) > 1).length,
     overflow: document.documentElement.scrollWidth - width,
     cutOff: Math.max(0, ...all("table, .panels > svg").map((part) => part.getBoundingClientRect().right - width)),
     smallestText: Math.min(...all(".panels text").filter((text) => text.textContent.trim()).map(size)),

@@ -121,6 +121,7 @@ def check_layout(page: Tab) -> None:
         page.emulate(width)
         layout = page.evaluate("layout()")
         assert layout["overflow"] <= 0 and layout["smallestText"] >= SMALLEST_TEXT, (width, layout)
+        assert layout["brokenNumbers"] == 0, (width, layout)
     page.emulate(DESKTOP, theme="dark")
     paper, *inks = page.evaluate("brightness()")
     assert paper < 0.2 and min(inks) > 0.7, (paper, inks)

@@ -264,7 +264,11 @@ impl Conditioning {
 /// The mean of a site's points.
 fn place(space: &Space, site: usize) -> String {
     let site = &space.sites[site];
-    let middle = site.points().coordinates.into_iter().map(|column| site.mean(&column, |x| x));
+    let middle = site.points().coordinates.into_iter().map(|column| {
+        let mean = site.mean(&column, |x| x);
+        // Points on both sides of zero cancel only up to rounding.
+        if mean.abs() < 1e-12 * site.mean(&column, f64::abs) { 0.0 } else { mean }
+    });
     space.formulation.describe(&Vec::from_iter(middle))
 }
 

@@ -119,11 +119,11 @@ impl Page {
     }
 
     fn table_with(&mut self, attributes: &str, caption: &str, table: &Table) -> &mut Self {
-        let row = |tag, cells: &[String]| {
-            format!("<tr>{}</tr>\n", cells.iter().map(|cell| element(tag, cell)).collect::<String>())
+        let row = |cells: &[String], cell: fn(&str) -> String| {
+            format!("<tr>{}</tr>\n", cells.iter().map(|text| cell(text)).collect::<String>())
         };
-        let (caption, header) = (element("figcaption", caption), row("th", &table.header));
-        let rows: String = table.rows.iter().map(|cells| row("td", cells)).collect();
+        let (caption, header) = (element("figcaption", caption), row(&table.header, |text| element("th", text)));
+        let rows: String = table.rows.iter().map(|cells| row(cells, data_cell)).collect();
         self.push(&format!(
             "<figure{attributes}>{caption}<table>\n<thead>{header}</thead><tbody>\n{rows}</tbody></table></figure>"
         ))
@@ -254,6 +254,11 @@ fn percent_encoded(name: &[u8]) -> String {
         false => format!("%{byte:02X}"),
     };
     name.iter().map(encode).collect()
+}
+
+/// A number is marked, since a browser would otherwise break `1e-5` into two lines at its minus.
+fn data_cell(text: &str) -> String {
+    if text.parse::<f64>().is_ok() { format!("<td class=\"number\">{text}</td>") } else { element("td", text) }
 }
 
 fn element(tag: &str, text: &str) -> String {
