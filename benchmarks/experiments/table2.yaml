@@ -6,7 +6,7 @@ rows:
     set:
       subdomains.square.net: {kind: dense, hidden: [32, 32, 32, 32]}
       subdomains.square.sampling.interior: 16384
-    notes: {short: 0.025, paper: {error: [0.7617, 0.6729], time: [62.44]}}
+    notes: {short: 0.02, paper: {error: [0.7617, 0.6729], time: [62.44]}}
   - label: SPINN-PINN
     notes: {paper: {error: [1.0291, 0.9466], time: [24.26]}}
   - label: mSPINN-PINN, batch 2
@@ -20,7 +20,7 @@ notes:
   text: >-
     Ω1 is the square inscribed in the unit disc, and Ω2 is the rim around it. Only values are matched across the
     interface, as in the paper. The paper gives no step count or network sizes for this problem.
-  short: 0.1
+  short: 0.08
   columns: [error, time]
   figures:
     - {name: helmholtz-points, kind: points, rows: [SPINN-PINN], caption: Collocation points of each term.}

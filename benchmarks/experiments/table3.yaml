@@ -6,7 +6,7 @@ rows:
       subdomains.square.net: {kind: dense, hidden: [32, 32, 32, 32]}
       subdomains.square.sampling.interior: 16384
       training.phases.0.surgery: sum
-    notes: {short: 0.025, paper: {error: [1.2090 ± 0.6386, 0.9681 ± 0.8690], time: [1.89]}}
+    notes: {short: 0.02, paper: {error: [1.2090 ± 0.6386, 0.9681 ± 0.8690], time: [1.89]}}
   - label: &none SPINN-PINN, no surgery
     set: {training.phases.0.surgery: sum}
     notes: {paper: {error: [1.0781 ± 0.2099, 0.9288 ± 0.1944], time: [1.29]}}
@@ -34,7 +34,7 @@ rows:
 notes:
   title: "Table 3: 2D Helmholtz, gradient surgery"
   text: The set-up is that of Table 2, whose runs the rows without surgery share. mSPINN has a batch of 4.
-  short: 0.1
+  short: 0.08
   columns: [error, time]
   counts:
     conflicts: 7

@@ -18,7 +18,7 @@ notes:
   text: >-
     Ω1 and Ω2 are the parts of the cube [-1, 1]³ with x < 0.1 and with x > -0.1. The paper's text gives neither the
     geometry nor a step count.
-  short: 0.3
+  short: 0.2
   columns: [error, jump, time]
   counts:
     conflicts: 7

@@ -20,7 +20,7 @@ rows:
 notes:
   title: "Table 8: 3D sine-Gordon, FEKAN"
   text: The problem is that of Table 7, and the networks are those of Table 6.
-  short: 0.3
+  short: 0.2
   columns: [error, jump, time]
   figures:
     - name: sine-gordon-fekan
