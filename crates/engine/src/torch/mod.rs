@@ -10,6 +10,7 @@ mod body;
 mod code;
 mod copies;
 mod grid;
+mod heap;
 mod matrix;
 mod module;
 mod place;

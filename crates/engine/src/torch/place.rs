@@ -3,6 +3,7 @@
 use tch::kind::Element;
 use tch::{Kind, TchError, Tensor};
 
+use super::heap;
 use crate::{Device, Error};
 
 /// The precision and device of every tensor.
@@ -36,7 +37,11 @@ pub(super) fn download<T: Element>(tensor: &Tensor, out: &mut [T]) -> Result<(),
 impl Place {
     pub(super) fn new(kind: Kind, device: Device) -> Result<Self, Error> {
         tch::set_num_threads(rayon::current_num_threads().try_into().unwrap_or(i32::MAX));
-        Ok(Self(kind, locate(device)?))
+        let located = locate(device)?;
+        if located == tch::Device::Cpu {
+            heap::keep_freed_memory();
+        }
+        Ok(Self(kind, located))
     }
 
     pub(super) fn zeros(self, shape: &[i64]) -> Result<Tensor, TchError> {
